@@ -1,0 +1,5 @@
+add_subdirectory(telemetry)
+add_subdirectory(planner)
+add_subdirectory(store)
+add_subdirectory(leases)
+add_subdirectory(api)

@@ -1,0 +1,45 @@
+// What the planner is told, and what it decides.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/ids.h"
+
+namespace tessera::planner {
+
+struct FleetWorker {
+  WorkerId id;
+  std::string name;
+  // Its containers are to be moved away, held or not.
+  bool leaving = false;
+  // It may be given containers. Never true while it is leaving.
+  bool accepting = true;
+};
+
+struct Placement {
+  // During a move, the new owner. kNoWorker for an orphan.
+  WorkerId owner = kNoWorker;
+  // It is loading, moving, being recovered or quarantined: this plan must leave it alone.
+  bool busy = false;
+  bool moving = false;
+  // For an orphan: how many entities it has saved.
+  std::uint64_t saved_entities = 0;
+};
+
+struct Fleet {
+  // In ascending order of id. Only a busy container has an owner that is not listed.
+  std::vector<FleetWorker> workers;
+  // By ContainerIndex.
+  std::vector<Placement> placements;
+};
+
+struct Assignment {
+  ContainerIndex container;
+  WorkerId from = kNoWorker;
+  WorkerId to = kNoWorker;
+  std::string reason;
+};
+
+}  // namespace tessera::planner

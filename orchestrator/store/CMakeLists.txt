@@ -1,0 +1,2 @@
+add_subdirectory(sql)
+add_subdirectory(events)

@@ -1,0 +1,31 @@
+# Messages and services are separate libraries, so that the cores never see gRPC.
+
+set(services admin control events saves seams)
+set(messages ${services} entities ledger world)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+
+foreach(name IN LISTS messages)
+  set(stem ${generated}/tessera/v1/${name})
+  set(outputs ${stem}.pb.cc ${stem}.pb.h)
+  set(options --cpp_out=${generated})
+  list(APPEND message_sources ${stem}.pb.cc)
+  if(name IN_LIST services)
+    list(APPEND outputs ${stem}.grpc.pb.cc ${stem}.grpc.pb.h)
+    list(APPEND options --grpc_out=${generated}
+         --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+    list(APPEND service_sources ${stem}.grpc.pb.cc)
+  endif()
+  add_custom_command(
+    OUTPUT ${outputs}
+    COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} ${options} tessera/v1/${name}.proto
+    DEPENDS tessera/v1/${name}.proto)
+endforeach()
+
+add_library(tessera_proto STATIC ${message_sources})
+target_include_directories(tessera_proto SYSTEM PUBLIC ${generated})
+target_link_libraries(tessera_proto PUBLIC protobuf::libprotobuf)
+
+add_library(tessera_services STATIC ${service_sources})
+target_link_libraries(tessera_services PUBLIC tessera_proto gRPC::grpc++)
+target_compile_options(tessera_services PRIVATE -O0)
