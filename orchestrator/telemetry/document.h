@@ -1,0 +1,89 @@
+// A WorkerTelemetry document, checked and reduced to what the orchestrator acts on.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace tessera::telemetry {
+
+// In UTF-16 code units, which is how the format counts characters.
+inline constexpr std::size_t kMaxDocumentLength = 4'194'304;
+// An HTTP request with a larger body is answered 413.
+inline constexpr std::size_t kMaxBodyBytes = 8'388'608;
+// Objects and arrays inside each other, counting the document itself.
+inline constexpr std::size_t kMaxDepth = 32;
+
+struct ContainerRow {
+  std::string id;
+  std::string scope;
+  std::uint32_t players = 0;
+  std::uint32_t bots = 0;
+  std::uint32_t server_driven = 0;
+  std::uint32_t other = 0;
+  std::uint32_t ghosts = 0;
+  // The format does its arithmetic in 32-bit floats.
+  std::optional<float> cost;
+  float tick_ms = 0;
+  std::optional<float> tick_ns;
+  // Per second.
+  std::uint64_t bytes_out = 0;
+  std::uint64_t gateway_bytes = 0;
+
+  std::uint64_t entities() const { return std::uint64_t{players} + bots + server_driven + other; }
+};
+
+struct HoldRow {
+  std::string container;
+  double seconds = 0;
+};
+
+struct CohesionRow {
+  std::uint32_t group = 0;
+  std::uint32_t members = 0;
+  std::vector<std::string> containers;
+};
+
+struct PortalLinkRow {
+  std::string id;
+  std::string portal;
+  std::string state;
+  std::string wait;
+  bool split = false;
+  std::vector<std::string> containers;
+};
+
+struct Interest {
+  std::uint64_t regions = 0;
+  double filter_ms = 0;
+  bool global = false;
+  std::uint64_t entries_sent = 0;
+  std::uint64_t entries_total = 0;
+  std::uint64_t bytes_sent = 0;
+  std::uint64_t bytes_unfiltered = 0;
+  std::string warning;
+  std::uint64_t gateways = 0;
+};
+
+// Rows that the format discards are left out: those without an id or a group, holds with no time
+// left, and containers that the poster does not own.
+struct Document {
+  // As it was posted.
+  std::string text;
+  std::string worker;
+  std::vector<ContainerRow> containers;
+  bool containers_truncated = false;
+  std::vector<HoldRow> holds;
+  std::vector<CohesionRow> cohesion;
+  std::vector<PortalLinkRow> portal_links;
+  std::optional<Interest> interest;
+};
+
+// Every error is INVALID_ARGUMENT, and names the cause and its byte offset. Safe on any thread.
+absl::StatusOr<Document> ParseDocument(std::string text);
+
+}  // namespace tessera::telemetry
