@@ -1,0 +1,29 @@
+// Finds, makes and checks the operator token. A token is printable ASCII without spaces, and
+// never empty.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+
+namespace tessera {
+
+inline constexpr const char* kTokenVariable = "TESSERA_TOKEN";
+
+// TESSERA_TOKEN if it is set, else the token file of `data_folder`, which may be empty for none.
+// NOT_FOUND if there is neither.
+absl::StatusOr<std::string> FindToken(const std::filesystem::path& data_folder);
+
+// As FindToken, but where there is none, makes the folder and a random token in it, mode 0600.
+absl::StatusOr<std::string> FindOrCreateToken(const std::filesystem::path& data_folder);
+
+// The value of an Authorization header that presents `token`.
+std::string Bearer(std::string_view token);
+
+// Whether an Authorization value presents `token`, in a time that tells nothing of its characters.
+// Nothing presents an empty token.
+bool PresentsToken(std::string_view authorization, std::string_view token);
+
+}  // namespace tessera

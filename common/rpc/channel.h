@@ -1,0 +1,22 @@
+// Connects to a Tessera gRPC server.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace grpc {
+class Channel;
+class ClientContext;
+}  // namespace grpc
+
+namespace tessera::rpc {
+
+// A channel to HOST:PORT with a TCP connection of its own, so that its calls never wait behind
+// another channel's. It connects on first use, and retries at least every 250 ms.
+std::shared_ptr<grpc::Channel> Dial(const std::string& address);
+
+// Makes the call present the operator token.
+void Authorize(grpc::ClientContext& context, std::string_view token);
+
+}  // namespace tessera::rpc
