@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,6 +9,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "common/status.h"
 
 namespace tessera::store {
 
@@ -29,12 +30,14 @@ class Row {
   virtual std::string_view Data(int column) const = 0;
 };
 
+inline absl::Status IgnoreRow(const Row& /*row*/) { return absl::OkStatus(); }
+
 // Statements are written once, in the SQL that SQLite and PostgreSQL share, with parameters $1,
 // $2 and so on. A connection is used by one thread at a time. No error is FAILED_PRECONDITION,
 // which the store keeps for a fenced worker.
 class Database {
  public:
-  using Parameters = std::initializer_list<Parameter>;
+  using Parameters = absl::Span<const Parameter>;
   using RowVisitor = absl::FunctionRef<absl::Status(const Row&)>;
   using Body = absl::FunctionRef<absl::Status()>;
 
@@ -48,10 +51,21 @@ class Database {
   virtual absl::Status Read(Body body) = 0;
 
   // Only within Write or Read. `sql` is a literal: it is prepared once. `visit` runs no statements.
+  // An error, also one from `visit`, fails the whole transaction. A SUM needs CAST(... AS BIGINT).
   virtual absl::Status Query(const char* sql, Parameters parameters, RowVisitor visit) = 0;
 
   absl::Status Execute(const char* sql, Parameters parameters = {}) {
-    return Query(sql, parameters, [](const Row&) { return absl::OkStatus(); });
+    return Query(sql, parameters, IgnoreRow);
+  }
+
+  // The first column of the last row; 0 if it is NULL or there are no rows.
+  absl::StatusOr<std::int64_t> QueryInteger(const char* sql, Parameters parameters = {}) {
+    std::int64_t value = 0;
+    TESSERA_RETURN_IF_ERROR(Query(sql, parameters, [&](const Row& row) {
+      value = row.Integer(0);
+      return absl::OkStatus();
+    }));
+    return value;
   }
 };
 

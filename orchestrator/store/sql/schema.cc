@@ -1,0 +1,153 @@
+#include "orchestrator/store/sql/schema.h"
+
+#include <array>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "common/status.h"
+
+namespace tessera::store {
+namespace {
+
+Migration FirstFormat() {
+  return {
+      .statements =
+          {
+              "CREATE TABLE tessera_format (version {integer} NOT NULL) {strict}",
+              "INSERT INTO tessera_format VALUES (0)",
+
+              // Only PostgreSQL has an election; see leadership.h.
+              "CREATE TABLE leader (term {integer} NOT NULL, renewals {integer} NOT NULL,"
+              " vacant {integer} NOT NULL) {strict}",
+              "INSERT INTO leader VALUES (0, 0, 1)",
+
+              "CREATE TABLE world (id {integer} PRIMARY KEY, record {bytes} NOT NULL) {strict}",
+              "CREATE TABLE world_spec (id {integer} PRIMARY KEY, spec {bytes} NOT NULL) {strict}",
+              "CREATE TABLE workers (id {integer} PRIMARY KEY, record {bytes} NOT NULL) {strict}",
+              "CREATE TABLE leases (epoch {integer} PRIMARY KEY, record {bytes} NOT NULL) {strict}",
+              "CREATE TABLE blobs (id {integer} PRIMARY KEY, data {bytes} NOT NULL) {strict}",
+              "CREATE TABLE batches (blob {integer} PRIMARY KEY, shelf {integer} NOT NULL,"
+              " owner {integer} NOT NULL) {strict}",
+              "CREATE INDEX batches_by_owner ON batches (shelf, owner)",
+
+              // An event's id is its cursor. The counter outlives the events that it numbered.
+              "CREATE TABLE events (id {integer} PRIMARY KEY, created_unix_ms {integer} NOT NULL,"
+              " envelope TEXT NOT NULL) {strict}",
+              "CREATE TABLE event_counter (id {integer} PRIMARY KEY, issued {integer} NOT NULL)"
+              " {strict}",
+          },
+      .postgres_tuning =
+          {
+              // Blobs live for seconds: compressing them is waste, and vacuum has to keep up.
+              "ALTER TABLE blobs ALTER data SET STORAGE EXTERNAL",
+              "ALTER TABLE blobs SET (autovacuum_vacuum_cost_delay = 0,"
+              " toast.autovacuum_vacuum_cost_delay = 0)",
+          },
+  };
+}
+
+std::string InDialect(const char* statement, Engine engine) {
+  if (engine == Engine::kPostgres) {
+    return absl::StrReplaceAll(statement,
+                               {{"{integer}", "BIGINT"}, {"{bytes}", "BYTEA"}, {"{strict}", ""}});
+  }
+  return absl::StrReplaceAll(
+      statement, {{"{integer}", "INTEGER"}, {"{bytes}", "BLOB"}, {"{strict}", "STRICT"}});
+}
+
+const char* ListTables(Engine engine) {
+  return engine == Engine::kPostgres
+             ? "SELECT CAST(tablename AS TEXT) FROM pg_tables WHERE schemaname = current_schema()"
+             : "SELECT name FROM sqlite_schema";
+}
+
+absl::Status Apply(Database& database, Engine engine, const Migration& migration) {
+  for (const char* statement : migration.statements) {
+    TESSERA_RETURN_IF_ERROR(database.Execute(InDialect(statement, engine).c_str()));
+  }
+  if (engine == Engine::kPostgres) {
+    for (const char* statement : migration.postgres_tuning) {
+      TESSERA_RETURN_IF_ERROR(database.Execute(statement));
+    }
+  }
+  return database.Execute("UPDATE tessera_format SET version = version + 1");
+}
+
+}  // namespace
+
+std::span<const Migration> Migrations() {
+  // Append only: a migration that has been released never changes.
+  static const std::array migrations = {FirstFormat()};
+  return migrations;
+}
+
+std::span<const Table> WorldTables() {
+  using enum ColumnType;
+  static const std::array tables = {
+      Table{"world", {kInteger, kBytes}},
+      Table{"world_spec", {kInteger, kBytes}},
+      Table{"workers", {kInteger, kBytes}},
+      Table{"leases", {kInteger, kBytes}},
+      Table{"blobs", {kInteger, kBytes}},
+      Table{"batches", {kInteger, kInteger, kInteger}},
+      Table{"events", {kInteger, kInteger, kText}},
+      Table{"event_counter", {kInteger, kInteger}},
+  };
+  return tables;
+}
+
+absl::StatusOr<std::int64_t> FormatVersion(Database& database, Engine engine,
+                                           std::span<const Migration> migrations) {
+  bool blank = true;
+  bool marked = false;
+  TESSERA_RETURN_IF_ERROR(database.Query(ListTables(engine), {}, [&](const Row& row) {
+    blank = false;
+    if (row.Data(0) == "tessera_format") marked = true;
+    return absl::OkStatus();
+  }));
+  if (blank) return 0;
+  if (!marked) {
+    return absl::InvalidArgumentError("this is not a Tessera store: it holds other tables");
+  }
+  TESSERA_ASSIGN_OR_RETURN(const std::int64_t version,
+                           database.QueryInteger("SELECT version FROM tessera_format"));
+  if (version < 1) return absl::DataLossError("the store has lost its format version");
+  if (version > std::ssize(migrations)) {
+    return absl::InvalidArgumentError(absl::StrCat("the store has format ", version,
+                                                   " and this build knows formats up to ",
+                                                   migrations.size(), ": use a newer Tessera"));
+  }
+  return version;
+}
+
+absl::Status Migrate(Database& database, Engine engine, std::span<const Migration> migrations) {
+  TESSERA_ASSIGN_OR_RETURN(const std::int64_t version, FormatVersion(database, engine, migrations));
+  for (const Migration& migration : migrations.subspan(version)) {
+    TESSERA_RETURN_IF_ERROR(Apply(database, engine, migration));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckReadable(Database& database, Engine engine,
+                           std::span<const Migration> migrations) {
+  TESSERA_ASSIGN_OR_RETURN(const std::int64_t version, FormatVersion(database, engine, migrations));
+  if (version == 0) return absl::NotFoundError("there is no store here: the database is blank");
+  if (version < std::ssize(migrations)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the store has format ", version, " and this build reads format ",
+                     migrations.size(), ": start the orchestrator on it once to migrate it"));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> IsEmpty(Database& database) {
+  for (const Table& table : WorldTables()) {
+    const std::string any_row = absl::StrCat("SELECT 1 FROM ", table.name, " LIMIT 1");
+    TESSERA_ASSIGN_OR_RETURN(const std::int64_t found, database.QueryInteger(any_row.c_str()));
+    if (found != 0) return false;
+  }
+  return true;
+}
+
+}  // namespace tessera::store
