@@ -90,7 +90,8 @@ class Simulation {
   v1::Batch Close(ContainerIndex container);
 
   // Adds entities from elsewhere to the open container that the batch names. They count as
-  // changed.
+  // changed, and must not be here already. A batch from Close keeps its order if it is the first
+  // thing in a container that has not ticked yet; other arrivals are ordered by id.
   void Insert(const v1::Batch& batch);
 
   // Ticks every open container, applies spawns and despawns, and moves entities to their new
@@ -111,6 +112,12 @@ class Simulation {
   std::size_t entity_count() const;
   // Entities spawned since the simulation was created.
   std::uint64_t spawn_count() const;
+
+ private:
+  struct State;
+  explicit Simulation(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace tessera::worker

@@ -1,0 +1,170 @@
+// A game: its kinds of entity, its settings, and the hooks that the runtime calls.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "tessera/container.h"
+#include "tessera/ids.h"
+#include "tessera/internal/runtime.h"
+#include "tessera/kind.h"
+#include "tessera/setting.h"
+#include "tessera/vec3.h"
+
+namespace tessera {
+
+// Fills a new world.
+class Seeder {
+ public:
+  // The runtime makes these.
+  explicit Seeder(internal::Spawner& spawner) : spawner_(spawner) {}
+
+  Seeder(const Seeder&) = delete;
+  Seeder& operator=(const Seeder&) = delete;
+
+  // As Container::Spawn. The seed is a save, so entities of a transient kind are not kept.
+  template <typename State>
+  std::optional<EntityId> Spawn(Kind<State> kind, const Vec3& position,
+                                const std::type_identity_t<State>& state = {}) {
+    return spawner_.Spawn(kind.index_, position, &state);
+  }
+
+ private:
+  internal::Spawner& spawner_;
+};
+
+// Tells the runtime that a container's content has loaded.
+class Ready {
+ public:
+  // The runtime makes these.
+  explicit Ready(std::shared_ptr<std::atomic<bool>> flag) : flag_(std::move(flag)) {}
+
+  // Safe from any thread and at any time. Once the container is released, it has no effect.
+  void Signal() const { flag_->store(true, std::memory_order_release); }
+
+ private:
+  std::shared_ptr<std::atomic<bool>> flag_;
+};
+
+// Declare everything before the game runs; a wrong declaration is reported when it starts. Every
+// worker runs the same game, and calls its hooks on one thread. A Game serves one world at a time.
+class Game {
+ public:
+  // Everything that has been declared, for the runtime.
+  struct Declarations {
+    std::vector<internal::KindDeclaration> kinds;
+    std::vector<internal::SettingDeclaration> settings;
+    std::function<void(Seeder&)> seed;
+    std::function<void(Container&)> tick;
+    std::function<void(const ContainerInfo&, Ready)> prepare;
+    std::function<void(const ContainerInfo&)> release;
+  };
+
+  // Saves know a kind by its name: 1 to 64 of A-Z a-z 0-9 _ -
+  template <EntityState State>
+  Kind<State> AddKind(std::string name, KindOptions<State> options = {});
+
+  // Declares `key` of the world file's [game] table, named by the same rule as a kind. A world
+  // with an undeclared key, or a value of the wrong type or out of range, does not start.
+  template <SettingType T>
+  Setting<T> AddSetting(std::string key, std::type_identity_t<T> default_value);
+  template <SettingNumber T>
+  Setting<T> AddSetting(std::string key, std::type_identity_t<T> default_value, Range<T> range);
+
+  // Makes the first entities of the whole world. It takes effect once in the world's life, but
+  // runs again if that is interrupted, so it should do nothing but spawn.
+  void OnSeed(std::function<void(Seeder&)> seed) { declarations_.seed = std::move(seed); }
+
+  // Called every tick for each container on this worker, even an empty one.
+  void OnTick(std::function<void(Container&)> tick) { declarations_.tick = std::move(tick); }
+
+  // Called before a container comes to this worker, which waits until Ready is signalled. Other
+  // containers do not tick during the call, so load a navmesh or a scene on another thread.
+  void OnPrepare(std::function<void(const ContainerInfo&, Ready)> prepare) {
+    declarations_.prepare = std::move(prepare);
+  }
+
+  // Called when a prepared container has left, or will not come after all. That can be before
+  // Ready is signalled.
+  void OnRelease(std::function<void(const ContainerInfo&)> release) {
+    declarations_.release = std::move(release);
+  }
+
+  const Declarations& declarations() const { return declarations_; }
+
+ private:
+  template <typename T>
+  Setting<T> Declare(std::string key, T default_value, T min, T max);
+
+  Declarations declarations_;
+};
+
+// Implementation.
+
+template <EntityState State>
+Kind<State> Game::AddKind(std::string name, KindOptions<State> options) {
+  internal::KindDeclaration kind{.name = std::move(name),
+                                 .state_size = sizeof(State),
+                                 .version = options.version,
+                                 .migrate = nullptr,
+                                 .transient = options.transient,
+                                 .save_seconds = options.save_seconds,
+                                 .cost_weight = options.cost_weight,
+                                 .findable = options.findable,
+                                 .yaw_degrees = nullptr};
+  if (options.migrate) {
+    kind.migrate = [migrate = std::move(options.migrate)](const OldState& old, void* state) {
+      const std::optional<State> migrated = migrate(old);
+      if (migrated) std::memcpy(state, &*migrated, sizeof(State));
+      return migrated.has_value();
+    };
+  }
+  if (options.yaw_degrees) {
+    kind.yaw_degrees = [yaw = std::move(options.yaw_degrees)](const void* state) {
+      return yaw(*static_cast<const State*>(state));
+    };
+  }
+  declarations_.kinds.push_back(std::move(kind));
+  return Kind<State>(declarations_.kinds.size() - 1);
+}
+
+template <SettingType T>
+Setting<T> Game::AddSetting(std::string key, std::type_identity_t<T> default_value) {
+  if constexpr (SettingNumber<T>) {
+    return AddSetting<T>(std::move(key), default_value, Range<T>{});
+  } else {
+    return Declare<T>(std::move(key), std::move(default_value), {}, {});
+  }
+}
+
+template <SettingNumber T>
+Setting<T> Game::AddSetting(std::string key, std::type_identity_t<T> default_value,
+                            Range<T> range) {
+  return Declare<T>(std::move(key), default_value, range.min, range.max);
+}
+
+template <typename T>
+Setting<T> Game::Declare(std::string key, T default_value, T min, T max) {
+  using Stored = std::conditional_t<std::is_same_v<T, int>, std::int64_t, T>;
+  Setting<T> setting(default_value);
+  internal::SettingDeclaration& declared = declarations_.settings.emplace_back();
+  declared.key = std::move(key);
+  declared.default_value.emplace<Stored>(std::move(default_value));
+  declared.min.emplace<Stored>(std::move(min));
+  declared.max.emplace<Stored>(std::move(max));
+  declared.assign = [target = setting.value_](const internal::SettingValue& value) {
+    *target = static_cast<T>(std::get<Stored>(value));
+  };
+  return setting;
+}
+
+}  // namespace tessera

@@ -1,0 +1,13 @@
+// The whole SDK. Start reading at game.h.
+#pragma once
+
+// IWYU pragma: begin_exports
+#include "tessera/container.h"
+#include "tessera/entities.h"
+#include "tessera/game.h"
+#include "tessera/ids.h"
+#include "tessera/kind.h"
+#include "tessera/random.h"
+#include "tessera/setting.h"
+#include "tessera/vec3.h"
+// IWYU pragma: end_exports

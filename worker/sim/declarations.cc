@@ -1,0 +1,135 @@
+#include "worker/sim/declarations.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "common/status.h"
+#include "common/suggest.h"
+
+namespace tessera::worker {
+namespace {
+
+using internal::SettingDeclaration;
+using internal::SettingValue;
+
+constexpr std::size_t kMaxNameLength = 64;
+
+bool IsName(const std::string& name) {
+  const auto allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
+  return !name.empty() && name.size() <= kMaxNameLength && std::ranges::all_of(name, allowed);
+}
+
+absl::Status Wrong(const char* what, const std::string& name, const std::string& problem) {
+  return absl::InvalidArgumentError(absl::StrCat("the game's ", what, " \"", name, "\" ", problem));
+}
+
+absl::Status ClaimName(const char* what, const std::string& name, std::vector<std::string>& taken) {
+  if (!IsName(name)) return Wrong(what, name, "needs a name of 1 to 64 of A-Z a-z 0-9 _ -");
+  if (std::ranges::count(taken, name) > 0) return Wrong(what, name, "is declared twice");
+  taken.push_back(name);
+  return absl::OkStatus();
+}
+
+std::string Show(const SettingValue& value) {
+  if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) return absl::StrCat(*integer);
+  if (const auto* number = std::get_if<double>(&value)) return absl::StrCat(*number);
+  return absl::StrCat("\"", std::get<std::string>(value), "\"");
+}
+
+std::string Expectation(const SettingDeclaration& setting) {
+  const SettingValue& model = setting.default_value;
+  if (std::holds_alternative<bool>(model)) return "true or false";
+  if (std::holds_alternative<std::string>(model)) return "text";
+  if (setting.min == SettingValue(Range<double>{}.min) &&
+      setting.max == SettingValue(Range<double>{}.max)) {
+    return "a finite number";
+  }
+  return absl::StrCat(std::holds_alternative<double>(model) ? "a number" : "a whole number",
+                      " from ", Show(setting.min), " to ", Show(setting.max));
+}
+
+bool Fits(const SettingDeclaration& setting, const SettingValue& value) {
+  if (value.index() != setting.default_value.index()) return false;
+  if (std::holds_alternative<bool>(value) || std::holds_alternative<std::string>(value))
+    return true;
+  return value >= setting.min && value <= setting.max;
+}
+
+// 60 and 60.0 are the same number, so a number takes the type of `model` if it can.
+SettingValue ValueOf(const v1::GameSetting& given, const SettingValue& model) {
+  if (given.has_flag()) return given.flag();
+  if (given.has_integer()) {
+    if (std::holds_alternative<double>(model)) return static_cast<double>(given.integer());
+    return given.integer();
+  }
+  if (given.has_number()) {
+    const double number = given.number();
+    const bool whole = std::trunc(number) == number && std::abs(number) < 0x1p63;
+    if (whole && std::holds_alternative<std::int64_t>(model)) {
+      return static_cast<std::int64_t>(number);
+    }
+    return number;
+  }
+  return given.text();
+}
+
+absl::Status Refuse(const v1::GameSetting& given, const std::string& problem) {
+  return absl::InvalidArgumentError(
+      absl::StrCat(given.origin(), ": game.", given.key(), ": ", problem));
+}
+
+}  // namespace
+
+absl::Status CheckDeclarations(const Game::Declarations& game) {
+  std::vector<std::string> names;
+  for (const internal::KindDeclaration& kind : game.kinds) {
+    TESSERA_RETURN_IF_ERROR(ClaimName("kind", kind.name, names));
+    if (!std::isfinite(kind.save_seconds) || kind.save_seconds < 0) {
+      return Wrong("kind", kind.name, "needs a finite save_seconds of 0 or more");
+    }
+    if (std::isnan(kind.cost_weight)) {
+      return Wrong("kind", kind.name, "has a cost_weight that is not a number");
+    }
+  }
+  std::vector<std::string> keys;
+  for (const SettingDeclaration& setting : game.settings) {
+    TESSERA_RETURN_IF_ERROR(ClaimName("setting", setting.key, keys));
+    if (!Fits(setting, setting.default_value)) {
+      return Wrong("setting", setting.key, "has a default that is not " + Expectation(setting));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ApplySettings(const Game::Declarations& game, const v1::WorldSpec& world) {
+  std::vector<std::string> keys;
+  std::vector<SettingValue> values;
+  for (const SettingDeclaration& setting : game.settings) {
+    keys.push_back(setting.key);
+    values.push_back(setting.default_value);
+  }
+  for (const v1::GameSetting& given : world.game()) {
+    const std::size_t index = std::ranges::find(keys, given.key()) - keys.begin();
+    if (index == keys.size()) {
+      return Refuse(given, "the game has no such setting" + DidYouMean(given.key(), keys));
+    }
+    const SettingDeclaration& setting = game.settings[index];
+    values[index] = ValueOf(given, setting.default_value);
+    if (!Fits(setting, values[index])) {
+      return Refuse(
+          given, absl::StrCat("expected ", Expectation(setting), ", found ", Show(values[index])));
+    }
+  }
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    game.settings[index].assign(values[index]);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace tessera::worker
