@@ -1,0 +1,50 @@
+#include "common/process/signals.h"
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <csignal>
+#include <thread>
+#include <utility>
+
+namespace tessera {
+namespace {
+
+// Asio installs its handler without SA_RESTART, which would fail a game's blocking calls.
+void RestartInterruptedCalls(int signal) {
+  struct sigaction action = {};
+  sigaction(signal, nullptr, &action);
+  action.sa_flags |= SA_RESTART;
+  sigaction(signal, &action, nullptr);
+}
+
+}  // namespace
+
+struct SignalWatcher::Impl {
+  void Wait() {
+    signals.async_wait([this](const boost::system::error_code& error, int signal) {
+      if (error) return;
+      on_signal(signal);
+      Wait();
+    });
+  }
+
+  std::function<void(int)> on_signal;
+  boost::asio::io_context io{1};
+  boost::asio::signal_set signals{io, SIGINT, SIGTERM};
+  std::thread thread;
+};
+
+SignalWatcher::SignalWatcher(std::function<void(int)> on_signal) : impl_(std::make_unique<Impl>()) {
+  RestartInterruptedCalls(SIGINT);
+  RestartInterruptedCalls(SIGTERM);
+  impl_->on_signal = std::move(on_signal);
+  impl_->Wait();
+  impl_->thread = std::thread([this] { impl_->io.run(); });
+}
+
+SignalWatcher::~SignalWatcher() {
+  impl_->io.stop();
+  impl_->thread.join();
+}
+
+}  // namespace tessera
