@@ -1,0 +1,2 @@
+add_subdirectory(caravans)
+add_subdirectory(first_game)

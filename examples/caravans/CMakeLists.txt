@@ -1,0 +1,13 @@
+# The map is compiled in, so that the game is one file to deploy.
+file(READ towns.json towns_json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS towns.json)
+configure_file(towns_json.cc.in towns_json.cc @ONLY)
+
+tessera_library(caravans
+  SOURCES atlas.cc caravans.cc ${CMAKE_CURRENT_BINARY_DIR}/towns_json.cc
+  PUBLIC tessera::sdk)
+
+if(TARGET tessera::worker)
+  add_executable(tessera-worker main.cc)
+  target_link_libraries(tessera-worker PRIVATE caravans tessera::worker)
+endif()

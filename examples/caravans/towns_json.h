@@ -1,0 +1,10 @@
+// The text of towns.json, which the build compiles in.
+#pragma once
+
+#include <string_view>
+
+namespace caravans {
+
+std::string_view TownsJson();
+
+}  // namespace caravans
