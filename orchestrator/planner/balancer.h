@@ -1,4 +1,4 @@
-// Joins telemetry and the fleet to a policy, and remembers what a policy must not have to.
+// Turns telemetry and the fleet into problems for a policy, and its answers into assignments.
 #pragma once
 
 #include <cstdint>
@@ -6,11 +6,15 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "common/geometry/geometry.h"
 #include "common/json.h"
 #include "common/time.h"
+#include "orchestrator/planner/hot_spots.h"
+#include "orchestrator/planner/loads.h"
 #include "orchestrator/planner/plan.h"
+#include "orchestrator/planner/policy.h"
 #include "orchestrator/telemetry/board.h"
 
 namespace tessera::planner {
@@ -21,6 +25,8 @@ class Balancer {
   // INVALID_ARGUMENT if the config names no known policy.
   static absl::StatusOr<std::unique_ptr<Balancer>> Create(const v1::WorldConfig& config,
                                                           Geometry geometry);
+
+  Balancer(const v1::WorldConfig& config, Geometry geometry, std::unique_ptr<Policy> policy);
 
   // Takes in the latest loads. Call it about once a second.
   void Observe(const Fleet& fleet, const telemetry::Board& board, Instant now);
@@ -44,15 +50,44 @@ class Balancer {
   // As of the last Observe: smoothed load as a share of one worker's capacity, and the busiest
   // worker's load over the mean.
   double LoadOf(WorkerId worker) const;
-  double imbalance() const;
+  double imbalance() const { return imbalance_; }
 
   // How many passes have proposed a move.
-  std::uint64_t rebalances() const;
-  std::string_view policy_name() const;
+  std::uint64_t rebalances() const { return rebalances_; }
+  std::string_view policy_name() const { return policy_->name(); }
 
   // Pieces of /api/state, as of the last Observe. Each writes one array.
   void WriteSaturated(JsonWriter& json) const;     // assignment.saturated
   void WriteUnsplittable(JsonWriter& json) const;  // cohesion.unsplittable
+
+ private:
+  enum class Phase : std::uint8_t {
+    kSteady,
+    // The last pass found moves, and held them back to see whether the imbalance lasts.
+    kSuspicious,
+    // Moves are under way. They go on to half the tolerance, so that noise does not restart them.
+    kLevelling,
+  };
+
+  std::vector<Decision> Level(Survey& survey, MoveBudget budget, Instant now,
+                              bool asked_by_operator);
+
+  Geometry geometry_;
+  std::unique_ptr<Policy> policy_;
+  double tolerance_;
+  std::size_t max_moves_;
+  Duration cooldown_;
+  double capacity_saturation_;
+
+  Loads loads_;
+  // By ContainerIndex.
+  std::vector<Instant> cool_at_;
+  Phase phase_ = Phase::kSteady;
+  std::uint64_t rebalances_ = 0;
+
+  absl::flat_hash_map<WorkerId, double> worker_loads_;
+  double imbalance_ = 1;
+  std::vector<HotSpot> hot_spots_;
 };
 
 }  // namespace tessera::planner

@@ -48,7 +48,6 @@ struct WorkerSummary {
 struct CostRow {
   const ContainerRow* row = nullptr;
   std::string_view worker;
-  Instant received;
   float tick_share = 0;
 };
 
@@ -110,7 +109,7 @@ class Board {
     Document document;
     Instant received;
     std::uint64_t entities = 0;
-    float tick_ms = 0;
+    double tick_ms = 0;
   };
 
   struct Credit {

@@ -30,8 +30,8 @@ struct CostModel {
 
   bool AtCapacity(float saturation) const;
 
-  // The count formula, with the base cost.
-  double PlacementCostOf(const ContainerRow& row) const;
+  // The count formula, or the reported `cost`. Neither includes the base cost.
+  double ContentCostOf(const ContainerRow& row) const;
 
   double tick_period_ms = 0;
   double link_bytes_per_second = 0;

@@ -1,0 +1,34 @@
+// Finds the overloads that no move can relieve, and writes them for /api/state.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/json.h"
+#include "orchestrator/planner/loads.h"
+#include "orchestrator/planner/survey.h"
+
+namespace tessera::planner {
+
+struct HotSpot {
+  // The heaviest comes first.
+  std::vector<std::string> containers;
+  std::string worker;
+  // Their measured load, as a share of one worker's capacity.
+  double utilization = 0;
+  // What binds the containers, such as "group 41". Empty if nothing does.
+  std::string group;
+  // "no-boundary", "cohesion-group" or "held".
+  std::string cause;
+  std::string reason;
+};
+
+// Containers, bound sets, and one worker's held containers, that take `limit` or more of a worker.
+// None if `limit` is not positive.
+std::vector<HotSpot> FindHotSpots(const Survey& survey, const Loads& loads, double limit);
+
+void WriteSaturated(JsonWriter& json, std::span<const HotSpot> hot_spots);
+void WriteUnsplittable(JsonWriter& json, std::span<const HotSpot> hot_spots, double limit);
+
+}  // namespace tessera::planner

@@ -1,0 +1,57 @@
+#include "orchestrator/telemetry/cost.h"
+
+#include <algorithm>
+
+#include "tessera/v1/world.pb.h"
+
+namespace tessera::telemetry {
+namespace {
+
+float ShareOf(float used, double budget) {
+  return budget > 0 ? used / static_cast<float>(budget) : 0;
+}
+
+}  // namespace
+
+CostModel CostModel::From(const v1::WorldConfig& config) {
+  const double tick_hz = config.world().tick_hz();
+  const v1::CostSettings& cost = config.cost();
+  return {
+      .tick_period_ms = tick_hz > 0 ? 1000 / tick_hz : 0,
+      .link_bytes_per_second = cost.link_bytes_per_second(),
+      .capacity_saturation = cost.capacity_saturation(),
+      .base = cost.base(),
+      .player = cost.player(),
+      .bot = cost.bot(),
+      .server_driven = cost.server_driven(),
+      .other = cost.other(),
+  };
+}
+
+Saturation CostModel::SaturationOf(const ContainerRow& row) const {
+  const Saturation simulation{ShareOf(row.tick_ms, tick_period_ms), "simulation"};
+  const Saturation replication{ShareOf(static_cast<float>(row.bytes_out), link_bytes_per_second),
+                               "replication"};
+  const Saturation gateway{ShareOf(static_cast<float>(row.gateway_bytes), link_bytes_per_second),
+                           "gateway"};
+  // Of equals, the first is chosen.
+  return std::ranges::max({simulation, replication, gateway}, {}, &Saturation::share);
+}
+
+double CostModel::MeasuredLoadOf(const ContainerRow& row) const {
+  const float tick_ms = row.tick_ns ? *row.tick_ns / 1e6F : row.tick_ms;
+  const auto bytes = static_cast<float>(std::max(row.bytes_out, row.gateway_bytes));
+  return std::max(ShareOf(tick_ms, tick_period_ms), ShareOf(bytes, link_bytes_per_second));
+}
+
+bool CostModel::AtCapacity(float saturation) const {
+  return capacity_saturation > 0 && saturation >= static_cast<float>(capacity_saturation);
+}
+
+double CostModel::ContentCostOf(const ContainerRow& row) const {
+  if (row.cost) return *row.cost;
+  return player * row.players + bot * row.bots + server_driven * row.server_driven +
+         other * row.other;
+}
+
+}  // namespace tessera::telemetry

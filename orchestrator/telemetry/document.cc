@@ -1,0 +1,303 @@
+#include "orchestrator/telemetry/document.h"
+
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "common/ids.h"
+#include "common/status.h"
+#include "orchestrator/telemetry/schema.h"
+
+namespace tessera::telemetry {
+namespace {
+
+using schema::Node;
+using schema::Type;
+
+// Numbers arrive as text because RapidJSON 1.1.0's own conversion overflows an int on a long
+// fraction with a huge negative exponent, and then reads outside its table of powers.
+constexpr unsigned kParseFlags = rapidjson::kParseInsituFlag |
+                                 rapidjson::kParseValidateEncodingFlag |
+                                 rapidjson::kParseNumbersAsStringsFlag;
+
+// RapidJSON reads every byte of a UTF-8 sequence before it judges it, even past the terminator.
+constexpr std::size_t kPaddingBytes = 4;
+
+absl::Status Refusal(const std::string& cause, std::size_t offset) {
+  return absl::InvalidArgumentError(absl::StrFormat("%s (at byte %d)", cause, offset));
+}
+
+const char* NameOf(Type type) {
+  switch (type) {
+    case Type::kString:
+      return "a string";
+    case Type::kNumber:
+      return "a number";
+    case Type::kBoolean:
+      return "true or false";
+    case Type::kObject:
+      return "an object";
+    case Type::kList:
+    case Type::kTuple:
+      break;
+  }
+  return "an array";
+}
+
+// RapidJSON turns an escaped low surrogate that has no partner into bytes that are not UTF-8.
+bool HasLoneSurrogate(std::string_view text) {
+  const auto starts_surrogate = [](unsigned char lead, unsigned char next) {
+    return lead == 0xED && next >= 0xA0;
+  };
+  return std::ranges::adjacent_find(text, starts_surrogate) != text.end();
+}
+
+// Most numbers are a few digits, which need none of the general conversion's work.
+std::optional<double> ToNumber(std::string_view text) {
+  const char* const end = text.data() + text.size();
+  std::uint32_t integer = 0;
+  if (const auto read = std::from_chars(text.data(), end, integer);
+      read.ptr == end && read.ec == std::errc{}) {
+    return integer;
+  }
+  double number = 0;
+  if (std::from_chars(text.data(), end, number).ec != std::errc{}) return std::nullopt;
+  return number;
+}
+
+// True of a number that any double can hold, judged without converting it.
+bool IsPlainlyFinite(std::string_view text) {
+  constexpr std::size_t kLongestPlainNumber = 32;
+  return text.size() <= kLongestPlainNumber &&
+         std::ranges::none_of(text, [](char c) { return c == 'e' || c == 'E'; });
+}
+
+// Checks RapidJSON's events against the schema, and fills a Document. A method that returns false
+// stops the parse, which is also what bounds the parser's recursion.
+class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
+ public:
+  bool Null() {
+    const Node* node = NextNode();
+    return node == nullptr || Expect(*node, Type::kNumber);
+  }
+
+  bool Bool(bool value) {
+    const Node* node = NextNode();
+    if (node == nullptr) return true;
+    return Expect(*node, Type::kBoolean) && Store(*node, {.number = value ? 1.0 : 0.0});
+  }
+
+  bool RawNumber(const char* characters, rapidjson::SizeType length, bool /*copy*/) {
+    static constexpr Node kAnyNumber{.type = Type::kNumber};
+    const Node* known = NextNode();
+    const Node& node = known != nullptr ? *known : kAnyNumber;
+    if (!Expect(node, Type::kNumber)) return false;
+
+    const std::string_view text(characters, length);
+    const bool value_matters = node.store != nullptr || node.most < kAnyNumber.most;
+    if (!value_matters && IsPlainlyFinite(text)) return true;
+    const std::optional<double> number = ToNumber(text);
+    if (!number || *number < node.least || *number > node.most) return FailRange(node);
+    return Store(node, {.number = *number});
+  }
+
+  bool String(const char* characters, rapidjson::SizeType length, bool /*copy*/) {
+    const Node* node = NextNode();
+    if (node == nullptr) return true;
+    if (!Expect(*node, Type::kString)) return false;
+    if (node->store == nullptr) return true;
+
+    const std::string_view text(characters, length);
+    if (HasLoneSurrogate(text)) return Fail("has an unpaired surrogate escape");
+    if (node == worker_ && !IsWorkerName(text)) {
+      return Fail("must be " + std::string(kWorkerNameRule));
+    }
+    return Store(*node, {.text = text});
+  }
+
+  bool Key(const char* characters, rapidjson::SizeType length, bool /*copy*/) {
+    Frame& frame = frames_[depth_];
+    if (frame.node == nullptr) return true;
+    frame.child = FindKey(frame, {characters, length});
+    if (depth_ == 1 && frame.keys_seen == 0 && frame.child != worker_) return FailFirstKey();
+    if (frame.child == nullptr) return true;
+
+    // Readers of the map would see one of two values, and the orchestrator perhaps the other.
+    const std::uint32_t bit = 1U << (frame.child - frame.node->children.data());
+    if ((frame.keys_seen & bit) != 0) return Fail("appears twice");
+    frame.keys_seen |= bit;
+    return true;
+  }
+
+  bool StartObject() {
+    const Node* node = NextNode();
+    return (node == nullptr || Expect(*node, Type::kObject)) && Enter(node);
+  }
+
+  bool EndObject(rapidjson::SizeType /*members*/) {
+    const Frame& frame = frames_[depth_--];
+    if (depth_ == 0 && frame.keys_seen == 0) return FailFirstKey();
+    if (frame.node != nullptr && frame.node->finish != nullptr) frame.node->finish(draft_);
+    return true;
+  }
+
+  bool StartArray() {
+    const Node* node = NextNode();
+    const bool fits = node == nullptr || node->type == Type::kTuple || Expect(*node, Type::kList);
+    return fits && Enter(node);
+  }
+
+  bool EndArray(rapidjson::SizeType elements) {
+    const Node* node = frames_[depth_--].node;
+    if (node == nullptr || elements >= node->least_elements) return true;
+    return Fail(absl::StrCat("must have at least ", node->least_elements, " elements"));
+  }
+
+  const std::string& error() const { return error_; }
+  Document TakeDocument() { return std::move(std::get<Document>(draft_)); }
+
+ private:
+  // An open object or array. A null node stands for what the schema does not know.
+  struct Frame {
+    const Node* node = nullptr;
+    const Node* child = nullptr;
+    std::uint32_t values = 0;
+    std::uint32_t keys_seen = 0;
+  };
+
+  // Starts after the previous key, since workers write keys in the schema's order.
+  static const Node* FindKey(const Frame& frame, std::string_view key) {
+    const std::span<const Node> keys = frame.node->children;
+    std::size_t index = frame.child == nullptr ? 0 : frame.child - keys.data() + 1;
+    for (std::size_t tried = 0; tried < keys.size(); ++tried, ++index) {
+      if (index == keys.size()) index = 0;
+      if (keys[index].key == key) return &keys[index];
+    }
+    return nullptr;
+  }
+
+  // What the schema says of the value that starts now.
+  const Node* NextNode() {
+    Frame& frame = frames_[depth_];
+    const std::size_t index = frame.values++;
+    if (frame.node == nullptr || frame.node->type == Type::kObject) return frame.child;
+    const std::span<const Node> elements = frame.node->children;
+    if (frame.node->type == Type::kList) return elements.data();
+    return index < elements.size() ? &elements[index] : nullptr;
+  }
+
+  bool Enter(const Node* node) {
+    if (depth_ == kMaxDepth) {
+      error_ = absl::StrCat("the document is nested more than ", kMaxDepth, " deep");
+      return false;
+    }
+    frames_[++depth_] = Frame{.node = node};
+    return true;
+  }
+
+  bool Expect(const Node& node, Type found) { return node.type == found || FailType(node); }
+
+  bool Store(const Node& node, const schema::Scalar& value) {
+    if (node.store != nullptr) node.store(draft_, value);
+    return true;
+  }
+
+  // Such as "containers[3].tickMs". It has only the schema's words, never the poster's.
+  std::string Path() const {
+    std::string path;
+    for (const Frame& frame : std::span(frames_).subspan(1, depth_)) {
+      if (frame.node == nullptr) break;
+      if (frame.node->type != Type::kObject) {
+        absl::StrAppend(&path, "[", frame.values - 1, "]");
+        continue;
+      }
+      if (!path.empty()) path += '.';
+      path += frame.child != nullptr ? frame.child->key : "<unknown key>";
+    }
+    return path.empty() ? "the document" : path;
+  }
+
+  [[gnu::cold]] bool Fail(const std::string& fault) {
+    error_ = absl::StrCat(Path(), " ", fault);
+    return false;
+  }
+
+  [[gnu::cold]] bool FailType(const Node& node) {
+    return Fail(absl::StrCat("must be ", NameOf(node.type)));
+  }
+
+  [[gnu::cold]] bool FailRange(const Node& node) {
+    return Fail(absl::StrFormat("is out of range: expected %.10g to %.10g", node.least, node.most));
+  }
+
+  bool FailFirstKey() {
+    error_ = "the first key must be \"worker\"";
+    return false;
+  }
+
+  const Node* worker_ = schema::Root().children.data();
+  // The first frame stands outside the document, and expects it.
+  std::array<Frame, kMaxDepth + 1> frames_{Frame{.child = &schema::Root()}};
+  std::size_t depth_ = 0;
+  schema::Draft draft_;
+  std::string error_;
+};
+
+absl::Status CheckLength(std::string_view text) {
+  if (text.empty()) return Refusal("the document is empty", 0);
+  // No character takes fewer bytes than code units.
+  if (text.size() <= kMaxDocumentLength) return absl::OkStatus();
+  std::size_t units = 0;
+  for (std::size_t offset = 0; offset < text.size(); ++offset) {
+    const auto byte = static_cast<unsigned char>(text[offset]);
+    const bool continues_character = (byte & 0xC0) == 0x80;
+    if (!continues_character) units += byte >= 0xF0 ? 2 : 1;
+    if (units > kMaxDocumentLength) {
+      return Refusal(absl::StrCat("the document is over ", kMaxDocumentLength, " characters"),
+                     offset);
+    }
+  }
+  if (text.size() <= kMaxBodyBytes) return absl::OkStatus();
+  return Refusal(absl::StrCat("the document is over ", kMaxBodyBytes, " bytes"), kMaxBodyBytes);
+}
+
+std::string DescribeSyntaxError(rapidjson::ParseErrorCode code) {
+  std::string_view sentence = rapidjson::GetParseError_En(code);
+  if (sentence.ends_with('.')) sentence.remove_suffix(1);
+  return "the document is not valid JSON: " + std::string(sentence);
+}
+
+}  // namespace
+
+absl::StatusOr<Document> ParseDocument(std::string text) {
+  TESSERA_RETURN_IF_ERROR(CheckLength(text));
+  // RapidJSON would take it for the end, and never see what follows.
+  if (const std::size_t offset = text.find('\0'); offset != std::string::npos) {
+    return Refusal("the document contains a NUL byte", offset);
+  }
+
+  // Strings are decoded in place, and the map serves the text as it was posted.
+  std::string scratch;
+  scratch.reserve(text.size() + kPaddingBytes);
+  scratch.append(text).append(kPaddingBytes, '\0');
+
+  Handler handler;
+  rapidjson::InsituStringStream stream(scratch.data());
+  const rapidjson::ParseResult result = rapidjson::Reader().Parse<kParseFlags>(stream, handler);
+  if (result.IsError()) {
+    const bool syntax = handler.error().empty();
+    return Refusal(syntax ? DescribeSyntaxError(result.Code()) : handler.error(), result.Offset());
+  }
+  Document document = handler.TakeDocument();
+  document.text = std::move(text);
+  return document;
+}
+
+}  // namespace tessera::telemetry

@@ -1,0 +1,219 @@
+#include "orchestrator/telemetry/schema.h"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace tessera::telemetry::schema {
+namespace {
+
+// Far beyond any real reading, yet small enough that no sum of a document's floats overflows.
+constexpr double kLargestMeasure = 1e18;
+constexpr double kLargestCount = std::numeric_limits<std::uint32_t>::max();
+
+void Assign(std::string& field, const Scalar& value) { field = value.text; }
+
+void Assign(std::vector<std::string>& field, const Scalar& value) {
+  if (!value.text.empty()) field.emplace_back(value.text);
+}
+
+void Assign(std::optional<float>& field, const Scalar& value) {
+  field = static_cast<float>(value.number);
+}
+
+template <typename Arithmetic>
+void Assign(Arithmetic& field, const Scalar& value) {
+  field = static_cast<Arithmetic>(value.number);
+}
+
+template <typename Row, typename Field>
+Field& FieldOf(Draft& draft, Field Row::* member) {
+  return std::get<Row>(draft).*member;
+}
+
+template <auto kMember>
+void Into(Draft& draft, const Scalar& value) {
+  Assign(FieldOf(draft, kMember), value);
+}
+
+template <typename Row>
+Row Take(Draft& draft) {
+  return std::exchange(std::get<Row>(draft), Row{});
+}
+
+void FinishContainer(Draft& draft) {
+  auto& row = std::get<ContainerRow>(draft);
+  if (Take<Ownership>(draft).owned && !row.id.empty()) {
+    std::get<Document>(draft).containers.push_back(std::move(row));
+  }
+  row = ContainerRow{};
+}
+
+void FinishHold(Draft& draft) {
+  auto row = Take<HoldRow>(draft);
+  if (row.container.empty() || row.seconds <= 0) return;
+  std::get<Document>(draft).holds.push_back(std::move(row));
+}
+
+void FinishCohesion(Draft& draft) {
+  auto row = Take<CohesionRow>(draft);
+  if (row.group != 0) std::get<Document>(draft).cohesion.push_back(std::move(row));
+}
+
+void FinishPortalLink(Draft& draft) {
+  auto row = Take<PortalLinkRow>(draft);
+  if (!row.id.empty()) std::get<Document>(draft).portal_links.push_back(std::move(row));
+}
+
+void FinishGateway(Draft& draft) { ++std::get<Interest>(draft).gateways; }
+
+void FinishInterest(Draft& draft) { std::get<Document>(draft).interest = Take<Interest>(draft); }
+
+using Store = decltype(Node::store);
+using Finish = decltype(Node::finish);
+
+constexpr Node String(std::string_view key, Store store = nullptr) {
+  return {.key = key, .type = Type::kString, .store = store};
+}
+
+constexpr Node Boolean(std::string_view key, Store store = nullptr) {
+  return {.key = key, .type = Type::kBoolean, .store = store};
+}
+
+constexpr Node Number(std::string_view key, Store store = nullptr) {
+  return {.key = key, .type = Type::kNumber, .store = store};
+}
+
+constexpr Node Count(std::string_view key, Store store = nullptr) {
+  return {.key = key, .type = Type::kNumber, .least = 0, .most = kLargestCount, .store = store};
+}
+
+constexpr Node Measure(std::string_view key, Store store = nullptr) {
+  return {.key = key, .type = Type::kNumber, .least = 0, .most = kLargestMeasure, .store = store};
+}
+
+constexpr Node Object(std::string_view key, std::span<const Node> keys, Finish finish = nullptr) {
+  return {.key = key, .type = Type::kObject, .children = keys, .finish = finish};
+}
+
+constexpr Node List(std::string_view key, const Node& element) {
+  return {.key = key, .type = Type::kList, .children = {&element, 1}};
+}
+
+constexpr Node Tuple(std::string_view key, std::span<const Node> elements, std::size_t least) {
+  return {.key = key, .type = Type::kTuple, .children = elements, .least_elements = least};
+}
+
+constexpr std::array kCoordinates = {Number("x"), Number("y"), Number("z"), Number("w")};
+constexpr Node Vector(std::string_view key) { return Tuple(key, kCoordinates, 3); }
+constexpr Node kCell = Vector("");
+
+// Keys are listed in the order that workers write them, which is the order they are tried in.
+
+constexpr std::array kGatewayKeys = {
+    String("id"),      Count("regions"),       Count("foci"),
+    Count("entities"), Measure("entriesSent"), Measure("bytesSent"),
+};
+constexpr Node kGateway = Object("", kGatewayKeys, FinishGateway);
+
+constexpr std::array kInterestKeys = {
+    Count("regions", Into<&Interest::regions>),
+    Measure("filterMs", Into<&Interest::filter_ms>),
+    Boolean("global", Into<&Interest::global>),
+    Measure("entriesSent", Into<&Interest::entries_sent>),
+    Measure("entriesTotal", Into<&Interest::entries_total>),
+    Measure("bytesSent", Into<&Interest::bytes_sent>),
+    Measure("bytesUnfiltered", Into<&Interest::bytes_unfiltered>),
+    String("warning", Into<&Interest::warning>),
+    List("gateways", kGateway),
+};
+
+constexpr std::array kHoldKeys = {
+    String("id", Into<&HoldRow::container>),
+    Number("seconds", Into<&HoldRow::seconds>),
+};
+constexpr Node kHold = Object("", kHoldKeys, FinishHold);
+
+constexpr Node kCohesionContainer = String("", Into<&CohesionRow::containers>);
+constexpr std::array kCohesionKeys = {
+    Count("group", Into<&CohesionRow::group>),
+    Count("members", Into<&CohesionRow::members>),
+    List("in", kCohesionContainer),
+};
+constexpr Node kCohesion = Object("", kCohesionKeys, FinishCohesion);
+
+constexpr Node kPortalContainer = String("", Into<&PortalLinkRow::containers>);
+constexpr std::array kPortalLinkKeys = {
+    String("id", Into<&PortalLinkRow::id>),       String("portal", Into<&PortalLinkRow::portal>),
+    String("state", Into<&PortalLinkRow::state>), String("wait", Into<&PortalLinkRow::wait>),
+    Number("split", Into<&PortalLinkRow::split>), List("in", kPortalContainer),
+};
+constexpr Node kPortalLink = Object("", kPortalLinkKeys, FinishPortalLink);
+
+constexpr std::array kContainerKeys = {
+    String("id", Into<&ContainerRow::id>),
+    Number("owned", Into<&Ownership::owned>),
+    Count("players", Into<&ContainerRow::players>),
+    Count("bots", Into<&ContainerRow::bots>),
+    Count("serverDriven", Into<&ContainerRow::server_driven>),
+    Count("other", Into<&ContainerRow::other>),
+    Count("ghosts", Into<&ContainerRow::ghosts>),
+    String("scope", Into<&ContainerRow::scope>),
+    String("enclosing"),
+    Measure("cost", Into<&ContainerRow::cost>),
+    Measure("tickMs", Into<&ContainerRow::tick_ms>),
+    Measure("bytesOut", Into<&ContainerRow::bytes_out>),
+    Measure("gatewayBytes", Into<&ContainerRow::gateway_bytes>),
+    Measure("tickNs", Into<&ContainerRow::tick_ns>),
+};
+constexpr Node kContainer = Object("", kContainerKeys, FinishContainer);
+
+constexpr std::array kCarriedKeys = {
+    String("id"),
+    String("carrier"),
+    String("enclosing"),
+    Count("depth"),
+    Boolean("fixed"),
+    Boolean("pinned"),
+    Boolean("frame"),
+    Count("contents"),
+    Vector("center"),
+    Vector("size"),
+    Tuple("rotation", kCoordinates, 4),
+    Vector("position"),
+    Vector("velocity"),
+};
+constexpr Node kCarried = Object("", kCarriedKeys);
+
+constexpr std::array kEntityElements = {
+    String("netId"), String("kind"), Number("x"),    Number("y"),
+    Number("z"),     Number("yaw"),  Number("slot"), String("name"),
+};
+constexpr Node kEntity = Tuple("", kEntityElements, 7);
+
+constexpr std::array kDocumentKeys = {
+    String("worker", Into<&Document::worker>),
+    Count("index"),
+    Measure("tick"),
+    Boolean("detail"),
+    Object("interest", kInterestKeys, FinishInterest),
+    Vector("origin"),
+    List("loadedCells", kCell),
+    List("holds", kHold),
+    List("cohesion", kCohesion),
+    List("portalLinks", kPortalLink),
+    List("containers", kContainer),
+    Boolean("containersTruncated", Into<&Document::containers_truncated>),
+    List("carried", kCarried),
+    List("entities", kEntity),
+    Boolean("entitiesTruncated"),
+};
+constexpr Node kDocument = Object("", kDocumentKeys);
+
+}  // namespace
+
+const Node& Root() { return kDocument; }
+
+}  // namespace tessera::telemetry::schema
