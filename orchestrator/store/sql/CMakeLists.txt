@@ -1,4 +1,5 @@
 tessera_library(tessera_sql
-  SOURCES connection.cc open.cc schema.cc sqlite.cc sqlite_connection.cc
+  SOURCES connection.cc copy.cc leader_watch.cc leadership.cc open.cc postgres.cc
+          postgres_session.cc postgres_url.cc schema.cc sqlite.cc sqlite_connection.cc
   PUBLIC tessera_base absl::span
-  PRIVATE SQLite::SQLite3)
+  PRIVATE SQLite::SQLite3 PostgreSQL::PostgreSQL)

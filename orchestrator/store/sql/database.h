@@ -32,6 +32,16 @@ class Row {
 
 inline absl::Status IgnoreRow(const Row& /*row*/) { return absl::OkStatus(); }
 
+// A visitor that keeps the first column.
+struct KeepInteger {
+  absl::Status operator()(const Row& row) const {
+    value = row.Integer(0);
+    return absl::OkStatus();
+  }
+
+  std::int64_t& value;
+};
+
 // Statements are written once, in the SQL that SQLite and PostgreSQL share, with parameters $1,
 // $2 and so on. A connection is used by one thread at a time. No error is FAILED_PRECONDITION,
 // which the store keeps for a fenced worker.
@@ -61,10 +71,7 @@ class Database {
   // The first column of the last row; 0 if it is NULL or there are no rows.
   absl::StatusOr<std::int64_t> QueryInteger(const char* sql, Parameters parameters = {}) {
     std::int64_t value = 0;
-    TESSERA_RETURN_IF_ERROR(Query(sql, parameters, [&](const Row& row) {
-      value = row.Integer(0);
-      return absl::OkStatus();
-    }));
+    TESSERA_RETURN_IF_ERROR(Query(sql, parameters, KeepInteger{value}));
     return value;
   }
 };

@@ -23,11 +23,15 @@ struct WriterOptions {
 // migrated as needed; one that is newer than this build, or is not Tessera's, is INVALID_ARGUMENT.
 //
 // A store has one writer. On SQLite a second is refused with ALREADY_EXISTS. On PostgreSQL it waits
-// here as a standby until it leads, and its Writes fail with ABORTED once it has been deposed.
+// here as a standby until it leads, and its Writes fail with ABORTED once it has been deposed. A
+// server that cannot be reached at the start is UNAVAILABLE; later outages are waited out.
 absl::StatusOr<std::unique_ptr<Database>> OpenWriter(const std::string& url,
                                                      const WriterOptions& options = {});
 
 // Works beside the writer, or without one, and changes nothing. NOT_FOUND if there is no store.
 absl::StatusOr<std::unique_ptr<Database>> OpenReader(const std::string& url);
+
+// The URL without its credentials, for logs and messages.
+std::string DescribeUrl(const std::string& url);
 
 }  // namespace tessera::store

@@ -37,8 +37,13 @@ Migration FirstFormat() {
               "CREATE TABLE event_counter (id {integer} PRIMARY KEY, issued {integer} NOT NULL)"
               " {strict}",
           },
-      .postgres_tuning =
+      .postgres_only =
           {
+              // The sessions that hold a term's lock; see leadership.h.
+              "CREATE VIEW leader_sessions AS SELECT pid, objid::bigint AS term FROM pg_locks"
+              " WHERE locktype = 'advisory' AND objsubid = 2 AND classid = 'leader'::regclass"
+              " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())",
+
               // Blobs live for seconds: compressing them is waste, and vacuum has to keep up.
               "ALTER TABLE blobs ALTER data SET STORAGE EXTERNAL",
               "ALTER TABLE blobs SET (autovacuum_vacuum_cost_delay = 0,"
@@ -67,7 +72,7 @@ absl::Status Apply(Database& database, Engine engine, const Migration& migration
     TESSERA_RETURN_IF_ERROR(database.Execute(InDialect(statement, engine).c_str()));
   }
   if (engine == Engine::kPostgres) {
-    for (const char* statement : migration.postgres_tuning) {
+    for (const char* statement : migration.postgres_only) {
       TESSERA_RETURN_IF_ERROR(database.Execute(statement));
     }
   }

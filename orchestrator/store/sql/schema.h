@@ -15,7 +15,7 @@ enum class Engine { kSqlite, kPostgres };
 // for the engine's column types, and {strict} has a table enforce them.
 struct Migration {
   std::vector<const char*> statements;
-  std::vector<const char*> postgres_tuning;
+  std::vector<const char*> postgres_only;
 };
 
 // The format version of a store is the number of these that it has been through.
