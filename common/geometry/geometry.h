@@ -56,7 +56,11 @@ class Geometry {
   // The containers that touch or overlap this one, in ascending order.
   std::span<const ContainerIndex> NeighboursOf(ContainerIndex container) const;
 
-  // The smallest container that holds the position, or else the nearest.
+  // Zero inside the container.
+  double DistanceTo(ContainerIndex container, const Vec3& position) const;
+
+  // The smallest container that holds the position, or else the nearest. Of two that tie, a box
+  // wins over a cell, and then the earlier. A coordinate that is not a number counts as zero.
   ContainerIndex HomeOf(const Vec3& position) const;
 
   // Where an entity that is now in `current` belongs. It enters a smaller container at that

@@ -1,0 +1,92 @@
+#include "common/config/toml_limits.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_set.h"
+
+namespace tessera {
+namespace {
+
+// The place of the last character of the string that opens at `start`.
+std::size_t EndOfString(std::string_view text, std::size_t start) {
+  const char quote = text[start];
+  const std::string_view triple = quote == '"' ? R"(""")" : "'''";
+  const bool multiline = text.substr(start).starts_with(triple);
+  for (std::size_t at = start + (multiline ? triple.size() : 1); at < text.size(); ++at) {
+    if (quote == '"' && text[at] == '\\') {
+      ++at;
+    } else if (!multiline && text[at] == quote) {
+      return at;
+    } else if (multiline && text.substr(at).starts_with(triple)) {
+      // Quotes just before the closing three belong to the string.
+      return std::min(text.find_first_not_of(quote, at), text.size()) - 1;
+    }
+  }
+  return text.size();
+}
+
+// Follows the punctuation outside strings and comments. It need only be right for as long as the
+// text is valid TOML, because the parser stops at the first error.
+class TableCounter {
+ public:
+  std::size_t count() const { return headers_.size() + key_dots_; }
+
+  void Take(std::string_view text, std::size_t at) {
+    switch (text[at]) {
+      case '.':
+        ++word_dots_;
+        return;
+      case '=':
+        key_dots_ += word_dots_;
+        in_value_ = true;
+        break;
+      case '[':
+      case '{':
+        ++depth_;
+        break;
+      case ']':
+      case '}':
+        --depth_;
+        if (in_value_) break;
+        key_dots_ += word_dots_;
+        headers_.insert(text.substr(word_start_, at - word_start_));
+        break;
+      case '\n':
+        if (depth_ == 0) in_value_ = false;
+        break;
+      case ',':
+        break;
+      default:
+        return;
+    }
+    word_start_ = at + 1;
+    word_dots_ = 0;
+  }
+
+ private:
+  absl::flat_hash_set<std::string_view> headers_;
+  std::size_t key_dots_ = 0;
+  std::size_t word_start_ = 0;
+  std::size_t word_dots_ = 0;
+  int depth_ = 0;
+  bool in_value_ = false;
+};
+
+}  // namespace
+
+std::optional<std::size_t> FindLineWithTooManyTables(std::string_view text) {
+  TableCounter tables;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '#') {
+      at = std::min(text.find('\n', at), text.size()) - 1;
+    } else if (text[at] == '"' || text[at] == '\'') {
+      at = EndOfString(text, at);
+    } else {
+      tables.Take(text, at);
+      if (tables.count() > kMaxNamedTables) return 1 + std::ranges::count(text.substr(0, at), '\n');
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace tessera

@@ -1,0 +1,256 @@
+#include "common/config/world_file.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cmath>
+#include <fstream>
+#include <numbers>
+#include <system_error>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "common/config/settings.h"
+#include "common/geometry/geometry.h"
+#include "common/geometry/spec.h"
+#include "common/status.h"
+
+namespace tessera {
+namespace {
+
+constexpr std::size_t kMaxFileMebibytes = 32;
+constexpr std::size_t kMaxFileBytes = kMaxFileMebibytes << 20;
+constexpr std::size_t kMaxNameBytes = 128;
+constexpr std::size_t kMaxGameKeys = 1024;
+constexpr std::size_t kMaxGameTextBytes = 4096;
+constexpr double kHourSeconds = 3600;
+constexpr double kDaySeconds = 24 * kHourSeconds;
+constexpr double kWeekMinutes = 7 * 24 * 60;
+
+// The tables of a world file.
+struct Tables {
+  Section world;
+  Section grid;
+  std::vector<Section> containers;
+  Section saves;
+  Section planner;
+  Section cost;
+  Section mesh;
+  Section game;
+};
+
+void CheckName(Section& section, std::string_view key, std::string_view name) {
+  if (name.empty() || name.size() > kMaxNameBytes ||
+      std::ranges::any_of(name, absl::ascii_iscntrl)) {
+    section.Fail(key, absl::StrCat("expected a name of 1 to ", kMaxNameBytes,
+                                   " bytes without control characters"));
+  }
+}
+
+void ReadVector(Section& section, std::string_view key, v1::Vector& vector) {
+  const std::vector<double> numbers = section.Numbers(key, 3);
+  vector.set_x(numbers[0]);
+  vector.set_y(numbers[1]);
+  vector.set_z(numbers[2]);
+}
+
+absl::Status ReadWorld(Section& section, v1::WorldSpec& world) {
+  world.set_name(section.Text("name", "world"));
+  CheckName(section, "name", world.name());
+  world.set_tick_hz(section.Number("tick_hz", 60, {1, 1000}));
+  v1::GeometrySpec& geometry = *world.mutable_geometry();
+  constexpr NumberRange kMargin{0, kMaxMarginMetres};
+  geometry.set_ghost_band_margin(section.Number("ghost_band_margin", 4, kMargin));
+  geometry.set_handover_hysteresis(section.Number("handover_hysteresis", 0.35, kMargin));
+  return section.Finish();
+}
+
+absl::Status ReadGrid(Section& section, v1::GridSpec& grid) {
+  section.Allow("origin");
+  if (section.Has("origin")) ReadVector(section, "origin", *grid.mutable_origin());
+  ReadVector(section, "cell_size", *grid.mutable_cell_size());
+  const std::vector<double> cells =
+      section.Numbers("cells", 3, NumberRange{.least = 1, .most = kMaxContainers, .whole = true});
+  grid.set_cells_x(static_cast<std::uint32_t>(cells[0]));
+  grid.set_cells_y(static_cast<std::uint32_t>(cells[1]));
+  grid.set_cells_z(static_cast<std::uint32_t>(cells[2]));
+  return section.Finish();
+}
+
+void ReadRotation(Section& section, v1::BoxSpec& box) {
+  section.Allow("rotation");
+  const double yaw_degrees = section.Number("yaw", 0, {-360, 360});
+  if (section.Has("rotation")) {
+    if (section.Has("yaw")) section.Fail("yaw", "expected either rotation or yaw, found both");
+    const std::vector<double> numbers = section.Numbers("rotation", 4);
+    v1::Rotation& rotation = *box.mutable_rotation();
+    rotation.set_x(numbers[0]);
+    rotation.set_y(numbers[1]);
+    rotation.set_z(numbers[2]);
+    rotation.set_w(numbers[3]);
+  } else if (yaw_degrees != 0) {
+    const double half_angle = yaw_degrees * std::numbers::pi / 360;
+    box.mutable_rotation()->set_y(std::sin(half_angle));
+    box.mutable_rotation()->set_w(std::cos(half_angle));
+  }
+}
+
+absl::Status ReadBox(Section& section, v1::BoxSpec& box) {
+  box.set_id(section.Text("id"));
+  ReadVector(section, "center", *box.mutable_center());
+  ReadVector(section, "size", *box.mutable_size());
+  ReadRotation(section, box);
+  return section.Finish();
+}
+
+absl::Status ReadSaves(Section& section, v1::WorldConfig& config) {
+  config.mutable_world()->set_flush_seconds(
+      section.Number("flush_seconds", 1, {0.01, kHourSeconds}));
+  config.set_event_minutes(section.Number("event_minutes", 15, {0, kWeekMinutes}));
+  return section.Finish();
+}
+
+absl::Status ReadPlanner(Section& section, v1::PlannerSettings& planner) {
+  planner.set_policy(section.Text("policy", "cost"));
+  if (planner.policy() != "cost") section.Fail("policy", "unknown policy; expected \"cost\"");
+  planner.set_interval_seconds(section.Number("interval_seconds", 2, {0.01, kDaySeconds}));
+  planner.set_tolerance(section.Number("tolerance", 0.1, {0, 100}));
+  planner.set_max_moves(static_cast<std::uint32_t>(
+      section.Number("max_moves", 8, {.least = 0, .most = 10'000, .whole = true})));
+  planner.set_cooldown_seconds(section.Number("cooldown_seconds", 10, {0, kDaySeconds}));
+  return section.Finish();
+}
+
+absl::Status ReadCost(Section& section, v1::CostSettings& cost) {
+  constexpr NumberRange kWeight{0, 1e6};
+  cost.set_link_bytes_per_second(section.Number("link_bytes_per_second", 12'500'000, {0, 1e12}));
+  cost.set_capacity_saturation(section.Number("capacity_saturation", 0.9, {0, 100}));
+  cost.set_base(section.Number("base", 1, kWeight));
+  cost.set_player(section.Number("player", 4, kWeight));
+  cost.set_bot(section.Number("bot", 2, kWeight));
+  cost.set_server_driven(section.Number("server_driven", 1, kWeight));
+  cost.set_other(section.Number("other", 0.5, kWeight));
+  return section.Finish();
+}
+
+absl::Status ReadMesh(Section& section, v1::MeshSettings& mesh) {
+  constexpr NumberRange kTimeout{0.1, kDaySeconds};
+  mesh.set_worker_timeout_seconds(section.Number("worker_timeout_seconds", 2, kTimeout));
+  mesh.set_hang_timeout_seconds(section.Number("hang_timeout_seconds", 10, kTimeout));
+  mesh.set_prepare_timeout_seconds(section.Number("prepare_timeout_seconds", 30, kTimeout));
+  return section.Finish();
+}
+
+absl::Status ReadGame(Section& section, v1::WorldSpec& world) {
+  const std::vector<std::string_view> keys = section.Keys();
+  if (keys.size() > kMaxGameKeys) {
+    return section.ErrorAt(keys[kMaxGameKeys],
+                           absl::StrCat("expected at most ", kMaxGameKeys, " keys in [game]"));
+  }
+  for (const std::string_view key : keys) {
+    CheckName(section, key, key);
+    v1::GameSetting& setting = *world.add_game();
+    setting.set_key(std::string(key));
+    setting.set_origin(section.OriginOf(key));
+    const Section::Scalar value = section.AnyScalar(key);
+    if (const auto* flag = std::get_if<bool>(&value)) setting.set_flag(*flag);
+    if (const auto* integer = std::get_if<std::int64_t>(&value)) setting.set_integer(*integer);
+    if (const auto* number = std::get_if<double>(&value)) setting.set_number(*number);
+    if (const auto* text = std::get_if<std::string>(&value)) setting.set_text(*text);
+    if (setting.text().size() > kMaxGameTextBytes) {
+      section.Fail(key, absl::StrCat("expected at most ", kMaxGameTextBytes, " bytes of text"));
+    }
+  }
+  return section.Finish();
+}
+
+absl::StatusOr<v1::WorldConfig> ReadConfig(Tables& tables) {
+  v1::WorldConfig config;
+  v1::WorldSpec& world = *config.mutable_world();
+  v1::GeometrySpec& geometry = *world.mutable_geometry();
+  TESSERA_RETURN_IF_ERROR(ReadWorld(tables.world, world));
+  if (tables.grid.exists()) {
+    TESSERA_RETURN_IF_ERROR(ReadGrid(tables.grid, *geometry.mutable_grid()));
+  }
+  for (Section& container : tables.containers) {
+    TESSERA_RETURN_IF_ERROR(ReadBox(container, *geometry.add_boxes()));
+  }
+  TESSERA_RETURN_IF_ERROR(ReadSaves(tables.saves, config));
+  TESSERA_RETURN_IF_ERROR(ReadPlanner(tables.planner, *config.mutable_planner()));
+  TESSERA_RETURN_IF_ERROR(ReadCost(tables.cost, *config.mutable_cost()));
+  TESSERA_RETURN_IF_ERROR(ReadMesh(tables.mesh, *config.mutable_mesh()));
+  TESSERA_RETURN_IF_ERROR(ReadGame(tables.game, world));
+  return config;
+}
+
+absl::Status FileError(std::string_view source, const std::string& message) {
+  return absl::InvalidArgumentError(absl::StrCat(std::string(source), ": ", message));
+}
+
+// The geometry has the rules; this finds the line that broke one.
+absl::Status CheckGeometry(const v1::GeometrySpec& spec, const Tables& tables,
+                           std::string_view source) {
+  const absl::Status status = Geometry::Create(spec).status();
+  if (status.ok()) return status;
+  const SpecProblem problem = FindProblem(spec).value_or(SpecProblem{});
+  if (problem.table == "grid") return tables.grid.ErrorAt(problem.key, problem.message);
+  if (problem.table == "container") {
+    return tables.containers[problem.box].ErrorAt(problem.key, problem.message);
+  }
+  return FileError(source, MessageOf(status));
+}
+
+// Stops soon after kMaxFileBytes, so that an endless file is refused like any other large one.
+absl::StatusOr<std::string> ReadText(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, 65'536> chunk;
+  while (file && text.size() <= kMaxFileBytes) {
+    file.read(chunk.data(), chunk.size());
+    text.append(chunk.data(), file.gcount());
+  }
+  if (file.fail() && !file.eof()) {
+    const int cause = errno;
+    return absl::Status(
+        cause == ENOENT ? absl::StatusCode::kNotFound : absl::StatusCode::kInvalidArgument,
+        absl::StrCat(path.string(),
+                     ": cannot read the world file: ", std::generic_category().message(cause)));
+  }
+  return text;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::WorldConfig> LoadWorldFile(const std::filesystem::path& path,
+                                              std::span<const std::string> overrides) {
+  TESSERA_ASSIGN_OR_RETURN(const std::string text, ReadText(path));
+  return ParseWorldFile(text, path.string(), overrides);
+}
+
+absl::StatusOr<v1::WorldConfig> ParseWorldFile(std::string_view text, std::string_view source,
+                                               std::span<const std::string> overrides) {
+  if (text.size() > kMaxFileBytes) {
+    return FileError(source,
+                     absl::StrCat("expected a world file of at most ", kMaxFileMebibytes, " MiB"));
+  }
+  TESSERA_ASSIGN_OR_RETURN(Settings settings, Settings::Parse(text, source));
+  for (const std::string& assignment : overrides) {
+    TESSERA_RETURN_IF_ERROR(settings.Override(assignment, "world.name"));
+  }
+  Section root = settings.Root();
+  Tables tables{.world = root.Table("world"),
+                .grid = root.Table("grid"),
+                .containers = root.Tables("container"),
+                .saves = root.Table("saves"),
+                .planner = root.Table("planner"),
+                .cost = root.Table("cost"),
+                .mesh = root.Table("mesh"),
+                .game = root.Table("game")};
+  TESSERA_RETURN_IF_ERROR(root.Finish());
+  TESSERA_ASSIGN_OR_RETURN(v1::WorldConfig config, ReadConfig(tables));
+  TESSERA_RETURN_IF_ERROR(CheckGeometry(config.world().geometry(), tables, source));
+  return config;
+}
+
+}  // namespace tessera

@@ -1,0 +1,60 @@
+#include "common/geometry/bounds_index.h"
+
+#include <boost/geometry/algorithms/distance.hpp>
+#include <boost/geometry/geometries/box.hpp>
+#include <boost/geometry/geometries/point.hpp>
+#include <boost/geometry/index/rtree.hpp>
+#include <boost/geometry/strategies/index/cartesian.hpp>
+#include <boost/iterator/function_output_iterator.hpp>
+#include <vector>
+
+namespace tessera {
+namespace {
+
+namespace bg = boost::geometry;
+
+using Point = bg::model::point<double, 3, bg::cs::cartesian>;
+using Envelope = bg::model::box<Point>;
+using Entry = std::pair<Envelope, ContainerIndex>;
+
+Point ToPoint(const Vec3& position) { return {position.x, position.y, position.z}; }
+Envelope ToEnvelope(const Bounds& bounds) { return {ToPoint(bounds.low), ToPoint(bounds.high)}; }
+
+}  // namespace
+
+struct BoundsIndex::Tree : bg::index::rtree<Entry, bg::index::linear<8>> {
+  using rtree::rtree;
+};
+
+BoundsIndex::BoundsIndex(std::span<const std::pair<Bounds, ContainerIndex>> entries) {
+  std::vector<Entry> envelopes;
+  envelopes.reserve(entries.size());
+  for (const auto& [bounds, container] : entries) {
+    envelopes.emplace_back(ToEnvelope(bounds), container);
+  }
+  // Given all entries at once, the tree packs them instead of inserting one at a time.
+  tree_ = std::make_unique<const Tree>(envelopes.begin(), envelopes.end());
+}
+
+BoundsIndex::~BoundsIndex() = default;
+
+void BoundsIndex::VisitOverlapping(const Bounds& bounds,
+                                   absl::FunctionRef<void(ContainerIndex)> visit) const {
+  if (tree_->empty()) return;
+  const auto report = [&](const Entry& entry) { visit(entry.second); };
+  tree_->query(bg::index::intersects(ToEnvelope(bounds)),
+               boost::make_function_output_iterator(report));
+}
+
+void BoundsIndex::VisitByDistance(const Vec3& position,
+                                  absl::FunctionRef<bool(ContainerIndex, double)> visit) const {
+  if (tree_->empty()) return;
+  const Point point = ToPoint(position);
+  const auto end = tree_->qend();
+  for (auto entry = tree_->qbegin(bg::index::nearest(point, tree_->size())); entry != end;
+       ++entry) {
+    if (!visit(entry->second, bg::distance(point, entry->first))) return;
+  }
+}
+
+}  // namespace tessera

@@ -1,0 +1,31 @@
+// A spatial index of axis-aligned bounds.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "common/geometry/oriented_box.h"
+#include "common/ids.h"
+
+namespace tessera {
+
+class BoundsIndex {
+ public:
+  explicit BoundsIndex(std::span<const std::pair<Bounds, ContainerIndex>> entries);
+  ~BoundsIndex();
+
+  // In no particular order.
+  void VisitOverlapping(const Bounds& bounds, absl::FunctionRef<void(ContainerIndex)> visit) const;
+
+  // Nearest first, each with the distance to its bounds, for as long as `visit` returns true.
+  void VisitByDistance(const Vec3& position,
+                       absl::FunctionRef<bool(ContainerIndex, double)> visit) const;
+
+ private:
+  struct Tree;
+  std::unique_ptr<const Tree> tree_;
+};
+
+}  // namespace tessera

@@ -1,0 +1,140 @@
+#include "common/geometry/spec.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "common/geometry/grid.h"
+#include "tessera/v1/world.pb.h"
+
+namespace tessera {
+namespace {
+
+// Within this range a double resolves far less than kContactToleranceMetres.
+constexpr double kMaxMetres = 1e9;
+constexpr double kMinSizeMetres = 0.01;
+constexpr std::size_t kMaxIdBytes = 128;
+// Enough for a quaternion that was written with two decimals.
+constexpr double kUnitLengthTolerance = 0.02;
+
+constexpr const char* kExpectedPosition = "expected three numbers from -1e9 to 1e9";
+constexpr const char* kExpectedSize = "expected three numbers from 0.01 to 1e9";
+constexpr const char* kExpectedMargin = "expected a number from 0 to 1e6";
+
+bool IsPosition(const Vec3& position) {
+  return IsWithin(position, {kMaxMetres, kMaxMetres, kMaxMetres});
+}
+
+bool IsSize(const Vec3& size) {
+  return IsPosition(size) && std::min({size.x, size.y, size.z}) >= kMinSizeMetres;
+}
+
+bool IsMargin(double metres) { return metres >= 0 && metres <= kMaxMarginMetres; }
+
+double LengthOf(const v1::Rotation& rotation) {
+  return std::hypot(std::hypot(rotation.x(), rotation.y()), std::hypot(rotation.z(), rotation.w()));
+}
+
+bool IsUnit(const v1::Rotation& rotation) {
+  return std::abs(LengthOf(rotation) - 1) <= kUnitLengthTolerance;
+}
+
+std::optional<SpecProblem> FindGridProblem(const v1::GridSpec& spec) {
+  const auto problem = [](const char* key, const std::string& message) {
+    return SpecProblem{.table = "grid", .key = key, .message = message};
+  };
+  if (!IsPosition(ToVec3(spec.origin()))) return problem("origin", kExpectedPosition);
+  if (!IsSize(ToVec3(spec.cell_size()))) return problem("cell_size", kExpectedSize);
+  const double cells = static_cast<double>(spec.cells_x()) * spec.cells_y() * spec.cells_z();
+  if (cells < 1 || cells > kMaxContainers) {
+    return problem("cells",
+                   absl::StrCat("expected 1 to ", kMaxContainers, " cells in all, found ",
+                                spec.cells_x(), " x ", spec.cells_y(), " x ", spec.cells_z()));
+  }
+  if (!IsPosition(Grid(spec).bounds().high)) {
+    return problem("cells", "expected a grid that ends within 1e9 metres of zero");
+  }
+  return std::nullopt;
+}
+
+std::optional<SpecProblem> FindBoxProblem(const v1::BoxSpec& box, int index) {
+  const auto problem = [&](const char* key, const std::string& message) {
+    return SpecProblem{.table = "container", .box = index, .key = key, .message = message};
+  };
+  const std::string& id = box.id();
+  if (id.empty() || id.size() > kMaxIdBytes || std::ranges::any_of(id, absl::ascii_iscntrl)) {
+    return problem("id", absl::StrCat("expected 1 to ", kMaxIdBytes,
+                                      " bytes of text without control characters"));
+  }
+  if (id.starts_with("rt_") || id.find('#') != std::string::npos) {
+    return problem("id", absl::StrCat("\"", id, "\" is reserved; expected an id that does not ",
+                                      "begin with \"rt_\" and has no \"#\""));
+  }
+  if (!IsPosition(ToVec3(box.center()))) return problem("center", kExpectedPosition);
+  if (!IsSize(ToVec3(box.size()))) return problem("size", kExpectedSize);
+  if (box.has_rotation() && !IsUnit(box.rotation())) {
+    return problem("rotation", "expected a quaternion [x, y, z, w] of length 1");
+  }
+  return std::nullopt;
+}
+
+std::optional<SpecProblem> FindDuplicateId(const v1::GeometrySpec& spec, const Grid& grid) {
+  absl::flat_hash_set<std::string_view> ids;
+  ids.reserve(spec.boxes_size());
+  for (int index = 0; index < spec.boxes_size(); ++index) {
+    const std::string& id = spec.boxes(index).id();
+    const bool names_cell = grid.Find(id).has_value();
+    if (!names_cell && ids.insert(id).second) continue;
+    return SpecProblem{
+        .table = "container",
+        .box = index,
+        .key = "id",
+        .message = absl::StrCat("duplicate id \"", id, "\"; expected a unique id, but ",
+                                names_cell ? "a cell of the grid" : "an earlier container",
+                                " has this one")};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<SpecProblem> FindProblem(const v1::GeometrySpec& spec) {
+  if (!IsMargin(spec.ghost_band_margin())) {
+    return SpecProblem{.table = "world", .key = "ghost_band_margin", .message = kExpectedMargin};
+  }
+  if (!IsMargin(spec.handover_hysteresis())) {
+    return SpecProblem{.table = "world", .key = "handover_hysteresis", .message = kExpectedMargin};
+  }
+  if (spec.has_grid()) {
+    if (auto problem = FindGridProblem(spec.grid())) return problem;
+  }
+  const Grid grid(spec.grid());
+  const std::size_t count = grid.size() + spec.boxes_size();
+  if (count == 0) return SpecProblem{.message = "expected a [grid] or at least one [[container]]"};
+  if (count > kMaxContainers) {
+    return SpecProblem{
+        .message = absl::StrCat("expected at most ", kMaxContainers, " containers, found ", count)};
+  }
+  for (int index = 0; index < spec.boxes_size(); ++index) {
+    if (auto problem = FindBoxProblem(spec.boxes(index), index)) return problem;
+  }
+  return FindDuplicateId(spec, grid);
+}
+
+Vec3 ToVec3(const v1::Vector& vector) { return {vector.x(), vector.y(), vector.z()}; }
+
+Box ToBox(const v1::BoxSpec& spec) {
+  Box box{.center = ToVec3(spec.center()), .size = ToVec3(spec.size())};
+  if (spec.has_rotation()) {
+    const v1::Rotation& rotation = spec.rotation();
+    const double length = LengthOf(rotation);
+    box.rotation = {rotation.x() / length, rotation.y() / length, rotation.z() / length,
+                    rotation.w() / length};
+  }
+  return box;
+}
+
+}  // namespace tessera

@@ -1,0 +1,63 @@
+#include "common/geometry/stayers.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tessera {
+namespace {
+
+// Past this many, a search of the index is quicker than trying each intruder.
+constexpr std::size_t kMostIntrudersToTry = 32;
+
+// A template, so that the loop for a plain cell holds nothing but three comparisons.
+template <bool kRotated, bool kIntruded>
+std::size_t Skip(const OrientedBox& host, const Intruders* intruders,
+                 std::span<const Vec3> positions, std::size_t row) {
+  const Vec3 center = host.box().center;
+  const Vec3 half_size = host.half_size();
+  for (; row < positions.size(); ++row) {
+    const Vec3& position = positions[row];
+    const Vec3 local = kRotated ? host.ToLocal(position) : position - center;
+    if (!IsWithin(local, half_size)) break;
+    if constexpr (kIntruded) {
+      if (intruders->MayHold(position, local)) break;
+    }
+  }
+  return row;
+}
+
+}  // namespace
+
+// The tiles overhang the host a little, so that its far faces still fall in the last tile.
+Intruders::Intruders(const OrientedBox& host, std::vector<const OrientedBox*> intruders)
+    : columns_per_metre_((kTiles - 0.01) / host.box().size.x),
+      rows_per_metre_((kTiles - 0.01) / host.box().size.z),
+      intruders_(std::move(intruders)) {
+  const Vec3 half = host.half_size();
+  for (const OrientedBox* intruder : intruders_) {
+    const Bounds shadow = host.LocalBoundsOf(*intruder).GrownBy(kContactToleranceMetres);
+    const int first_column = ColumnOf(std::clamp(shadow.low.x, -half.x, half.x));
+    const int last_column = ColumnOf(std::clamp(shadow.high.x, -half.x, half.x));
+    const int first_row = RowOf(std::clamp(shadow.low.z, -half.z, half.z));
+    const int last_row = RowOf(std::clamp(shadow.high.z, -half.z, half.z));
+    const std::uint32_t columns = (~0U << first_column) & (~0U >> (kTiles - 1 - last_column));
+    for (int row = first_row; row <= last_row; ++row) covered_[row] |= columns;
+  }
+}
+
+bool Intruders::MayHoldInCoveredTile(const Vec3& position) const {
+  if (intruders_.size() > kMostIntrudersToTry) return true;
+  return std::ranges::any_of(intruders_, [&](const auto* box) { return box->Holds(position); });
+}
+
+std::size_t SkipStayers(const OrientedBox& host, const Intruders* intruders,
+                        std::span<const Vec3> positions, std::size_t row) {
+  if (intruders == nullptr) {
+    return host.rotated() ? Skip<true, false>(host, intruders, positions, row)
+                          : Skip<false, false>(host, intruders, positions, row);
+  }
+  return host.rotated() ? Skip<true, true>(host, intruders, positions, row)
+                        : Skip<false, true>(host, intruders, positions, row);
+}
+
+}  // namespace tessera
