@@ -1,6 +1,10 @@
 #include "common/entity_block.h"
 
+#include <ranges>
+
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "common/status.h"
 
 namespace tessera {
 namespace {
@@ -18,6 +22,13 @@ v1::EntityBlock& BlockLike(const v1::EntityBlock& model, v1::Batch& batch) {
   block.set_state_size(model.state_size());
   block.set_transient(model.transient());
   return block;
+}
+
+absl::StatusOr<v1::Batch> ParseBatch(const std::string& bytes) {
+  v1::Batch batch;
+  if (!batch.ParseFromString(bytes)) return absl::DataLossError("a saved batch cannot be read");
+  TESSERA_RETURN_IF_ERROR(Validate(batch));
+  return batch;
 }
 
 }  // namespace
@@ -48,6 +59,21 @@ void AppendRow(const v1::EntityBlock& from, std::size_t row, v1::Batch& batch) {
   to.mutable_hops()->append(from.hops(), row * sizeof(Hops), sizeof(Hops));
   to.mutable_positions()->append(from.positions(), row * sizeof(Vec3), sizeof(Vec3));
   to.mutable_states()->append(from.states(), row * from.state_size(), from.state_size());
+}
+
+absl::StatusOr<v1::Batch> FoldImage(std::span<const std::string> batches) {
+  if (batches.size() == 1) return ParseBatch(batches.front());
+  v1::Batch image;
+  absl::flat_hash_set<EntityId> decided;
+  for (const std::string& bytes : std::views::reverse(batches)) {
+    TESSERA_ASSIGN_OR_RETURN(const v1::Batch batch, ParseBatch(bytes));
+    image.set_container(batch.container());
+    ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
+      if (decided.insert(IdAt(block, row)).second) AppendRow(block, row, image);
+    });
+    for (const std::uint64_t id : batch.removed()) decided.insert(EntityId{id});
+  }
+  return image;
 }
 
 void CountHop(v1::Batch& batch) {

@@ -4,9 +4,10 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "common/ids.h"
 #include "tessera/v1/entities.pb.h"
 #include "tessera/vec3.h"
@@ -49,6 +50,17 @@ inline Vec3 PositionAt(const v1::EntityBlock& block, std::size_t row) {
 
 // Copies one entity to the block of its kind in `batch`, which is added if need be.
 void AppendRow(const v1::EntityBlock& from, std::size_t row, v1::Batch& batch);
+
+// Calls `visit(block, row)` for each entity.
+template <typename Visitor>
+void ForEachRow(const v1::Batch& batch, Visitor visit) {
+  for (const v1::EntityBlock& block : batch.blocks()) {
+    for (std::size_t row = 0; row < RowCount(block); ++row) visit(block, row);
+  }
+}
+
+// The entities that a saved image holds: a serialised whole batch, then its deltas.
+absl::StatusOr<v1::Batch> FoldImage(std::span<const std::string> batches);
 
 // Adds one to every entity's hops.
 void CountHop(v1::Batch& batch);

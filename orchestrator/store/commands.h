@@ -1,0 +1,81 @@
+// The changes that the orchestrator asks the store to make.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <variant>
+
+#include "absl/status/status.h"
+#include "common/ids.h"
+#include "common/time.h"
+#include "tessera/v1/ledger.pb.h"
+#include "tessera/v1/world.pb.h"
+
+namespace tessera::store {
+
+// A command whose conditions no longer hold does nothing, so any of them can be repeated.
+namespace command {
+
+// While no worker is on record: see AdoptSpec.
+struct Adopt {
+  std::shared_ptr<const v1::WorldSpec> spec;
+};
+
+// Records a new worker, and fences any other of its name. A stopped world starts again.
+struct Register {
+  v1::WorkerRecord worker;
+};
+
+struct Drain {
+  WorkerId worker;
+};
+
+struct Fence {
+  WorkerId worker;
+};
+
+// See RecoverFencedWorkers.
+struct Recover {};
+
+// Leases a vacant container, with its saved entities.
+struct Grant {
+  ContainerIndex container;
+  WorkerId worker;
+};
+
+// The three steps of a move that the orchestrator takes. The workers' saves complete it.
+struct Reserve {
+  ContainerIndex container;
+  WorkerId worker;
+};
+struct Transfer {
+  Epoch reservation;
+};
+struct CallOff {
+  Epoch reservation;
+};
+
+// Replaces the operator's hold. A time in the past ends it.
+struct Hold {
+  std::string container;
+  WallTime until;
+};
+
+struct Quarantine {
+  std::string container;
+  bool quarantined;
+};
+
+struct Stop {};
+
+}  // namespace command
+
+using Command = std::variant<command::Adopt, command::Register, command::Drain, command::Fence,
+                             command::Recover, command::Grant, command::Reserve, command::Transfer,
+                             command::CallOff, command::Hold, command::Quarantine, command::Stop>;
+
+class Transaction;
+
+absl::Status Execute(Transaction& transaction, const Command& command);
+
+}  // namespace tessera::store

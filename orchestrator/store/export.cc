@@ -1,0 +1,76 @@
+#include "orchestrator/store/export.h"
+
+#include "common/geometry/geometry.h"
+#include "common/json.h"
+#include "common/status.h"
+#include "orchestrator/store/records.h"
+#include "orchestrator/store/saved_entities.h"
+#include "orchestrator/store/whereabouts.h"
+
+namespace tessera::store {
+namespace {
+
+constexpr std::size_t kLinesPerWrite = 4096;
+
+absl::Status VisitTrueCopies(const v1::Batch& batch, const Whereabouts& whereabouts,
+                             SavedEntityVisitor visit) {
+  absl::Status status;
+  ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
+    if (!status.ok() || whereabouts.IsStale(block, row)) return;
+    status = visit(ContainerIndex{batch.container()}, block, row);
+  });
+  return status;
+}
+
+void WriteLine(const std::string& container, const v1::EntityBlock& block, std::size_t row,
+               JsonWriter& json) {
+  const Vec3 position = PositionAt(block, row);
+  json.BeginObject().Key("id").String(std::to_string(Raw(IdAt(block, row))));
+  json.Key("kind").String(block.kind()).Key("container").String(container);
+  json.Key("position").BeginArray().Number(position.x).Number(position.y).Number(position.z);
+  json.EndArray().EndObject().EndLine();
+}
+
+}  // namespace
+
+absl::Status VisitSavedEntities(Database& database, SavedEntityVisitor visit) {
+  TESSERA_ASSIGN_OR_RETURN(const v1::LedgerChange ledger, ReadLedger(database));
+  TESSERA_ASSIGN_OR_RETURN(const Whereabouts whereabouts, Whereabouts::Read(database));
+  for (const v1::LeaseRecord& lease : ledger.leases()) {
+    TESSERA_ASSIGN_OR_RETURN(const v1::Batch image, ReadImage(database, lease));
+    TESSERA_RETURN_IF_ERROR(VisitTrueCopies(image, whereabouts, visit));
+  }
+  for (const v1::WorkerRecord& worker : ledger.workers()) {
+    TESSERA_ASSIGN_OR_RETURN(const std::vector<v1::Batch> deliveries,
+                             ReadDeliveries(database, WorkerId{worker.id()}));
+    for (const v1::Batch& delivery : deliveries) {
+      TESSERA_RETURN_IF_ERROR(VisitTrueCopies(delivery, whereabouts, visit));
+    }
+  }
+  for (const v1::Departure& departure : whereabouts.in_flight()) {
+    TESSERA_RETURN_IF_ERROR(VisitTrueCopies(departure.batch(), whereabouts, visit));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ExportSave(Database& database,
+                        absl::FunctionRef<absl::Status(std::string lines)> write) {
+  return database.Read([&] {
+    TESSERA_ASSIGN_OR_RETURN(const v1::WorldSpec spec, ReadSpec(database));
+    if (!spec.has_geometry()) return absl::OkStatus();
+    TESSERA_ASSIGN_OR_RETURN(const Geometry geometry, Geometry::Create(spec.geometry()));
+    JsonWriter json;
+    std::size_t lines = 0;
+    TESSERA_RETURN_IF_ERROR(VisitSavedEntities(
+        database, [&](ContainerIndex container, const v1::EntityBlock& block, std::size_t row) {
+          if (Raw(container) >= geometry.size()) {
+            return absl::DataLossError("an entity is saved in a container that the world lacks");
+          }
+          WriteLine(geometry.IdOf(container), block, row, json);
+          return ++lines % kLinesPerWrite == 0 ? write(json.Take()) : absl::OkStatus();
+        }));
+    return lines % kLinesPerWrite == 0 ? absl::OkStatus() : write(json.Take());
+  });
+}
+
+}  // namespace tessera::store

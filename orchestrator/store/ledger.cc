@@ -1,0 +1,75 @@
+#include "orchestrator/store/ledger.h"
+
+#include <algorithm>
+
+namespace tessera::store {
+
+const v1::WorkerRecord* Ledger::FindWorker(WorkerId worker) const {
+  const auto found = workers_.find(worker);
+  return found == workers_.end() ? nullptr : &found->second;
+}
+
+const v1::LeaseRecord* Ledger::FindLease(Epoch epoch) const {
+  const auto found = leases_.find(epoch);
+  return found == leases_.end() ? nullptr : &found->second;
+}
+
+Tenure Ledger::TenureOf(ContainerIndex container) const {
+  Tenure tenure;
+  const auto found = epochs_.find(container);
+  if (found == epochs_.end()) return tenure;
+  for (const Epoch epoch : found->second) {
+    const v1::LeaseRecord* record = FindLease(epoch);
+    if (IsReservation(*record)) {
+      tenure.reservation = record;
+    } else {
+      tenure.former = tenure.lease;
+      tenure.lease = record;
+    }
+  }
+  return tenure;
+}
+
+bool Ledger::IsLiving(WorkerId worker) const {
+  const v1::WorkerRecord* record = FindWorker(worker);
+  return record != nullptr && !record->fenced();
+}
+
+bool Ledger::HasFinished(WorkerId worker) const {
+  return std::ranges::count(world_.finished_workers(), Raw(worker)) > 0;
+}
+
+bool Ledger::ReadyToRecover() const {
+  bool any_fenced = false;
+  for (const auto& [id, worker] : workers_) {
+    any_fenced |= worker.fenced();
+    if (!worker.fenced() && worker.fences_saved() < world_.fences()) return false;
+  }
+  return any_fenced;
+}
+
+void Ledger::Apply(const v1::LedgerChange& change) {
+  if (change.whole()) *this = Ledger();
+  if (change.has_world()) world_ = change.world();
+  for (const v1::WorkerRecord& worker : change.workers()) Put(worker);
+  for (const v1::LeaseRecord& lease : change.leases()) Put(lease);
+  for (const std::uint64_t worker : change.removed_workers()) Remove(WorkerId{worker});
+  for (const std::uint64_t epoch : change.removed_leases()) Remove(Epoch{epoch});
+}
+
+void Ledger::Put(const v1::LeaseRecord& lease) {
+  const Epoch epoch{lease.epoch()};
+  if (!leases_.insert_or_assign(epoch, lease).second) return;
+  auto& epochs = epochs_[ContainerIndex{lease.container()}];
+  epochs.insert(std::ranges::upper_bound(epochs, epoch), epoch);
+}
+
+void Ledger::Remove(Epoch epoch) {
+  const auto found = leases_.find(epoch);
+  if (found == leases_.end()) return;
+  auto& epochs = epochs_[ContainerIndex{found->second.container()}];
+  epochs.erase(std::ranges::find(epochs, epoch));
+  leases_.erase(found);
+}
+
+}  // namespace tessera::store

@@ -1,0 +1,69 @@
+// The durable record of workers and leases, held in memory.
+#pragma once
+
+#include <vector>
+
+#include "absl/container/btree_map.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
+#include "absl/container/node_hash_map.h"
+#include "common/ids.h"
+#include "tessera/v1/ledger.pb.h"
+
+namespace tessera::store {
+
+inline bool IsReservation(const v1::LeaseRecord& lease) {
+  return lease.stage() == v1::LEASE_STAGE_PREPARING ||
+         lease.stage() == v1::LEASE_STAGE_TRANSFERRING;
+}
+
+// The records of one container.
+struct Tenure {
+  // Its lease, granted or resting.
+  const v1::LeaseRecord* lease = nullptr;
+  // The lease that a move has reserved.
+  const v1::LeaseRecord* reservation = nullptr;
+  // The lease before a transfer, until its holder's next save lets go of it.
+  const v1::LeaseRecord* former = nullptr;
+
+  bool vacant() const {
+    return reservation == nullptr && (lease == nullptr || lease->worker() == 0);
+  }
+  bool moving() const { return reservation != nullptr || former != nullptr; }
+};
+
+// The store keeps one and the orchestrator's core another, in step through LedgerChanges.
+// Pointers into it last until the next change.
+class Ledger {
+ public:
+  const v1::WorldRecord& world() const { return world_; }
+  const absl::btree_map<WorkerId, v1::WorkerRecord>& workers() const { return workers_; }
+  const absl::node_hash_map<Epoch, v1::LeaseRecord>& leases() const { return leases_; }
+
+  const v1::WorkerRecord* FindWorker(WorkerId worker) const;
+  const v1::LeaseRecord* FindLease(Epoch epoch) const;
+  Tenure TenureOf(ContainerIndex container) const;
+
+  // On record and not fenced.
+  bool IsLiving(WorkerId worker) const;
+  bool HasFinished(WorkerId worker) const;
+  // Some worker is fenced, and every living one has saved since it learnt that.
+  bool ReadyToRecover() const;
+
+  void Apply(const v1::LedgerChange& change);
+
+  v1::WorldRecord& mutable_world() { return world_; }
+  void Put(const v1::WorkerRecord& worker) { workers_[WorkerId{worker.id()}] = worker; }
+  void Put(const v1::LeaseRecord& lease);
+  void Remove(WorkerId worker) { workers_.erase(worker); }
+  void Remove(Epoch epoch);
+
+ private:
+  v1::WorldRecord world_;
+  absl::btree_map<WorkerId, v1::WorkerRecord> workers_;
+  absl::node_hash_map<Epoch, v1::LeaseRecord> leases_;
+  // In ascending order.
+  absl::flat_hash_map<ContainerIndex, absl::InlinedVector<Epoch, 2>> epochs_;
+};
+
+}  // namespace tessera::store

@@ -1,0 +1,83 @@
+#include "orchestrator/store/records.h"
+
+#include "common/status.h"
+
+namespace tessera::store {
+namespace {
+
+using Message = google::protobuf::MessageLite;
+
+// Parses each row of a one-column query into the message that `next` supplies.
+absl::Status ReadEach(Database& database, const char* sql, absl::FunctionRef<Message*()> next) {
+  return database.Query(sql, {}, [&](const Row& row) {
+    Message* record = next();
+    const std::string_view bytes = row.Data(0);
+    if (record->ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+      return absl::OkStatus();
+    }
+    return absl::DataLossError("a stored " + record->GetTypeName() + " cannot be read");
+  });
+}
+
+absl::Status Write(Database& database, const char* sql, std::uint64_t key, const Message& record) {
+  return database.Execute(sql, {static_cast<std::int64_t>(key), Bytes{record.SerializeAsString()}});
+}
+
+}  // namespace
+
+absl::StatusOr<v1::LedgerChange> ReadLedger(Database& database) {
+  v1::LedgerChange ledger;
+  ledger.set_whole(true);
+  TESSERA_RETURN_IF_ERROR(
+      ReadEach(database, "SELECT record FROM world", [&] { return ledger.mutable_world(); }));
+  TESSERA_RETURN_IF_ERROR(ReadEach(database, "SELECT record FROM workers ORDER BY id",
+                                   [&] { return ledger.add_workers(); }));
+  TESSERA_RETURN_IF_ERROR(ReadEach(database, "SELECT record FROM leases ORDER BY epoch",
+                                   [&] { return ledger.add_leases(); }));
+  return ledger;
+}
+
+absl::Status WriteLedger(Database& database, const v1::LedgerChange& change) {
+  if (change.has_world()) {
+    TESSERA_RETURN_IF_ERROR(Write(database,
+                                  "INSERT INTO world (id, record) VALUES ($1, $2) "
+                                  "ON CONFLICT (id) DO UPDATE SET record = excluded.record",
+                                  1, change.world()));
+  }
+  for (const v1::WorkerRecord& worker : change.workers()) {
+    TESSERA_RETURN_IF_ERROR(Write(database,
+                                  "INSERT INTO workers (id, record) VALUES ($1, $2) "
+                                  "ON CONFLICT (id) DO UPDATE SET record = excluded.record",
+                                  worker.id(), worker));
+  }
+  for (const v1::LeaseRecord& lease : change.leases()) {
+    TESSERA_RETURN_IF_ERROR(Write(database,
+                                  "INSERT INTO leases (epoch, record) VALUES ($1, $2) "
+                                  "ON CONFLICT (epoch) DO UPDATE SET record = excluded.record",
+                                  lease.epoch(), lease));
+  }
+  for (const std::uint64_t worker : change.removed_workers()) {
+    TESSERA_RETURN_IF_ERROR(
+        database.Execute("DELETE FROM workers WHERE id = $1", {static_cast<std::int64_t>(worker)}));
+  }
+  for (const std::uint64_t epoch : change.removed_leases()) {
+    TESSERA_RETURN_IF_ERROR(database.Execute("DELETE FROM leases WHERE epoch = $1",
+                                             {static_cast<std::int64_t>(epoch)}));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::WorldSpec> ReadSpec(Database& database) {
+  v1::WorldSpec spec;
+  TESSERA_RETURN_IF_ERROR(ReadEach(database, "SELECT spec FROM world_spec", [&] { return &spec; }));
+  return spec;
+}
+
+absl::Status WriteSpec(Database& database, const v1::WorldSpec& spec) {
+  return Write(database,
+               "INSERT INTO world_spec (id, spec) VALUES ($1, $2) "
+               "ON CONFLICT (id) DO UPDATE SET spec = excluded.spec",
+               1, spec);
+}
+
+}  // namespace tessera::store

@@ -1,0 +1,127 @@
+#include "orchestrator/store/recovery.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "common/status.h"
+#include "orchestrator/store/saved_entities.h"
+#include "orchestrator/store/whereabouts.h"
+
+namespace tessera::store {
+namespace {
+
+class Recovery {
+ public:
+  Recovery(Transaction& transaction, Whereabouts whereabouts)
+      : transaction_(transaction),
+        ledger_(transaction.ledger()),
+        whereabouts_(std::move(whereabouts)) {}
+
+  absl::Status Run() {
+    for (const v1::LeaseRecord& lease : LostLeases()) TESSERA_RETURN_IF_ERROR(TakeBack(lease));
+    TESSERA_RETURN_IF_ERROR(RemoveFencedWorkers());
+    const auto is_lost = [&](const v1::Departure& departure) {
+      return !IsLiving(departure.from_worker()) || !IsLiving(departure.to_worker());
+    };
+    for (const v1::Departure& departure : whereabouts_.TakeLost(is_lost)) {
+      AddStrays(departure.batch());
+    }
+    for (const auto& [container, strays] : strays_) TESSERA_RETURN_IF_ERROR(Settle(strays));
+    if (ledger_.workers().empty()) whereabouts_.ForgetAllArrivals();
+    return whereabouts_.Seal(transaction_.shelves());
+  }
+
+ private:
+  bool IsLiving(std::uint64_t worker) const { return ledger_.IsLiving(WorkerId{worker}); }
+
+  // Oldest first, so that of two lost leases on a container the newer is the last, and rests.
+  std::vector<v1::LeaseRecord> LostLeases() const {
+    std::vector<v1::LeaseRecord> lost;
+    for (const auto& [epoch, lease] : ledger_.leases()) {
+      if (lease.stage() == v1::LEASE_STAGE_RESTING) continue;
+      const bool never_arrives = IsReservation(lease) && !IsLiving(lease.from_worker());
+      if (never_arrives || !IsLiving(lease.worker())) lost.push_back(lease);
+    }
+    std::ranges::sort(lost, std::less(), &v1::LeaseRecord::epoch);
+    return lost;
+  }
+
+  absl::Status TakeBack(v1::LeaseRecord lease) {
+    const Epoch epoch{lease.epoch()};
+    TESSERA_ASSIGN_OR_RETURN(const v1::Batch image, ReadImage(transaction_.database(), lease));
+    const Tenure tenure = ledger_.TenureOf(ContainerIndex{lease.container()});
+    if (IsReservation(lease) || tenure.former != nullptr) {
+      AddStrays(image);
+      return transaction_.Remove(epoch);
+    }
+    v1::Batch delta;
+    delta.set_container(lease.container());
+    ForEachRow(image, [&](const v1::EntityBlock& block, std::size_t row) {
+      if (whereabouts_.IsStale(block, row)) delta.add_removed(Raw(IdAt(block, row)));
+    });
+    lease.clear_worker();
+    lease.set_stage(v1::LEASE_STAGE_RESTING);
+    lease.set_entities(EntityCount(image) - delta.removed_size());
+    transaction_.Put(lease);
+    if (delta.removed().empty()) return absl::OkStatus();
+    return transaction_.shelves().Put(delta.SerializeAsString(), Shelf::Image(epoch)).status();
+  }
+
+  absl::Status RemoveFencedWorkers() {
+    std::vector<WorkerId> fenced;
+    for (const auto& [id, worker] : ledger_.workers()) {
+      if (worker.fenced()) fenced.push_back(id);
+    }
+    for (const WorkerId worker : fenced) {
+      TESSERA_ASSIGN_OR_RETURN(const std::vector<v1::Batch> deliveries,
+                               ReadDeliveries(transaction_.database(), worker));
+      for (const v1::Batch& delivery : deliveries) AddStrays(delivery);
+      TESSERA_RETURN_IF_ERROR(transaction_.shelves().Clear(Shelf::Deliveries(worker)));
+      transaction_.Remove(worker);
+    }
+    return absl::OkStatus();
+  }
+
+  void AddStrays(const v1::Batch& batch) {
+    ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
+      if (whereabouts_.IsStale(block, row)) return;
+      v1::Batch& strays = strays_[ContainerIndex{batch.container()}];
+      strays.set_container(batch.container());
+      AppendRow(block, row, strays);
+    });
+  }
+
+  absl::Status Settle(const v1::Batch& strays) {
+    Shelves& shelves = transaction_.shelves();
+    TESSERA_ASSIGN_OR_RETURN(const BlobId blob, shelves.Stage(strays.SerializeAsString()));
+    const ContainerIndex container{strays.container()};
+    const Tenure tenure = ledger_.TenureOf(container);
+    if (!tenure.vacant()) {
+      const WorkerId owner{(tenure.lease != nullptr ? tenure.lease : tenure.reservation)->worker()};
+      v1::WorkerRecord worker = *ledger_.FindWorker(owner);
+      worker.set_last_delivery(Raw(blob));
+      transaction_.Put(worker);
+      return shelves.File(blob, Shelf::Deliveries(owner));
+    }
+    if (tenure.lease == nullptr) return transaction_.Rest(container, blob, EntityCount(strays));
+    v1::LeaseRecord resting = *tenure.lease;
+    resting.set_entities(resting.entities() + EntityCount(strays));
+    transaction_.Put(resting);
+    return shelves.File(blob, Shelf::Image(Epoch{resting.epoch()}));
+  }
+
+  Transaction& transaction_;
+  const Ledger& ledger_;
+  Whereabouts whereabouts_;
+  // Entities with no image of their own to stay in, by destination.
+  absl::btree_map<ContainerIndex, v1::Batch> strays_;
+};
+
+}  // namespace
+
+absl::Status RecoverFencedWorkers(Transaction& transaction) {
+  TESSERA_ASSIGN_OR_RETURN(Whereabouts whereabouts, Whereabouts::Read(transaction.database()));
+  return Recovery(transaction, std::move(whereabouts)).Run();
+}
+
+}  // namespace tessera::store

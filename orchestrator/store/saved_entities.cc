@@ -1,0 +1,25 @@
+#include "orchestrator/store/saved_entities.h"
+
+#include "common/status.h"
+
+namespace tessera::store {
+
+absl::StatusOr<v1::Batch> ReadImage(Database& database, const v1::LeaseRecord& lease) {
+  TESSERA_ASSIGN_OR_RETURN(const std::vector<std::string> batches,
+                           ReadShelf(database, Shelf::Image(Epoch{lease.epoch()})));
+  TESSERA_ASSIGN_OR_RETURN(v1::Batch image, FoldImage(batches));
+  image.set_container(lease.container());
+  return image;
+}
+
+absl::StatusOr<std::vector<v1::Batch>> ReadDeliveries(Database& database, WorkerId worker) {
+  TESSERA_ASSIGN_OR_RETURN(const std::vector<std::string> saved,
+                           ReadShelf(database, Shelf::Deliveries(worker)));
+  std::vector<v1::Batch> deliveries;
+  for (const std::string& bytes : saved) {
+    TESSERA_ASSIGN_OR_RETURN(deliveries.emplace_back(), FoldImage({&bytes, 1}));
+  }
+  return deliveries;
+}
+
+}  // namespace tessera::store

@@ -1,0 +1,84 @@
+#include "orchestrator/store/transaction.h"
+
+namespace tessera::store {
+
+v1::WorldRecord& Transaction::EditWorld() {
+  world_changed_ = true;
+  return ledger_.mutable_world();
+}
+
+void Transaction::Put(const v1::WorkerRecord& worker) {
+  changed_workers_.insert(WorkerId{worker.id()});
+  ledger_.Put(worker);
+}
+
+void Transaction::Put(const v1::LeaseRecord& lease) {
+  changed_leases_.insert(Epoch{lease.epoch()});
+  ledger_.Put(lease);
+}
+
+void Transaction::Remove(WorkerId worker) {
+  changed_workers_.insert(worker);
+  ledger_.Remove(worker);
+}
+
+absl::Status Transaction::Remove(Epoch epoch) {
+  changed_leases_.insert(epoch);
+  ledger_.Remove(epoch);
+  return shelves_.Clear(Shelf::Image(epoch));
+}
+
+v1::LeaseRecord Transaction::NewLease(ContainerIndex container, WorkerId worker,
+                                      v1::LeaseStage stage) {
+  v1::WorldRecord& world = EditWorld();
+  world.set_last_epoch(world.last_epoch() + 1);
+  v1::LeaseRecord lease;
+  lease.set_epoch(world.last_epoch());
+  lease.set_container(Raw(container));
+  lease.set_worker(Raw(worker));
+  lease.set_stage(stage);
+  return lease;
+}
+
+absl::Status Transaction::Rest(ContainerIndex container, BlobId image, std::uint64_t entities) {
+  v1::LeaseRecord lease = NewLease(container, kNoWorker, v1::LEASE_STAGE_RESTING);
+  lease.set_entities(entities);
+  Put(lease);
+  return shelves_.File(image, Shelf::Image(Epoch{lease.epoch()}));
+}
+
+std::uint64_t Transaction::NewIdBlock() {
+  v1::WorldRecord& world = EditWorld();
+  world.set_last_id_block(world.last_id_block() + 1);
+  return world.last_id_block();
+}
+
+void Transaction::Fence(WorkerId worker) {
+  v1::WorkerRecord record = *ledger_.FindWorker(worker);
+  record.set_fenced(true);
+  Put(record);
+  v1::WorldRecord& world = EditWorld();
+  world.set_fences(world.fences() + 1);
+}
+
+v1::LedgerChange Transaction::Change() const {
+  v1::LedgerChange change;
+  if (world_changed_) *change.mutable_world() = ledger_.world();
+  for (const WorkerId worker : changed_workers_) {
+    if (const v1::WorkerRecord* record = ledger_.FindWorker(worker)) {
+      *change.add_workers() = *record;
+    } else {
+      change.add_removed_workers(Raw(worker));
+    }
+  }
+  for (const Epoch epoch : changed_leases_) {
+    if (const v1::LeaseRecord* record = ledger_.FindLease(epoch)) {
+      *change.add_leases() = *record;
+    } else {
+      change.add_removed_leases(Raw(epoch));
+    }
+  }
+  return change;
+}
+
+}  // namespace tessera::store

@@ -1,0 +1,48 @@
+// One write to the store, which keeps note of the records that it changes.
+#pragma once
+
+#include "absl/container/btree_set.h"
+#include "common/time.h"
+#include "orchestrator/store/ledger.h"
+#include "orchestrator/store/shelves.h"
+
+namespace tessera::store {
+
+// Edits reach the ledger at once, so the ledger must be read again if the write then fails.
+class Transaction {
+ public:
+  Transaction(Database& database, Shelves& shelves, Ledger& ledger, WallTime now)
+      : database_(database), shelves_(shelves), ledger_(ledger), now_(now) {}
+
+  Database& database() { return database_; }
+  Shelves& shelves() { return shelves_; }
+  const Ledger& ledger() const { return ledger_; }
+  WallTime now() const { return now_; }
+
+  v1::WorldRecord& EditWorld();
+  void Put(const v1::WorkerRecord& worker);
+  void Put(const v1::LeaseRecord& lease);
+  void Remove(WorkerId worker);
+  // Removes a lease and its image.
+  absl::Status Remove(Epoch epoch);
+
+  // A record with the next epoch, for the caller to Put.
+  v1::LeaseRecord NewLease(ContainerIndex container, WorkerId worker, v1::LeaseStage stage);
+  // Puts a new resting lease whose image is the serialised batch in `image`.
+  absl::Status Rest(ContainerIndex container, BlobId image, std::uint64_t entities);
+  std::uint64_t NewIdBlock();
+  void Fence(WorkerId worker);
+
+  v1::LedgerChange Change() const;
+
+ private:
+  Database& database_;
+  Shelves& shelves_;
+  Ledger& ledger_;
+  WallTime now_;
+  bool world_changed_ = false;
+  absl::btree_set<WorkerId> changed_workers_;
+  absl::btree_set<Epoch> changed_leases_;
+};
+
+}  // namespace tessera::store
