@@ -16,6 +16,13 @@ absl::Status CheckLiving(const Ledger& ledger, WorkerId worker) {
   return absl::FailedPreconditionError("this worker has been fenced");
 }
 
+absl::Status CheckSender(const Ledger& ledger, const v1::SaveRequest& save) {
+  const WorkerId worker{save.worker()};
+  TESSERA_RETURN_IF_ERROR(CheckLiving(ledger, worker));
+  if (ledger.FindWorker(worker)->incarnation() == save.incarnation()) return absl::OkStatus();
+  return absl::FailedPreconditionError("this worker belongs to another store");
+}
+
 absl::Status CommitImage(Transaction& transaction, const v1::ImageUpdate& image, BlobId blob) {
   const Epoch epoch{image.epoch()};
   v1::LeaseRecord lease = *transaction.ledger().FindLease(epoch);
@@ -76,12 +83,13 @@ absl::Status CheckLease(const Ledger& ledger, WorkerId worker, Epoch epoch) {
 bool IsRepeat(const Ledger& ledger, const v1::SaveRequest& save) {
   const WorkerId worker{save.worker()};
   if (save.last() && ledger.HasFinished(worker)) return true;
-  return ledger.IsLiving(worker) && save.sequence() == ledger.FindWorker(worker)->save_sequence();
+  return CheckSender(ledger, save).ok() &&
+         save.sequence() == ledger.FindWorker(worker)->save_sequence();
 }
 
 absl::Status CheckSave(const Ledger& ledger, const v1::SaveRequest& save) {
   const WorkerId worker{save.worker()};
-  TESSERA_RETURN_IF_ERROR(CheckLiving(ledger, worker));
+  TESSERA_RETURN_IF_ERROR(CheckSender(ledger, save));
   const std::uint64_t expected = ledger.FindWorker(worker)->save_sequence() + 1;
   if (save.sequence() != expected) {
     return absl::InvalidArgumentError(

@@ -54,13 +54,19 @@ absl::Status Store::Write(absl::FunctionRef<absl::Status(Transaction&)> body) {
     Transaction transaction(database_, shelves_, ledger_, options_.wall_clock());
     TESSERA_RETURN_IF_ERROR(body(transaction));
     TESSERA_RETURN_IF_ERROR(shelves_.Sweep());
-    change = transaction.Change();
+    change = transaction.Finish();
     return WriteLedger(database_, change);
   }));
   open_ = true;
-  if (change.ByteSizeLong() > 0) options_.on_change(std::move(change));
+  if (change.has_world()) options_.on_change(std::move(change));
   if (std::exchange(event_pending_, false)) options_.on_event();
   return absl::OkStatus();
+}
+
+// A deposed leader's ledger is out of date, and only a write tells it so.
+absl::Status Store::Confirmed(const absl::Status& refusal) {
+  TESSERA_RETURN_IF_ERROR(database_.Write([] { return absl::OkStatus(); }));
+  return refusal;
 }
 
 absl::Status Store::Apply(std::span<const Command> commands) {
@@ -92,7 +98,7 @@ absl::Status Store::WriteSave(const v1::SaveRequest& save,
     if (!open_ || openings_ != opening) return absl::UnavailableError("the save was interrupted");
     if (absl::Status refusal = CheckSave(ledger_, save); !refusal.ok()) {
       shelves_.Discard(staged);
-      return refusal;
+      return Confirmed(refusal);
     }
     TESSERA_RETURN_IF_ERROR(Write([&](Transaction& transaction) {
       TESSERA_RETURN_IF_ERROR(StageStep(batches, staged));
@@ -133,7 +139,7 @@ absl::StatusOr<v1::SaveResponse> Store::Answer(WorkerId worker) {
   response.set_id_block(record.id_block());
   response.set_last_delivery(record.last_delivery());
   if (record.last_delivery() == 0) return response;
-  TESSERA_RETURN_IF_ERROR(database_.Read([&] {
+  TESSERA_RETURN_IF_ERROR(database_.Write([&] {
     TESSERA_ASSIGN_OR_RETURN(const std::vector<v1::Batch> deliveries,
                              ReadDeliveries(database_, worker));
     response.mutable_deliveries()->Add(deliveries.begin(), deliveries.end());
@@ -144,12 +150,15 @@ absl::StatusOr<v1::SaveResponse> Store::Answer(WorkerId worker) {
 
 absl::StatusOr<v1::LoadResponse> Store::Load(const v1::LoadRequest& request) {
   TESSERA_RETURN_IF_ERROR(EnsureOpen());
+  for (const std::uint64_t epoch : request.epochs()) {
+    const absl::Status refusal = CheckLease(ledger_, WorkerId{request.worker()}, Epoch{epoch});
+    if (!refusal.ok()) return Confirmed(refusal);
+  }
   v1::LoadResponse response;
-  TESSERA_RETURN_IF_ERROR(database_.Read([&] {
+  TESSERA_RETURN_IF_ERROR(database_.Write([&] {
     std::size_t bytes = 0;
     for (const std::uint64_t epoch : request.epochs()) {
       if (bytes >= kLoadBytes) break;
-      TESSERA_RETURN_IF_ERROR(CheckLease(ledger_, WorkerId{request.worker()}, Epoch{epoch}));
       TESSERA_ASSIGN_OR_RETURN(std::vector<std::string> batches,
                                ReadShelf(database_, Shelf::Image(Epoch{epoch})));
       v1::Image& image = *response.add_images();

@@ -22,7 +22,8 @@ struct StoreOptions {
   std::function<void()> on_event = [] {};
 };
 
-// For one thread. Any call can be repeated after an error.
+// For one thread. Any call can be repeated after an error. Even its reads are made in write
+// transactions, which fail once another orchestrator leads.
 class Store {
  public:
   Store(Database& database, StoreOptions options);
@@ -39,6 +40,7 @@ class Store {
  private:
   absl::Status EnsureOpen();
   absl::Status Write(absl::FunctionRef<absl::Status(Transaction&)> body);
+  absl::Status Confirmed(const absl::Status& refusal);
   absl::Status WriteSave(const v1::SaveRequest& save, absl::FunctionRef<void()> between_steps);
   absl::Status StageStep(std::span<const std::string_view> batches, std::vector<BlobId>& staged);
   absl::Status Commit(Transaction& transaction, const v1::SaveRequest& save,

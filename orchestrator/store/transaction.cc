@@ -61,9 +61,11 @@ void Transaction::Fence(WorkerId worker) {
   world.set_fences(world.fences() + 1);
 }
 
-v1::LedgerChange Transaction::Change() const {
+v1::LedgerChange Transaction::Finish() {
   v1::LedgerChange change;
-  if (world_changed_) *change.mutable_world() = ledger_.world();
+  if (!world_changed_ && changed_workers_.empty() && changed_leases_.empty()) return change;
+  EditWorld().set_revision(ledger_.world().revision() + 1);
+  *change.mutable_world() = ledger_.world();
   for (const WorkerId worker : changed_workers_) {
     if (const v1::WorkerRecord* record = ledger_.FindWorker(worker)) {
       *change.add_workers() = *record;

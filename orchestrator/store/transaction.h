@@ -33,7 +33,8 @@ class Transaction {
   std::uint64_t NewIdBlock();
   void Fence(WorkerId worker);
 
-  v1::LedgerChange Change() const;
+  // What has changed, under a new revision if anything has.
+  v1::LedgerChange Finish();
 
  private:
   Database& database_;
