@@ -21,6 +21,8 @@ constexpr double kSlowest = 8;
 constexpr double kFastest = 16;
 // A traveller has arrived when it is this near a town's centre.
 constexpr double kTownRadius = 20;
+// Counting down a longer time in a float would gather a noticeable rounding error.
+constexpr double kMostSecondsOnCourse = 60;
 // A traveller gives way to those within this distance, but heeds only so many in a crowd.
 constexpr double kElbowRoom = 7.5;
 constexpr int kMostHeeded = 8;
@@ -67,7 +69,8 @@ void SetCourse(const Atlas& atlas, const Container& container, Entity<Traveller>
   }
   const double distance = Length(way());
   if (distance > 0) Face(way(), traveller);
-  traveller.seconds_on_course = static_cast<float>((distance - kTownRadius) / traveller.speed);
+  const double seconds_to_go = (distance - kTownRadius) / traveller.speed;
+  traveller.seconds_on_course = static_cast<float>(std::min(seconds_to_go, kMostSecondsOnCourse));
 }
 
 // Turns away from whoever is near, by 45 degrees at most, so that no crowd can hold anyone up.
