@@ -1,16 +1,17 @@
 #include "common/rpc/channel.h"
 
-#include <grpcpp/client_context.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
 #include <grpcpp/support/channel_arguments.h>
 
 #include "common/process/token.h"
 #include "common/rpc/limits.h"
+#include "common/rpc/runtime.h"
 
 namespace tessera::rpc {
 
 std::shared_ptr<grpc::Channel> Dial(const std::string& address) {
+  PrepareRuntime();
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);

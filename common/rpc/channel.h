@@ -1,14 +1,12 @@
 // Connects to a Tessera gRPC server.
 #pragma once
 
+#include <grpcpp/channel.h>
+#include <grpcpp/client_context.h>
+
 #include <memory>
 #include <string>
 #include <string_view>
-
-namespace grpc {
-class Channel;
-class ClientContext;
-}  // namespace grpc
 
 namespace tessera::rpc {
 

@@ -15,6 +15,7 @@
 #include "common/process/token.h"
 #include "common/rpc/completion_loop.h"
 #include "common/rpc/limits.h"
+#include "common/rpc/runtime.h"
 #include "common/rpc/status.h"
 #include "common/rpc/stream_call.h"
 #include "common/status.h"
@@ -167,6 +168,7 @@ class Listener final : public Server {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(ServerOptions options) {
+  PrepareRuntime();
   auto listener = std::make_unique<Listener>(std::move(options));
   TESSERA_RETURN_IF_ERROR(listener->Listen());
   return listener;

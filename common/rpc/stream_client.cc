@@ -1,6 +1,5 @@
 // The client of streams.h: one call after another, each on a new connection.
 #include <grpcpp/alarm.h>
-#include <grpcpp/channel.h>
 #include <grpcpp/generic/generic_stub.h>
 
 #include <algorithm>
