@@ -27,7 +27,9 @@ constexpr const char* kWriterPragmas =
     // Otherwise every deleted blob is written once more, as zeros.
     "PRAGMA secure_delete = OFF;"
     "PRAGMA cache_size = -8192;"
-    "PRAGMA wal_autocheckpoint = 32;"
+    // Every 4 MB, within the commit. A longer log makes that pause longer, a shorter one costs more
+    // syncs, and a checkpointing thread gains little, since its syncs hold up those of commits.
+    "PRAGMA wal_autocheckpoint = 128;"
     // The log grows while a reader holds a snapshot, and shrinks to this afterwards.
     "PRAGMA journal_size_limit = 67108864;";
 

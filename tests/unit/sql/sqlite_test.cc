@@ -89,7 +89,7 @@ TEST_F(SqliteTest, FilesStayBoundedUnderChurn) {
     }),
                 IsOk());
   }
-  EXPECT_LT(std::filesystem::file_size(path_ + "-wal"), 3 << 20);
+  EXPECT_LT(std::filesystem::file_size(path_ + "-wal"), 6 << 20);
   EXPECT_LT(std::filesystem::file_size(path_), 8 << 20);
 }
 
