@@ -3,6 +3,8 @@
 // Some malformed texts trip an assertion in toml++ just before it would report them as errors.
 #define TOML_ASSERT(condition) static_cast<void>(0)
 #define TOML_ENABLE_FORMATTERS 0
+// Otherwise each number with a fraction is read through a stream of its own, which is slow.
+#define TOML_FLOAT_CHARCONV 1
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -13,7 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "common/config/toml_limits.h"
+#include "common/config/toml_hazards.h"
 #include "common/suggest.h"
 
 namespace tessera {
@@ -195,9 +197,8 @@ absl::StatusOr<Settings> Settings::Parse(std::string_view text, std::string_view
   const auto error_at = [&](std::size_t line, const std::string& message) {
     return absl::InvalidArgumentError(absl::StrCat(std::string(source), ":", line, ": ", message));
   };
-  if (const std::optional<std::size_t> line = FindLineWithTooManyTables(text)) {
-    return error_at(*line, absl::StrCat("expected at most ", kMaxNamedTables,
-                                        " different tables and dotted keys"));
+  if (const std::optional<TomlHazard> hazard = FindTomlHazard(text)) {
+    return error_at(hazard->line, hazard->message);
   }
   try {
     return Settings(std::make_shared<toml::table>(toml::parse(text)), source);
@@ -227,9 +228,9 @@ absl::Status Settings::Override(std::string_view assignment, std::string_view te
   const std::string_view key = path.substr(dot + 1);
   const std::string text(Trim(assignment.substr(equals + 1)));
   table->insert_or_assign(key, text);
-  // In braces, a value that ends in a comment fails to parse, and so stays whole as text.
-  const absl::StatusOr<Settings> parsed = Parse("set = {value = " + text + "}", "");
-  if (!parsed.ok() || (*parsed->root_)["set"].as_table()->size() != 1) return absl::OkStatus();
+  // `end` shows that the value is all of the text: "1#2" is not 1 and a comment.
+  const absl::StatusOr<Settings> parsed = Parse("set = {value = " + text + ", end = 0}", "");
+  if (!parsed.ok() || (*parsed->root_)["set"].as_table()->size() != 2) return absl::OkStatus();
   const toml::node& value = *(*parsed->root_)["set"]["value"].node();
   const bool typed = value.is_number() || value.is_boolean() || value.is_array();
   if (value.is_string() || (typed && path != text_key)) table->insert_or_assign(key, value);

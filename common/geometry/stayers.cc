@@ -1,13 +1,14 @@
 #include "common/geometry/stayers.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace tessera {
 namespace {
 
 // Past this many, a search of the index is quicker than trying each intruder.
-constexpr std::size_t kMostIntrudersToTry = 32;
+constexpr std::size_t kMostIntrudersToTry = 128;
 
 // A template, so that the loop for a plain cell holds nothing but three comparisons.
 template <bool kRotated, bool kIntruded>
@@ -28,26 +29,33 @@ std::size_t Skip(const OrientedBox& host, const Intruders* intruders,
 
 }  // namespace
 
-// The tiles overhang the host a little, so that its far faces still fall in the last tile.
+// The strips overhang the host a little, so that its far faces still fall in the last strip.
 Intruders::Intruders(const OrientedBox& host, std::vector<const OrientedBox*> intruders)
-    : columns_per_metre_((kTiles - 0.01) / host.box().size.x),
-      rows_per_metre_((kTiles - 0.01) / host.box().size.z),
+    : columns_per_metre_((kStrips - 0.01) / host.box().size.x),
+      rows_per_metre_((kStrips - 0.01) / host.box().size.z),
       intruders_(std::move(intruders)) {
   const Vec3 half = host.half_size();
-  for (const OrientedBox* intruder : intruders_) {
-    const Bounds shadow = host.LocalBoundsOf(*intruder).GrownBy(kContactToleranceMetres);
+  for (std::size_t index = 0; index < intruders_.size(); ++index) {
+    const Bounds shadow = host.LocalBoundsOf(*intruders_[index]).GrownBy(kContactToleranceMetres);
     const int first_column = ColumnOf(std::clamp(shadow.low.x, -half.x, half.x));
     const int last_column = ColumnOf(std::clamp(shadow.high.x, -half.x, half.x));
     const int first_row = RowOf(std::clamp(shadow.low.z, -half.z, half.z));
     const int last_row = RowOf(std::clamp(shadow.high.z, -half.z, half.z));
-    const std::uint32_t columns = (~0U << first_column) & (~0U >> (kTiles - 1 - last_column));
-    for (int row = first_row; row <= last_row; ++row) covered_[row] |= columns;
+    const auto group = static_cast<Groups>(1U << (index % kGroups));
+    for (int column = first_column; column <= last_column; ++column) columns_[column] |= group;
+    for (int row = first_row; row <= last_row; ++row) rows_[row] |= group;
   }
 }
 
-bool Intruders::MayHoldInCoveredTile(const Vec3& position) const {
+bool Intruders::MayHoldAmong(Groups groups, const Vec3& position) const {
   if (intruders_.size() > kMostIntrudersToTry) return true;
-  return std::ranges::any_of(intruders_, [&](const auto* box) { return box->Holds(position); });
+  for (; groups != 0; groups &= groups - 1) {
+    for (std::size_t index = std::countr_zero(groups); index < intruders_.size();
+         index += kGroups) {
+      if (intruders_[index]->Holds(position)) return true;
+    }
+  }
+  return false;
 }
 
 std::size_t SkipStayers(const OrientedBox& host, const Intruders* intruders,

@@ -19,21 +19,25 @@ class Intruders {
 
   // False only if no intruder holds `position`, which is in the host and is `local` in its frame.
   bool MayHold(const Vec3& position, const Vec3& local) const {
-    const bool covered = ((covered_[RowOf(local.z)] >> ColumnOf(local.x)) & 1U) != 0;
-    return covered && MayHoldInCoveredTile(position);
+    const Groups groups = columns_[ColumnOf(local.x)] & rows_[RowOf(local.z)];
+    return groups != 0 && MayHoldAmong(groups, position);
   }
 
  private:
-  // The host's floor plan is cut into kTiles by kTiles tiles, with a bit for each.
-  static constexpr int kTiles = 32;
+  // The host's floor plan is cut into columns and into rows, and each strip knows which intruders
+  // reach into it. Intruder i has bit i % kGroups.
+  using Groups = std::uint16_t;
+  static constexpr int kGroups = 16;
+  static constexpr int kStrips = 128;
 
-  int ColumnOf(double x) const { return static_cast<int>(x * columns_per_metre_ + kTiles / 2.0); }
-  int RowOf(double z) const { return static_cast<int>(z * rows_per_metre_ + kTiles / 2.0); }
-  bool MayHoldInCoveredTile(const Vec3& position) const;
+  int ColumnOf(double x) const { return static_cast<int>(x * columns_per_metre_ + kStrips / 2.0); }
+  int RowOf(double z) const { return static_cast<int>(z * rows_per_metre_ + kStrips / 2.0); }
+  bool MayHoldAmong(Groups groups, const Vec3& position) const;
 
   double columns_per_metre_;
   double rows_per_metre_;
-  std::array<std::uint32_t, kTiles> covered_{};
+  std::array<Groups, kStrips> columns_{};
+  std::array<Groups, kStrips> rows_{};
   std::vector<const OrientedBox*> intruders_;
 };
 

@@ -1,11 +1,16 @@
-#include "common/config/toml_limits.h"
+#include "common/config/toml_hazards.h"
 
 #include <algorithm>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 
 namespace tessera {
 namespace {
+
+// Each distinct header counts, and so does each dot in a header or key.
+constexpr std::size_t kMaxNamedTables = 2048;
 
 // The place of the last character of the string that opens at `start`.
 std::size_t EndOfString(std::string_view text, std::size_t start) {
@@ -15,7 +20,7 @@ std::size_t EndOfString(std::string_view text, std::size_t start) {
   for (std::size_t at = start + (multiline ? triple.size() : 1); at < text.size(); ++at) {
     if (quote == '"' && text[at] == '\\') {
       ++at;
-    } else if (!multiline && text[at] == quote) {
+    } else if (!multiline && (text[at] == quote || text[at] == '\n')) {
       return at;
     } else if (multiline && text.substr(at).starts_with(triple)) {
       // Quotes just before the closing three belong to the string.
@@ -74,16 +79,26 @@ class TableCounter {
 
 }  // namespace
 
-std::optional<std::size_t> FindLineWithTooManyTables(std::string_view text) {
+std::optional<TomlHazard> FindTomlHazard(std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  const auto line_of = [&](std::size_t at) -> std::size_t {
+    return 1 + std::ranges::count(text.substr(0, at), '\n');
+  };
   TableCounter tables;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '#') {
       at = std::min(text.find('\n', at), text.size()) - 1;
     } else if (text[at] == '"' || text[at] == '\'') {
       at = EndOfString(text, at);
+    } else if (!absl::ascii_isascii(text[at])) {
+      return TomlHazard{line_of(at), "expected straight quotes around text that is not ASCII"};
     } else {
       tables.Take(text, at);
-      if (tables.count() > kMaxNamedTables) return 1 + std::ranges::count(text.substr(0, at), '\n');
+    }
+    if (tables.count() > kMaxNamedTables) {
+      return TomlHazard{line_of(at), absl::StrCat("expected at most ", kMaxNamedTables,
+                                                  " different tables and dotted keys")};
     }
   }
   return std::nullopt;
