@@ -1,0 +1,56 @@
+#include "cli/audit.h"
+
+#include <map>
+#include <vector>
+
+#include "cli/audit_report.h"
+#include "cli/wait.h"
+#include "common/status.h"
+
+namespace tessera::cli {
+namespace {
+
+absl::StatusOr<std::vector<EntityId>> SavedIds(MeshClient& mesh) {
+  std::vector<EntityId> ids;
+  TESSERA_RETURN_IF_ERROR(
+      mesh.ExportSave([&](const std::string& lines) { return AppendExportedIds(lines, ids); }));
+  return ids;
+}
+
+// Waits until every worker has saved a snapshot taken after this call began. That takes two saves,
+// since the first may have been on its way already.
+absl::Status AwaitFreshSaves(MeshClient& mesh, Duration timeout) {
+  std::map<std::uint64_t, std::uint64_t> saves_at_first;  // By incarnation.
+  const auto all_fresh = [&]() -> absl::StatusOr<bool> {
+    TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse state, mesh.GetState());
+    bool fresh = true;
+    for (const v1::WorkerState& worker : state.workers()) {
+      const auto first = saves_at_first.try_emplace(worker.incarnation(), worker.saves()).first;
+      fresh = fresh && worker.saves() >= first->second + 2;
+    }
+    return fresh;
+  };
+  return WaitUntil(all_fresh, timeout,
+                   absl::DeadlineExceededError("not every worker has saved since the census; see "
+                                               "`tessera status`, or allow a longer --timeout"));
+}
+
+}  // namespace
+
+absl::Status Audit(const MeshLocation& location, bool with_live_ids, Duration timeout,
+                   Console console) {
+  MeshClient mesh(location);
+  TESSERA_ASSIGN_OR_RETURN(std::vector<EntityId> before, SavedIds(mesh));
+  TESSERA_ASSIGN_OR_RETURN(const v1::TakeCensusResponse census, mesh.TakeCensus());
+  TESSERA_RETURN_IF_ERROR(AwaitFreshSaves(mesh, timeout));
+  TESSERA_ASSIGN_OR_RETURN(std::vector<EntityId> after, SavedIds(mesh));
+
+  const AuditReport report = Reconcile(std::move(before), census, std::move(after));
+  TESSERA_RETURN_IF_ERROR(Console::Print(console.json ? AuditJson(report, with_live_ids)
+                                                      : AuditText(report, with_live_ids)));
+  if (report.clean()) return absl::OkStatus();
+  return absl::DataLossError(
+      "entities are doubled or missing; keep the logs and a `tessera save backup` as evidence");
+}
+
+}  // namespace tessera::cli

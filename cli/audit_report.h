@@ -1,0 +1,38 @@
+// Compares a census of the live entities with the saves on either side of it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "tessera/ids.h"
+#include "tessera/v1/admin.pb.h"
+
+namespace tessera::cli {
+
+// Every list ascends and holds each id once.
+struct AuditReport {
+  Tick tick{};
+  std::vector<EntityId> live;
+  // How many entities the later save holds.
+  std::size_t saved = 0;
+  // Live in two places, or twice in one save.
+  std::vector<EntityId> doubled;
+  // Saved both before and after the census, yet not in it. An entity that is in one save only was
+  // spawned or despawned meanwhile.
+  std::vector<EntityId> missing;
+
+  bool clean() const { return doubled.empty() && missing.empty(); }
+};
+
+// Appends the ids in whole lines of a save export.
+absl::Status AppendExportedIds(const std::string& lines, std::vector<EntityId>& ids);
+
+AuditReport Reconcile(std::vector<EntityId> saved_before, const v1::TakeCensusResponse& census,
+                      std::vector<EntityId> saved_after);
+
+std::string AuditText(const AuditReport& report, bool with_live_ids);
+std::string AuditJson(const AuditReport& report, bool with_live_ids);
+
+}  // namespace tessera::cli

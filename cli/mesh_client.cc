@@ -1,0 +1,221 @@
+#include "cli/mesh_client.h"
+
+#include <grpcpp/channel.h>
+#include <grpcpp/client_context.h>
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "common/process/address.h"
+#include "common/process/token.h"
+#include "common/rpc/channel.h"
+#include "common/rpc/status.h"
+#include "common/status.h"
+#include "tessera/v1/admin.grpc.pb.h"
+#include "tessera/v1/events.grpc.pb.h"
+
+namespace tessera::cli {
+namespace {
+
+using Admin = v1::AdminService::Stub;
+
+constexpr Duration kCallTimeout = std::chrono::seconds(30);
+constexpr Duration kLeaderCheckTimeout = std::chrono::seconds(2);
+constexpr Duration kRetryPause = std::chrono::milliseconds(100);
+
+// gRPC has no stream to finish until it has been read to its end or cancelled.
+template <typename Response, typename Sink>
+absl::Status ReadAll(grpc::ClientContext& context, grpc::ClientReader<Response>& reader,
+                     Sink sink) {
+  absl::Status taken;
+  Response response;
+  while (taken.ok() && reader.Read(&response)) taken = sink(response);
+  if (!taken.ok()) context.TryCancel();
+  taken.Update(rpc::FromGrpc(reader.Finish()));
+  return taken;
+}
+
+// A server that is going down cancels the calls that it still has.
+bool LeaderIsAway(const absl::Status& status) {
+  return absl::IsUnavailable(status) || absl::IsCancelled(status);
+}
+
+absl::Status WithAdvice(const absl::Status& status, const std::string& address) {
+  if (absl::IsUnauthenticated(status)) {
+    return absl::UnauthenticatedError(
+        absl::StrCat("the orchestrator at ", address, " refused the token; set ", kTokenVariable,
+                     " to the mesh's token, or unset it to use the one in the data folder"));
+  }
+  if (absl::IsDeadlineExceeded(status)) {
+    return absl::DeadlineExceededError(absl::StrCat(
+        "the orchestrator at ", address, " did not finish in time; see its log, and try again"));
+  }
+  return status;
+}
+
+}  // namespace
+
+MeshClient::MeshClient(MeshLocation location, Duration patience)
+    : location_(std::move(location)), patience_(patience) {}
+
+absl::StatusOr<std::vector<std::string>> MeshClient::Addresses() const {
+  if (!location_.local()) {
+    for (const std::string& address : location_.orchestrators) {
+      TESSERA_RETURN_IF_ERROR(ParseAddress(address).status());
+    }
+    return location_.orchestrators;
+  }
+  const std::string folder = location_.data_folder.string();
+  const absl::StatusOr<MeshFile> mesh = ReadMeshFile(location_.data_folder);
+  if (absl::IsNotFound(mesh.status())) {
+    return absl::UnavailableError(
+        absl::StrCat("no mesh has run in ", folder,
+                     "; start one with `tessera up`, or name yours with --data or --orchestrator"));
+  }
+  if (!mesh.ok()) return mesh.status();
+  if (mesh->stopped) {
+    return absl::UnavailableError(absl::StrCat(
+        "the world in ", folder, " is stopped; start it with `tessera up --data ", folder, "`"));
+  }
+  return std::vector{mesh->grpc_address};
+}
+
+bool MeshClient::WorldStopped() const {
+  if (!location_.local()) return false;
+  const absl::StatusOr<MeshFile> mesh = ReadMeshFile(location_.data_folder);
+  return mesh.ok() && mesh->stopped;
+}
+
+absl::Status MeshClient::CallLeader(std::optional<Duration> timeout, Attempt attempt) {
+  const Instant give_up = std::chrono::steady_clock::now() + patience_;
+  while (true) {
+    // Looked up each time: a local mesh that was started again has another port.
+    TESSERA_ASSIGN_OR_RETURN(std::vector<std::string> addresses, Addresses());
+    if (token_.empty()) {
+      TESSERA_ASSIGN_OR_RETURN(token_, FindToken(location_.data_folder));
+    }
+    std::ranges::rotate(addresses, std::ranges::find(addresses, address_));
+    absl::Status status = CallEach(addresses, timeout, attempt);
+    if (!absl::IsUnavailable(status) || std::chrono::steady_clock::now() >= give_up) return status;
+    std::this_thread::sleep_for(kRetryPause);
+  }
+}
+
+absl::Status MeshClient::CallEach(const std::vector<std::string>& addresses,
+                                  std::optional<Duration> timeout, Attempt attempt) {
+  const auto ask_for_state = [this](grpc::ClientContext& context) {
+    v1::GetStateResponse state;
+    return rpc::FromGrpc(Admin(channel_).GetState(&context, {}, &state));
+  };
+  std::vector<std::string> refusals;
+  for (const std::string& address : addresses) {
+    if (channel_ == nullptr || address != address_) channel_ = rpc::Dial(address);
+    address_ = address;
+
+    // Among several, a frozen one must not hold a long call up while another leads.
+    absl::Status status;
+    if (addresses.size() > 1) status = CallConnected(kLeaderCheckTimeout, ask_for_state);
+    if (!absl::IsDeadlineExceeded(status)) {
+      if (status.ok()) status = CallConnected(timeout, attempt);
+      if (!LeaderIsAway(status)) return WithAdvice(status, address);
+    }
+    refusals.push_back(absl::StrCat(address, " (", status.message(), ")"));
+    channel_.reset();
+  }
+  return absl::UnavailableError(
+      absl::StrCat("no orchestrator is serving at ", absl::StrJoin(refusals, " or "),
+                   "; check the address, or start the mesh with `tessera up`"));
+}
+
+absl::Status MeshClient::CallConnected(std::optional<Duration> timeout, Attempt attempt) {
+  grpc::ClientContext context;
+  rpc::Authorize(context, token_);
+  if (timeout) context.set_deadline(std::chrono::system_clock::now() + *timeout);
+  return attempt(context);
+}
+
+template <typename Response, typename Method, typename Request>
+absl::StatusOr<Response> MeshClient::CallAdmin(Method method, const Request& request,
+                                               Duration timeout) {
+  Response response;
+  TESSERA_RETURN_IF_ERROR(CallLeader(timeout, [&](grpc::ClientContext& context) {
+    return rpc::FromGrpc((Admin(channel_).*method)(&context, request, &response));
+  }));
+  return response;
+}
+
+absl::StatusOr<v1::GetStateResponse> MeshClient::GetState() {
+  return CallAdmin<v1::GetStateResponse>(&Admin::GetState, v1::GetStateRequest(), kCallTimeout);
+}
+
+absl::StatusOr<v1::HoldResponse> MeshClient::Hold(const std::string& container, double seconds) {
+  v1::HoldRequest request;
+  request.set_container(container);
+  request.set_seconds(seconds);
+  return CallAdmin<v1::HoldResponse>(&Admin::Hold, request, kCallTimeout);
+}
+
+absl::StatusOr<v1::ReleaseResponse> MeshClient::Release(const std::string& container) {
+  v1::ReleaseRequest request;
+  request.set_container(container);
+  return CallAdmin<v1::ReleaseResponse>(&Admin::Release, request, kCallTimeout);
+}
+
+absl::StatusOr<v1::MoveResponse> MeshClient::Move(const std::string& container,
+                                                  const std::string& worker) {
+  v1::MoveRequest request;
+  request.set_container(container);
+  request.set_worker(worker);
+  return CallAdmin<v1::MoveResponse>(&Admin::Move, request, kCallTimeout);
+}
+
+absl::StatusOr<v1::DrainResponse> MeshClient::Drain(const std::string& worker) {
+  v1::DrainRequest request;
+  request.set_worker(worker);
+  return CallAdmin<v1::DrainResponse>(&Admin::Drain, request, kCallTimeout);
+}
+
+absl::StatusOr<v1::RebalanceResponse> MeshClient::Rebalance() {
+  return CallAdmin<v1::RebalanceResponse>(&Admin::Rebalance, v1::RebalanceRequest(), kCallTimeout);
+}
+
+absl::StatusOr<v1::TakeCensusResponse> MeshClient::TakeCensus() {
+  return CallAdmin<v1::TakeCensusResponse>(&Admin::TakeCensus, v1::TakeCensusRequest(),
+                                           kCallTimeout);
+}
+
+absl::Status MeshClient::Stop(Duration timeout) {
+  return CallAdmin<v1::StopResponse>(&Admin::Stop, v1::StopRequest(), timeout).status();
+}
+
+absl::Status MeshClient::ExportSave(LinesSink sink) {
+  return CallLeader(std::nullopt, [&](grpc::ClientContext& context) {
+    bool begun = false;
+    Admin admin(channel_);
+    absl::Status status = ReadAll(context, *admin.ExportSave(&context, {}), [&](const auto& part) {
+      begun = true;
+      return sink(part.lines());
+    });
+    if (!begun || !LeaderIsAway(status)) return status;
+    return absl::AbortedError("the orchestrator went away, so the export is incomplete; repeat it");
+  });
+}
+
+absl::Status MeshClient::ReadEvents(std::optional<std::uint64_t>& after, bool follow,
+                                    EventSink sink) {
+  return CallLeader(std::nullopt, [&](grpc::ClientContext& context) {
+    v1::ReadEventsRequest request;
+    if (after) request.set_after(*after);
+    request.set_follow(follow);
+    v1::EventService::Stub events(channel_);
+    return ReadAll(context, *events.ReadEvents(&context, request), [&](const auto& event) {
+      after = event.cursor();
+      return sink(event);
+    });
+  });
+}
+
+}  // namespace tessera::cli

@@ -1,0 +1,142 @@
+#include "cli/store.h"
+
+#include <memory>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "cli/folder_lock.h"
+#include "common/process/mesh_file.h"
+#include "common/status.h"
+#include "orchestrator/store/events/event_log.h"
+#include "orchestrator/store/export.h"
+#include "orchestrator/store/records.h"
+#include "orchestrator/store/sql/copy.h"
+#include "orchestrator/store/sql/open.h"
+
+namespace tessera::cli {
+namespace {
+
+constexpr std::uint32_t kEventsPerPage = 1000;
+constexpr Duration kReconnectPause = std::chrono::milliseconds(250);
+
+std::string UrlOf(const MeshLocation& location, const std::string& store_url) {
+  return store_url.empty() ? StorePath(location.data_folder).string() : store_url;
+}
+
+// The data folder's store says nothing about a mesh elsewhere.
+bool KnowsStore(const MeshLocation& location, const std::string& store_url) {
+  return location.local() || !store_url.empty();
+}
+
+// There is no need to wait for a leader when the store gives the same answer.
+MeshClient ClientFor(const MeshLocation& location, const std::string& store_url) {
+  return KnowsStore(location, store_url) ? MeshClient(location, Duration::zero())
+                                         : MeshClient(location);
+}
+
+absl::StatusOr<std::unique_ptr<store::Database>> OpenStore(const MeshLocation& location,
+                                                           const std::string& store_url) {
+  auto database = store::OpenReader(UrlOf(location, store_url));
+  if (!absl::IsNotFound(database.status())) return database;
+  return absl::NotFoundError(
+      absl::StrCat(database.status().message(), "; name the world with --data or --store"));
+}
+
+// Where an orchestrator leads, opening the store would wait for ever as its standby.
+absl::StatusOr<std::unique_ptr<store::Database>> OpenIdleStore(const std::string& url) {
+  const Instant give_up = std::chrono::steady_clock::now() + MeshClient::kDefaultPatience;
+  auto database = store::OpenWriter(
+      url, {.cancelled = [give_up] { return std::chrono::steady_clock::now() >= give_up; }});
+  if (!absl::IsCancelled(database.status())) return database;
+  return absl::AlreadyExistsError("the store is in use or out of reach; stop its mesh first");
+}
+
+absl::Status PrintEvent(std::uint64_t cursor, const std::string& envelope, bool with_cursor) {
+  if (!with_cursor) return Console::Print(envelope + "\n");
+  JsonWriter json;
+  json.BeginObject().Key("cursor").Integer(cursor).Key("envelope").Verbatim(envelope);
+  return Console::Print(json.EndObject().EndLine().Take());
+}
+
+absl::Status PrintStoredEvents(store::Database& database, EventsOptions& options) {
+  while (true) {
+    TESSERA_ASSIGN_OR_RETURN(const std::vector<store::Event> page,
+                             store::ReadEvents(database, options.after, kEventsPerPage));
+    if (page.empty()) return absl::OkStatus();
+    for (const store::Event& event : page) {
+      TESSERA_RETURN_IF_ERROR(PrintEvent(event.cursor, event.envelope, options.with_cursors));
+    }
+    options.after = page.back().cursor;
+  }
+}
+
+}  // namespace
+
+absl::Status PrintEvents(const MeshLocation& location, const std::string& store_url,
+                         EventsOptions options) {
+  MeshClient mesh = ClientFor(location, store_url);
+  const auto print = [&](const v1::ReadEventsResponse& event) {
+    return PrintEvent(event.cursor(), event.envelope(), options.with_cursors);
+  };
+  bool told_of_waiting = false;
+  while (true) {
+    absl::Status status = mesh.ReadEvents(options.after, options.follow, print);
+    if (!absl::IsUnavailable(status)) return status;
+
+    // Asked before the store is read, or the last event could come between the two.
+    const bool finished = !options.follow || mesh.WorldStopped();
+    if (finished && !KnowsStore(location, store_url)) return status;
+    if (finished) {
+      TESSERA_ASSIGN_OR_RETURN(const auto database, OpenStore(location, store_url));
+      return PrintStoredEvents(*database, options);
+    }
+    if (!std::exchange(told_of_waiting, true)) {
+      std::fprintf(stderr, "tessera: waiting to reconnect: %s\n", MessageOf(status).c_str());
+    }
+    std::this_thread::sleep_for(kReconnectPause);
+  }
+}
+
+absl::Status ExportSave(const MeshLocation& location, const std::string& store_url) {
+  absl::Status status = ClientFor(location, store_url).ExportSave(Console::Print);
+  if (!absl::IsUnavailable(status) || !KnowsStore(location, store_url)) return status;
+  TESSERA_ASSIGN_OR_RETURN(const auto database, OpenStore(location, store_url));
+  return store::ExportSave(*database, Console::Print);
+}
+
+absl::Status CheckStopWasSaved(const MeshLocation& location, const std::string& store_url) {
+  TESSERA_ASSIGN_OR_RETURN(const auto database, OpenStore(location, store_url));
+  return database->Read([&]() -> absl::Status {
+    TESSERA_ASSIGN_OR_RETURN(const v1::LedgerChange ledger, store::ReadLedger(*database));
+    if (ledger.world().phase() != v1::WORLD_PHASE_STOPPED_UNSAVED) return absl::OkStatus();
+    return absl::DataLossError("a worker was lost before its last save");
+  });
+}
+
+absl::Status Backup(const MeshLocation& location, const std::string& store_url,
+                    const std::filesystem::path& file, Console console) {
+  TESSERA_ASSIGN_OR_RETURN(const auto database, OpenStore(location, store_url));
+  TESSERA_RETURN_IF_ERROR(store::Backup(*database, file));
+  JsonWriter json;
+  return console.Report(absl::StrCat("Backed up to ", file.string(), ".\n"),
+                        json.BeginObject().Key("backup").String(file.string()));
+}
+
+absl::Status Restore(const MeshLocation& location, const std::string& store_url,
+                     const std::filesystem::path& file, Console console) {
+  // Before anything is made, so that a mistyped name leaves no empty store behind.
+  TESSERA_RETURN_IF_ERROR(store::OpenReader(file).status());
+  std::unique_ptr<FolderLock> lock;
+  if (store_url.empty()) {
+    TESSERA_ASSIGN_OR_RETURN(lock, ClaimFolder(location.data_folder));
+  }
+  TESSERA_ASSIGN_OR_RETURN(const auto database, OpenIdleStore(UrlOf(location, store_url)));
+  TESSERA_RETURN_IF_ERROR(store::Restore(file, *database));
+  JsonWriter json;
+  return console.Report(absl::StrCat("Restored from ", file.string(), ".\n"),
+                        json.BeginObject().Key("restored").String(file.string()));
+}
+
+}  // namespace tessera::cli

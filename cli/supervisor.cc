@@ -1,0 +1,261 @@
+#include "cli/supervisor.h"
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <future>
+#include <optional>
+#include <thread>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "cli/control.h"
+#include "cli/mesh_client.h"
+#include "cli/render.h"
+#include "cli/store.h"
+#include "cli/supervised.h"
+#include "cli/wait.h"
+#include "common/log.h"
+#include "common/process/exit_code.h"
+#include "common/process/mesh_file.h"
+#include "common/process/signals.h"
+#include "common/status.h"
+
+namespace tessera::cli {
+namespace {
+
+constexpr Duration kStepPeriod = std::chrono::milliseconds(20);
+constexpr Duration kStopTimeout = std::chrono::seconds(60);
+constexpr Duration kExitTimeout = std::chrono::seconds(5);
+// Wrappers such as timeout(1) deliver one signal twice: to the process, and to its group.
+constexpr Duration kSignalEcho = std::chrono::milliseconds(250);
+
+Command WithArguments(Command command, const std::vector<std::string>& more) {
+  command.arguments.insert(command.arguments.end(), more.begin(), more.end());
+  return command;
+}
+
+absl::Status RefusedConfiguration(const Supervised& process) {
+  return absl::InvalidArgumentError(
+      process.name() + " refused its configuration; correct what its message above names");
+}
+
+// Whether an answer to Stop says that the world has stopped, saved or not.
+bool IsFinal(const absl::Status& answer) { return answer.ok() || absl::IsDataLoss(answer); }
+
+// The result of a call that has finished, after which another can be made.
+template <typename Result>
+std::optional<Result> TakeIfReady(std::future<Result>& call) {
+  if (!call.valid() || call.wait_for(Duration::zero()) != std::future_status::ready) return {};
+  return call.get();
+}
+
+class Supervisor {
+ public:
+  Supervisor(const LocalMesh& mesh, Console console)
+      : mesh_(mesh),
+        console_(console),
+        orchestrator_("the orchestrator",
+                      WithArguments(mesh.orchestrator,
+                                    {"--listen", "127.0.0.1:0", "--http", mesh.http.ToString()})) {}
+
+  absl::Status Run() {
+    const SignalWatcher watcher([this](int) { ++signals_; });
+    TESSERA_RETURN_IF_ERROR(orchestrator_.Start(std::chrono::steady_clock::now()));
+    while (!outcome_) {
+      std::this_thread::sleep_for(kStepPeriod);
+      Step(std::chrono::steady_clock::now());
+    }
+    if (world_stopped_) LetProcessesExit();
+    TESSERA_RETURN_IF_ERROR(stop_cause_);
+    TESSERA_RETURN_IF_ERROR(*outcome_);
+
+    JsonWriter json;
+    Announce(world_stopped_ ? "The world is saved and stopped.\n" : "Stopped before it began.\n",
+             json.BeginObject().Key("phase").String("stopped"));
+    return absl::OkStatus();
+  }
+
+ private:
+  void Step(Instant now) {
+    if (signals_.exchange(0) > 0) OnSignal(now);
+    if (const std::optional<Exit> exit = orchestrator_.Reap()) OnOrchestratorExit(*exit, now);
+    for (Supervised& worker : workers_) {
+      if (const std::optional<Exit> exit = worker.Reap()) OnWorkerExit(worker, *exit, now);
+    }
+    if (outcome_) return;
+
+    orchestrator_.RestartIfDue(now);
+    if (stop_began_) return PursueStop(now);
+    if (!listening_) return AwaitListening(now);
+    for (Supervised& worker : workers_) worker.RestartIfDue(now);
+    if (!running_) AwaitRunning();
+  }
+
+  void OnSignal(Instant now) {
+    if (!stop_began_) return BeginStop(absl::OkStatus(), now);
+    if (now - *stop_began_ < kSignalEcho) return;
+    outcome_ = absl::AbortedError(
+        "the mesh was killed before it had saved; it will resume from its last committed save");
+  }
+
+  void OnOrchestratorExit(const Exit& exit, Instant now) {
+    const absl::StatusOr<MeshFile> file = ReadMeshFile(mesh_.data_folder);
+    if (listening_ && file.ok() && file->stopped) {
+      OnWorldStopped(HowTheStopEnded());
+    } else if (exit.code == kExitBadUsage) {
+      outcome_ = RefusedConfiguration(orchestrator_);
+    } else if (exit.code == kExitFailed && !listening_) {
+      outcome_ = absl::AbortedError("the orchestrator could not start; its message above says why");
+    } else {
+      orchestrator_.ScheduleRestart(exit, now);
+    }
+  }
+
+  // Once the orchestrator has gone. A stop that was asked for elsewhere leaves only its record.
+  absl::Status HowTheStopEnded() {
+    if (stop_call_.valid()) {
+      if (absl::Status answer = stop_call_.get(); IsFinal(answer)) return answer;
+    }
+    return CheckStopWasSaved({.data_folder = mesh_.data_folder}, mesh_.store_url);
+  }
+
+  void OnWorkerExit(Supervised& worker, const Exit& exit, Instant now) {
+    if (stop_began_ || outcome_) return;
+    if (exit.code == kExitDone) return log::Info("a worker has left", {{"name", worker.name()}});
+    if (exit.code == kExitBadUsage) return BeginStop(RefusedConfiguration(worker), now);
+    worker.ScheduleRestart(exit, now);
+  }
+
+  void AwaitListening(Instant now) {
+    // A file with another pid is left over from an earlier run.
+    const absl::StatusOr<MeshFile> file = ReadMeshFile(mesh_.data_folder);
+    const Child* orchestrator = orchestrator_.child();
+    if (!file.ok() || orchestrator == nullptr || file->pid != orchestrator->pid()) return;
+    listening_ = true;
+
+    // Workers and browsers must find a restarted orchestrator where this one is.
+    Address http = mesh_.http;
+    http.port = ParseAddress(file->http_address).value_or(http).port;
+    orchestrator_.set_command(WithArguments(
+        mesh_.orchestrator, {"--listen", file->grpc_address, "--http", http.ToString()}));
+    AnnounceAddresses(*file);
+    if (const absl::Status started = StartWorkers(file->grpc_address, now); !started.ok()) {
+      BeginStop(started, now);
+    }
+  }
+
+  absl::Status StartWorkers(const std::string& orchestrator_address, Instant now) {
+    for (int number = 1; number <= mesh_.workers; ++number) {
+      const std::string name = absl::StrCat("w", number);
+      workers_.emplace_back(
+          name,
+          WithArguments(mesh_.worker, {"--orchestrator", orchestrator_address, "--name", name}));
+      TESSERA_RETURN_IF_ERROR(workers_.back().Start(now));
+    }
+    return absl::OkStatus();
+  }
+
+  void AwaitRunning() {
+    if (!state_call_.valid()) {
+      state_call_ = std::async(std::launch::async, [this] { return Client().GetState(); });
+    }
+    const auto answer = TakeIfReady(state_call_);
+    if (!answer || !answer->ok() || (*answer)->phase() != "running") return;
+    running_ = true;
+
+    const v1::GetStateResponse& state = **answer;
+    JsonWriter json;
+    json.BeginObject().Key("phase").String("running").Key("world").String(state.world());
+    Announce(absl::StrFormat("%s is running: %s on %s. Ctrl-C saves and stops it.\n", state.world(),
+                             Counted(state.containers(), "container"),
+                             Counted(state.workers_size(), "worker")),
+             json);
+  }
+
+  void BeginStop(const absl::Status& cause, Instant now) {
+    stop_began_ = now;
+    stop_cause_ = cause;
+    if (listening_) return log::Info("stopping the world; a further signal kills it unsaved");
+    // With no worker started, there is nothing to save.
+    outcome_ = absl::OkStatus();
+  }
+
+  void PursueStop(Instant now) {
+    if (!stop_call_.valid()) {
+      stop_call_ = std::async(std::launch::async, [this] { return Client().Stop(kStopTimeout); });
+    }
+    if (const std::optional<absl::Status> answer = TakeIfReady(stop_call_)) {
+      if (IsFinal(*answer)) return OnWorldStopped(*answer);
+      last_stop_error_ = MessageOf(*answer);
+    }
+    if (now - *stop_began_ < kStopTimeout) return;
+    outcome_ = StopFailure(absl::DataLossError(last_stop_error_));
+  }
+
+  void OnWorldStopped(const absl::Status& saved) {
+    world_stopped_ = true;
+    outcome_ = StopFailure(saved);
+  }
+
+  // They have nothing left to lose, so those that take too long are simply killed.
+  void LetProcessesExit() {
+    // A worker that had not registered yet never hears that the world has stopped.
+    for (const Supervised& worker : workers_) {
+      if (worker.child() != nullptr) worker.child()->Signal(SIGTERM);
+    }
+    const auto has_exited = [](Supervised& process) {
+      return process.child() == nullptr || process.Reap().has_value();
+    };
+    const auto all_exited = [&] {
+      return has_exited(orchestrator_) && std::ranges::all_of(workers_, has_exited);
+    };
+    WaitUntil(all_exited, kExitTimeout, absl::OkStatus()).IgnoreError();
+  }
+
+  void AnnounceAddresses(const MeshFile& file) const {
+    const std::string folder = mesh_.data_folder.string();
+    JsonWriter json;
+    json.BeginObject().Key("phase").String("starting").Key("data").String(folder);
+    json.Key("httpAddress").String(file.http_address).Key("grpcAddress").String(file.grpc_address);
+    Announce(absl::StrFormat("HTTP  http://%s\ngRPC  %s\nData  %s\n", file.http_address,
+                             file.grpc_address, folder),
+             json);
+  }
+
+  // The world does not stop because nobody is reading.
+  void Announce(const std::string& text, JsonWriter& json) const {
+    console_.Report(text, json).IgnoreError();
+  }
+
+  MeshClient Client() const {
+    return MeshClient({.data_folder = mesh_.data_folder}, /*patience=*/Duration::zero());
+  }
+
+  const LocalMesh& mesh_;
+  const Console console_;
+  std::atomic<int> signals_ = 0;
+
+  bool listening_ = false;
+  bool running_ = false;
+  bool world_stopped_ = false;
+  std::optional<Instant> stop_began_;
+  absl::Status stop_cause_;
+  std::string last_stop_error_ = "the last saves did not come in time";
+  std::optional<absl::Status> outcome_;
+
+  // Calls run on other threads, so that restarts never wait for them. They are declared before the
+  // processes so that those are killed first, which ends any call that is still waiting.
+  std::future<absl::StatusOr<v1::GetStateResponse>> state_call_;
+  std::future<absl::Status> stop_call_;
+  Supervised orchestrator_;
+  std::vector<Supervised> workers_;
+};
+
+}  // namespace
+
+absl::Status Supervise(const LocalMesh& mesh, Console console) {
+  return Supervisor(mesh, console).Run();
+}
+
+}  // namespace tessera::cli

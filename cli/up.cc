@@ -1,0 +1,85 @@
+#include "cli/up.h"
+
+#include <csignal>
+#include <fstream>
+#include <system_error>
+
+#include "absl/strings/str_cat.h"
+#include "cli/folder_lock.h"
+#include "cli/store.h"
+#include "cli/supervisor.h"
+#include "common/log.h"
+#include "common/process/token.h"
+#include "common/status.h"
+
+namespace tessera::cli {
+namespace {
+
+absl::StatusOr<std::filesystem::path> ProgramFolder() {
+  std::error_code error;
+  const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe", error);
+  if (error) return absl::InternalError("cannot find Tessera's programs: " + error.message());
+  return self.parent_path();
+}
+
+// The orchestrator reads files only, so the default world is put in the data folder.
+absl::StatusOr<std::filesystem::path> WorldFileFor(const UpOptions& options) {
+  if (!options.world.file.empty()) return options.world.file;
+  std::filesystem::path path = options.data_folder / "default-world.toml";
+  std::ofstream file(path);
+  file << kDefaultWorld;
+  file.close();
+  if (!file) return absl::InternalError("cannot write " + path.string());
+  return path;
+}
+
+Command OrchestratorCommand(const UpOptions& options, const std::filesystem::path& programs,
+                            const std::filesystem::path& world_file) {
+  Command command{
+      .program = programs / "tessera-orchestrator",
+      .arguments = {world_file.string(), "--data", options.data_folder.string(), "--expect-workers",
+                    absl::StrCat(options.workers)},
+      // Not an argument, since it may hold a password.
+      .environment = {{kStoreVariable, options.store_url}},
+  };
+  for (const std::string& setting : options.world.overrides) {
+    command.arguments.insert(command.arguments.end(), {"--set", setting});
+  }
+  if (options.debug) command.arguments.emplace_back("--debug");
+  return command;
+}
+
+Command WorkerCommand(const UpOptions& options, const std::filesystem::path& programs) {
+  const bool own_game = !options.worker_program.empty();
+  return {
+      .program = own_game ? options.worker_program : programs / "tessera-worker",
+      .arguments = {"--data", options.data_folder.string()},
+      // A game has no business with the store's password.
+      .environment = {{kStoreVariable, ""}},
+  };
+}
+
+}  // namespace
+
+absl::Status Up(const UpOptions& options, Console console) {
+  TESSERA_RETURN_IF_ERROR(LoadWorld(options.world).status());
+  TESSERA_ASSIGN_OR_RETURN(const Address http, ParseAddress(options.http_address));
+  TESSERA_ASSIGN_OR_RETURN(const std::filesystem::path programs, ProgramFolder());
+
+  TESSERA_ASSIGN_OR_RETURN(const auto lock, ClaimFolder(options.data_folder));
+  TESSERA_RETURN_IF_ERROR(FindOrCreateToken(options.data_folder).status());
+  TESSERA_ASSIGN_OR_RETURN(const std::filesystem::path world_file, WorldFileFor(options));
+
+  log::Start("up");
+  // Ctrl-C also ends the reader of a pipeline, and the world has yet to be saved then.
+  std::signal(SIGPIPE, SIG_IGN);
+  return Supervise({.data_folder = options.data_folder,
+                    .store_url = options.store_url,
+                    .orchestrator = OrchestratorCommand(options, programs, world_file),
+                    .worker = WorkerCommand(options, programs),
+                    .workers = options.workers,
+                    .http = http},
+                   console);
+}
+
+}  // namespace tessera::cli

@@ -1,0 +1,27 @@
+// `tessera up`: prepares a data folder and supervises a mesh in it.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "absl/status/status.h"
+#include "cli/console.h"
+#include "cli/world.h"
+
+namespace tessera::cli {
+
+struct UpOptions {
+  WorldChoice world;
+  std::filesystem::path data_folder;
+  // Empty for the data folder's own.
+  std::string store_url;
+  int workers = 3;
+  std::string http_address = "127.0.0.1:7080";
+  // Empty for Caravans.
+  std::filesystem::path worker_program;
+  bool debug = false;
+};
+
+absl::Status Up(const UpOptions& options, Console console);
+
+}  // namespace tessera::cli

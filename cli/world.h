@@ -1,0 +1,31 @@
+// Checks world files, and holds the one that `tessera up` runs by default.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "cli/console.h"
+#include "tessera/v1/world.pb.h"
+
+namespace tessera::cli {
+
+// The text of Caravans' world file.
+extern const std::string_view kDefaultWorld;
+
+struct WorldChoice {
+  // Empty for the default world.
+  std::filesystem::path file;
+  // Each KEY=VALUE.
+  std::vector<std::string> overrides;
+};
+
+// Every error is INVALID_ARGUMENT.
+absl::StatusOr<v1::WorldConfig> LoadWorld(const WorldChoice& world);
+
+// `tessera check`.
+absl::Status CheckWorld(const WorldChoice& world, Console console);
+
+}  // namespace tessera::cli
