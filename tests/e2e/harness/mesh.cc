@@ -1,0 +1,158 @@
+#include "tests/e2e/harness/mesh.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "common/process/token.h"
+#include "tests/e2e/harness/must.h"
+
+namespace tessera::e2e {
+namespace {
+
+constexpr const char* kFreePort = "127.0.0.1:0";
+
+bool IsSettled(const State& state, int workers) {
+  const auto ready = [](const v1::WorkerState& worker) { return worker.state() == "ready"; };
+  const auto active = [](const v1::LeaseState& lease) { return lease.state() == "active"; };
+  return state.phase() == "running" && state.moves().empty() && state.workers_size() == workers &&
+         std::ranges::all_of(state.workers(), ready) &&
+         std::cmp_equal(state.leases_size(), state.containers()) &&
+         std::ranges::all_of(state.leases(), active);
+}
+
+}  // namespace
+
+std::filesystem::path ExampleWorld() { return TESSERA_EXAMPLE_WORLD; }
+
+Process& Mesh::StartUp(int workers, const Arguments& more) {
+  Arguments arguments = {"up", "--workers", absl::StrCat(workers), "--http", kFreePort};
+  arguments.insert(arguments.end(), more.begin(), more.end());
+  AppendSettings(arguments);
+  return StartTessera(arguments);
+}
+
+Process& Mesh::Up(int workers, const Arguments& more) {
+  Process& up = StartUp(workers, more);
+  up.AwaitOutput("is running");
+  return up;
+}
+
+Process& Mesh::StartOrchestrator(int expected_workers) {
+  Must(FindOrCreateToken(data_folder()));
+  const MeshFile before = ReadMeshFile(data_folder()).value_or(MeshFile{kFreePort, kFreePort});
+  Arguments arguments = {ExampleWorld(), "--data", data_folder()};
+  arguments.insert(arguments.end(), {"--listen", before.grpc_address});
+  arguments.insert(arguments.end(), {"--http", before.http_address});
+  arguments.insert(arguments.end(), {"--expect-workers", absl::StrCat(expected_workers)});
+  AppendSettings(arguments);
+
+  Process& orchestrator = sandbox_.Start({Program("tessera-orchestrator"), arguments});
+  Await("the orchestrator to lead", [&] {
+    if (orchestrator.HasExited()) throw std::runtime_error("the orchestrator did not start");
+    return ReadMeshFile(data_folder()).value_or(MeshFile()).pid == orchestrator.pid();
+  });
+  return orchestrator;
+}
+
+Process& Mesh::StartWorker(const std::string& name) {
+  return sandbox_.Start({Program("tessera-worker"), {"--data", data_folder(), "--name", name}});
+}
+
+Process& Mesh::StartTessera(Arguments arguments) {
+  return sandbox_.Start(TesseraCommand(std::move(arguments)));
+}
+
+Outcome Mesh::TryTessera(Arguments arguments) {
+  return sandbox_.Run(TesseraCommand(std::move(arguments)));
+}
+
+std::string Mesh::Tessera(Arguments arguments) {
+  Outcome outcome = TryTessera(std::move(arguments));
+  if (outcome.code != 0) throw std::runtime_error(outcome.errors);
+  return std::move(outcome.output);
+}
+
+State Mesh::GetState() { return Must(client().GetState()); }
+
+State Mesh::AwaitState(const std::string& what, absl::FunctionRef<bool(const State&)> condition) {
+  absl::StatusOr<State> state;
+  Await(what, [&] {
+    state = client().GetState();
+    return state.ok() && condition(*state);
+  });
+  return *state;
+}
+
+State Mesh::AwaitSettled(int workers) {
+  return AwaitState(absl::StrCat("the mesh to settle on ", workers, " workers"),
+                    [&](const State& state) { return IsSettled(state, workers); });
+}
+
+void Mesh::AwaitSaves(std::uint64_t count) {
+  const State before = GetState();
+  AwaitState("every worker to save", [&](const State& state) {
+    return std::ranges::all_of(before.workers(), [&](const v1::WorkerState& worker) {
+      return WorkerIn(state, worker.id()).saves() >= worker.saves() + count;
+    });
+  });
+}
+
+Ids Mesh::LiveIds() {
+  Ids ids;
+  for (const Json& id : Json(Tessera({"audit", "--ids", "--json"}))["ids"].Items()) {
+    ids.push_back(std::stoull(id.Text()));
+  }
+  return ids;
+}
+
+Ids Mesh::SavedIds() {
+  Ids ids;
+  for (const std::string& line : Lines(Tessera({"save", "export"}))) {
+    ids.push_back(std::stoull(Json(line)["id"].Text()));
+  }
+  std::ranges::sort(ids);
+  return ids;
+}
+
+std::vector<std::string> Mesh::Events() { return Lines(Tessera({"events"})); }
+
+cli::MeshClient Mesh::client() const {
+  return cli::MeshClient({.data_folder = data_folder()}, Duration::zero());
+}
+
+MeshFile Mesh::file() const { return Must(ReadMeshFile(data_folder())); }
+
+std::string Mesh::token() const { return Must(FindToken(data_folder())); }
+
+void Mesh::AppendSettings(Arguments& arguments) const {
+  for (const auto& [key, value] : settings_) {
+    arguments.insert(arguments.end(), {"--set", absl::StrCat(key, "=", value)});
+  }
+}
+
+cli::Command Mesh::TesseraCommand(Arguments arguments) const {
+  arguments.insert(arguments.end(), {"--data", data_folder()});
+  return {Program("tessera"), std::move(arguments)};
+}
+
+const v1::WorkerState* FindWorker(const State& state, const std::string& name) {
+  // A fenced incarnation may still be listed beside its successor.
+  const auto found = std::ranges::find_if(state.workers(), [&](const v1::WorkerState& worker) {
+    return worker.id() == name && worker.state() != "fenced";
+  });
+  return found == state.workers().end() ? nullptr : &*found;
+}
+
+v1::WorkerState WorkerIn(const State& state, const std::string& name) {
+  const v1::WorkerState* worker = FindWorker(state, name);
+  if (worker == nullptr) throw std::runtime_error("there is no worker " + name);
+  return *worker;
+}
+
+v1::LeaseState LeaseOf(const State& state, const std::string& container) {
+  const auto found = std::ranges::find(state.leases(), container, &v1::LeaseState::container);
+  if (found == state.leases().end()) throw std::runtime_error("there is no lease on " + container);
+  return *found;
+}
+
+}  // namespace tessera::e2e

@@ -1,0 +1,191 @@
+// Runs the real `tessera` program against a scripted orchestrator, and against a store alone.
+
+#include "common/process/token.h"
+#include "orchestrator/store/events/event_log.h"
+#include "orchestrator/store/sql/open.h"
+#include "tests/e2e/harness/mesh_test.h"
+#include "tests/unit/cli/fake_orchestrator.h"
+
+namespace tessera::cli {
+namespace {
+
+using e2e::Arguments;
+using e2e::Json;
+using e2e::Must;
+using e2e::Outcome;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr const char* kMoveToW2 = "moves { container: 'c1' from: 'w1' to: 'w2' }";
+
+class CommandsTest : public e2e::MeshTest {
+ protected:
+  void Serve(FakeOrchestrator::Script script) {
+    orchestrator_ = std::make_unique<FakeOrchestrator>(std::move(script));
+    Must(WriteMeshFile(data_folder(), {orchestrator_->address(), "127.0.0.1:0", getpid()}));
+    sandbox().WriteFile("data/token", FakeOrchestrator::kToken);
+  }
+
+  void StoreEvents(const std::vector<std::string>& envelopes) {
+    std::filesystem::create_directories(data_folder());
+    const auto database = Must(store::OpenWriter(StorePath(data_folder())));
+    for (const std::string& envelope : envelopes) {
+      Must(database->Write([&] { return store::AppendEvent(*database, envelope, WallTime()); }));
+    }
+  }
+
+  void ExpectFailure(const Arguments& arguments, int code, const std::string& message) {
+    const Outcome outcome = TryTessera(arguments);
+    EXPECT_EQ(outcome.code, code) << message;
+    EXPECT_THAT(outcome.errors, HasSubstr(message));
+  }
+
+  std::unique_ptr<FakeOrchestrator> orchestrator_;
+};
+
+TEST_F(CommandsTest, BadUsageExitsWithTwoAndNamesTheMistake) {
+  ExpectFailure({"statsu"}, 2, "did you mean \"status\"");
+  ExpectFailure({"hold"}, 2, "container is required");
+  ExpectFailure({"hold", "c1", "--seconds", "nan"}, 2, "expected seconds");
+  ExpectFailure({"events", "--after", "-1"}, 2, "expected a cursor");
+  ExpectFailure({"status", "--orchestrator", "nowhere"}, 2, "nowhere");
+  ExpectFailure({"up", "--workers", "0"}, 2, "--workers");
+  ExpectFailure({"up", "--set", "world.tick_hs=30"}, 2, "tick_hz");
+  EXPECT_FALSE(std::filesystem::exists(data_folder()));
+}
+
+TEST_F(CommandsTest, WithoutAMeshItSaysHowToStartOne) {
+  ExpectFailure({"status"}, 1, "tessera up");
+  ExpectFailure({"stop"}, 1, "tessera up");
+  ExpectFailure({"save", "export"}, 1, "--data or --store");
+}
+
+TEST_F(CommandsTest, CheckReportsAWorldOrItsMistake) {
+  const std::string world = e2e::ExampleWorld();
+  const Outcome valid = sandbox().Run(
+      {e2e::Program("tessera"), {"check", "--set", "world.tick_hz=30", world, "--json"}});
+  EXPECT_EQ(Json(valid.output)["tickHz"].Number(), 30);
+
+  const std::string wrong = sandbox().WriteFile("wrong.toml", "[world]\ntick_hs = 30\n");
+  const Outcome invalid = sandbox().Run({e2e::Program("tessera"), {"check", wrong}});
+  EXPECT_EQ(invalid.code, 2);
+  EXPECT_THAT(invalid.errors, HasSubstr("wrong.toml:2"));
+}
+
+TEST_F(CommandsTest, StatusIsATableForPeopleAndNumbersForScripts) {
+  Serve({.states = {R"(world: 'arena' phase: 'running' tick: 90 containers: 1 store_error: 'full'
+                       workers { id: 'w1' state: 'ready' pid: 7 containers: 1 entities: 1200
+                                 tick_ms: 0.5 load: 0.25 saves: 3 save_age_seconds: 0.4 }
+                       leases { container: 'c1' worker: 'w1' epoch: 5 state: 'active' })"}});
+  const std::string text = Tessera({"status"});
+  EXPECT_THAT(text,
+              HasSubstr("WORKER  STATE  PID  CONTAINERS  ENTITIES     TICK  LOAD      SAVED"));
+  EXPECT_THAT(text,
+              HasSubstr("w1      ready    7           1      1200  0.50 ms   25%  0.4 s ago"));
+  EXPECT_THAT(text, HasSubstr("FAILING: full"));
+
+  const Json state(Tessera({"status", "--json"}));
+  EXPECT_EQ(state["tick"].Number(), 90);
+  EXPECT_EQ(state["leases"],
+            Json(R"([{"container":"c1","worker":"w1","epoch":5,"state":"active"}])"));
+}
+
+TEST_F(CommandsTest, FindsTheLeaderAmongSeveralAddresses) {
+  const FakeOrchestrator standby({.leading = false});
+  const FakeOrchestrator leader({});
+  const Outcome outcome =
+      sandbox().Run({e2e::Program("tessera"),
+                     {"hold", "--orchestrator", standby.address() + "," + leader.address(), "c1"},
+                     {{kTokenVariable, FakeOrchestrator::kToken}}});
+  EXPECT_EQ(outcome.output, "c1 is held for 120 s.\n");
+  EXPECT_THAT(leader.calls(), testing::Contains("Hold c1 120"));
+}
+
+TEST_F(CommandsTest, AWrongTokenIsExplainedButNotShown) {
+  Serve({});
+  sandbox().WriteFile("data/token", "hunter2");
+  const Outcome outcome = TryTessera({"status"});
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_THAT(outcome.errors, HasSubstr(kTokenVariable));
+  EXPECT_THAT(outcome.errors, testing::Not(HasSubstr("hunter2")));
+}
+
+TEST_F(CommandsTest, MoveWaitsUntilTheNewOwnerSimulates) {
+  Serve({.states = {kMoveToW2, "leases { container: 'c1' worker: 'w2' state: 'loading' }",
+                    "leases { container: 'c1' worker: 'w2' state: 'active' }"},
+         .move = kMoveToW2});
+  EXPECT_EQ(Tessera({"move", "c1", "w2"}), "Moved c1 from w1 to w2.\n");
+  EXPECT_THAT(orchestrator_->calls(), ElementsAre("Move", "GetState", "GetState", "GetState"));
+}
+
+TEST_F(CommandsTest, AMoveThatIsCalledOffOrNeverEndsFails) {
+  Serve({.states = {"leases { container: 'c1' worker: 'w1' state: 'active' }", kMoveToW2},
+         .move = kMoveToW2});
+  ExpectFailure({"move", "c1", "w2"}, 1, "called off");
+  ExpectFailure({"move", "c1", "w2", "--timeout", "0.1"}, 1, "still under way");
+}
+
+TEST_F(CommandsTest, DrainWaitsForThatIncarnationAlone) {
+  Serve({.states = {"workers { id: 'w1' incarnation: 1 state: 'draining' }",
+                    "workers { id: 'w1' incarnation: 2 state: 'ready' }",
+                    "workers { id: 'w1' incarnation: 1 state: 'fenced' }"}});
+  EXPECT_EQ(Json(Tessera({"drain", "w1", "--json"}))["drained"].Text(), "w1");
+  ExpectFailure({"drain", "w1"}, 1, "lost before it had drained");
+}
+
+TEST_F(CommandsTest, StopRetriesAndSaysWhenItCouldNotSave) {
+  Serve({.stops = {absl::UnavailableError("restarting"), absl::OkStatus(),
+                   absl::DataLossError("w2 was lost")}});
+  EXPECT_EQ(Tessera({"stop"}), "The world is saved and stopped.\n");
+  ExpectFailure({"stop"}, 1, "could not be saved in full (w2 was lost)");
+}
+
+TEST_F(CommandsTest, AuditWaitsForTwoSavesAndFailsOnAMissingEntity) {
+  Serve({.states = {"workers { saves: 5 }", "workers { saves: 6 }", "workers { saves: 7 }"},
+         .exports = {"{\"id\":\"1\"}\n{\"id\":\"2\"}\n"},
+         .census = "tick: 9 ids: 1"});
+  const Outcome outcome = TryTessera({"audit", "--json", "--ids"});
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_EQ(Json(outcome.output), Json(R"({"ok":false,"tick":9,"live":1,"saved":2,"doubled":[],
+                                           "missing":["2"],"ids":["1"]})"));
+  EXPECT_THAT(orchestrator_->calls(), ElementsAre("ExportSave", "TakeCensus", "GetState",
+                                                  "GetState", "GetState", "ExportSave"));
+}
+
+TEST_F(CommandsTest, AnExportThatBreaksOffFailsRatherThanRepeatLines) {
+  Serve({.exports = {"{\"id\":\"1\"}\n"}, .export_end = absl::UnavailableError("restarting")});
+  const Outcome outcome = TryTessera({"save", "export"});
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_EQ(outcome.output, "{\"id\":\"1\"}\n");
+  EXPECT_THAT(outcome.errors, HasSubstr("incomplete"));
+}
+
+TEST_F(CommandsTest, FollowingResumesAfterEachBreak) {
+  Serve({.events = {"[1]", "[2]", "[3]"}});
+  EXPECT_EQ(Tessera({"events", "--follow"}), "[1]\n[2]\n[3]\n");
+  EXPECT_EQ(Tessera({"events", "--after", "2", "--cursors"}), "{\"cursor\":3,\"envelope\":[3]}\n");
+}
+
+TEST_F(CommandsTest, EventsComeFromTheStoreWhileTheMeshIsDown) {
+  StoreEvents({"[1]", "[2]"});
+  EXPECT_EQ(Tessera({"events"}), "[1]\n[2]\n");
+  EXPECT_EQ(Tessera({"events", "--after", "1"}), "[2]\n");
+  EXPECT_EQ(TryTessera({"events", "--after", "9"}).code, 1);
+}
+
+TEST_F(CommandsTest, ABackupRestoresIntoAnEmptyStoreOnly) {
+  StoreEvents({"[1]"});
+  const std::string backup = sandbox().folder() / "backup.db";
+  Tessera({"save", "backup", backup});
+  EXPECT_EQ(TryTessera({"save", "backup", backup}).code, 1);
+  EXPECT_EQ(TryTessera({"save", "restore", backup}).code, 1);
+
+  std::filesystem::remove_all(data_folder());
+  EXPECT_EQ(TryTessera({"save", "restore", backup + ".mistyped"}).code, 1);
+  EXPECT_FALSE(std::filesystem::exists(data_folder()));
+  Tessera({"save", "restore", backup});
+  EXPECT_EQ(Tessera({"events"}), "[1]\n");
+}
+
+}  // namespace
+}  // namespace tessera::cli

@@ -1,0 +1,83 @@
+// The command line's small parts: tables, restart delays and the audit's arithmetic.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "cli/audit_report.h"
+#include "cli/backoff.h"
+#include "cli/table.h"
+
+namespace tessera::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::vector<EntityId> Ids(std::initializer_list<std::uint64_t> numbers) {
+  std::vector<EntityId> ids;
+  for (const std::uint64_t number : numbers) ids.push_back(EntityId{number});
+  return ids;
+}
+
+v1::TakeCensusResponse Census(std::initializer_list<std::uint64_t> live,
+                              std::initializer_list<std::uint64_t> doubled = {}) {
+  v1::TakeCensusResponse census;
+  census.mutable_ids()->Add(live.begin(), live.end());
+  census.mutable_doubled()->Add(doubled.begin(), doubled.end());
+  return census;
+}
+
+TEST(TableTest, AlignsByCharactersAndDisarmsControlCodes) {
+  Table table({{"NAME"}, {"N", Table::Align::kRight}, {"NOTE"}});
+  table.AddRow({"Zürich", "1200", ""});
+  table.AddRow({"a\nb", "7", "x"});
+  EXPECT_EQ(table.Text(),
+            "NAME       N  NOTE\n"
+            "Zürich  1200\n"
+            "a?b        7  x\n");
+}
+
+TEST(BackoffTest, RestartsAtOnceThenSlowsDownToALimit) {
+  Backoff backoff;
+  EXPECT_EQ(backoff.AfterDeath(1ms), 0ms);
+  EXPECT_EQ(backoff.AfterDeath(1ms), 100ms);
+  EXPECT_EQ(backoff.AfterDeath(1ms), 200ms);
+  for (int death = 0; death < 100; ++death) backoff.AfterDeath(1ms);
+  EXPECT_EQ(backoff.AfterDeath(1ms), Backoff::kLongest);
+}
+
+TEST(BackoffTest, ForgetsACrashLoopAfterAHealthyRun) {
+  Backoff backoff;
+  for (int death = 0; death < 5; ++death) backoff.AfterDeath(1ms);
+  EXPECT_EQ(backoff.AfterDeath(Backoff::kHealthyLifetime), 0ms);
+}
+
+TEST(AuditReportTest, SpawnsAndDespawnsDuringTheAuditAreNotMissing) {
+  // 2 went before the census, 3 after it; 4 came before it, 5 after it.
+  EXPECT_TRUE(Reconcile(Ids({3, 2, 1}), Census({1, 3, 4}), Ids({5, 4, 1})).clean());
+}
+
+TEST(AuditReportTest, AnEntitySavedThroughoutButNotLiveIsMissing) {
+  const AuditReport report = Reconcile(Ids({2, 1}), Census({1}), Ids({1, 2}));
+  EXPECT_EQ(report.missing, Ids({2}));
+  EXPECT_FALSE(report.clean());
+}
+
+TEST(AuditReportTest, DoublesInTheCensusOrEitherSaveAreEachListedOnce) {
+  const AuditReport report =
+      Reconcile(Ids({1, 2, 3, 2, 2}), Census({1, 2, 3}, {2, 3}), Ids({1, 2, 3, 1}));
+  EXPECT_EQ(report.doubled, Ids({1, 2, 3}));
+  EXPECT_EQ(report.saved, 3);
+  EXPECT_FALSE(report.clean());
+}
+
+TEST(AuditReportTest, ReadsWholeIdsAndRefusesLinesWithoutOne) {
+  std::vector<EntityId> ids;
+  ASSERT_TRUE(AppendExportedIds("{\"kind\":\"a\",\"id\":\"18446744073709551615\"}\n", ids).ok());
+  EXPECT_EQ(ids, Ids({UINT64_MAX}));
+  for (const char* line : {"{", "[]", "{}", R"({"id":7})", R"({"id":"x"})"}) {
+    EXPECT_TRUE(absl::IsDataLoss(AppendExportedIds(line, ids))) << line;
+  }
+}
+
+}  // namespace
+}  // namespace tessera::cli
