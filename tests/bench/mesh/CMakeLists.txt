@@ -1,0 +1,3 @@
+tessera_benchmark(mesh_bench
+  SOURCES measure.cc mesh_bench.cc
+  LIBRARIES tessera_harness benchmark::benchmark)
