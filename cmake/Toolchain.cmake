@@ -14,6 +14,25 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # Options structs are filled with designated initialisers that leave the defaults out.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 
+set(TESSERA_SANITIZE "" CACHE STRING "address (ASan and UBSan), thread (TSan), or empty")
+if(TESSERA_SANITIZE STREQUAL "address")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+elseif(TESSERA_SANITIZE STREQUAL "thread")
+  # Asio uses fences, of which GCC warns that TSan ignores them.
+  add_compile_options(-fsanitize=thread -Wno-tsan -D_GLIBCXX_TSAN=1)
+  add_link_options(-fsanitize=thread)
+elseif(TESSERA_SANITIZE)
+  message(FATAL_ERROR "TESSERA_SANITIZE is address, thread or empty, not ${TESSERA_SANITIZE}")
+endif()
+if(TESSERA_SANITIZE)
+  # Abseil and protobuf lay some classes out differently when they see a sanitizer's macro, and
+  # would then disagree with Debian's compiled libraries.
+  add_compile_options(-U__SANITIZE_ADDRESS__ -U__SANITIZE_THREAD__)
+  # Optimising instrumented code takes longer than it saves in the tests.
+  add_compile_options(-O0 -g1)
+endif()
+
 find_program(TESSERA_CCACHE ccache)
 if(TESSERA_CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER

@@ -1,0 +1,129 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy on the files given, skipping those that have passed with the same inputs.
+
+A pass is an empty file in the user's cache, named by a hash of all that could change the result.
+It holds no path of the checkout, so other checkouts share it.
+"""
+
+import concurrent.futures
+import functools
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+SCRIPT = Path(__file__).resolve()
+ROOT = SCRIPT.parent.parent
+BUILD = ROOT / "build"
+DATABASE = BUILD / "compile_commands.json"
+PLUGIN_SOURCE = SCRIPT.with_name("skip_system_headers.cc")
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tessera" / "tidy"
+TIDY = "clang-tidy-19"
+
+
+def output_of(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def digest(*texts):
+    return hashlib.sha256("\0".join(texts).replace(str(ROOT), "").encode()).hexdigest()
+
+
+@functools.cache
+def file_digest(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+@functools.cache
+def tool_digest():
+    version = output_of(TIDY, "--version").splitlines()[0]
+    return digest(version, file_digest(PLUGIN_SOURCE))
+
+
+def generate_sources():
+    """Makes what has to exist before anything is compiled, such as the protocol's headers."""
+    output_of("ninja", "-C", BUILD, "build.ninja")
+    lines = output_of("ninja", "-C", BUILD, "-t", "targets", "all").splitlines()
+    targets = [line.split(":")[0] for line in lines if line.startswith("cmake_object_order_dep")]
+    subprocess.run(["ninja", "-C", BUILD, "--quiet", *targets], check=True)
+
+
+def scan_units():
+    """Maps each of the project's translation units to all the files that it reads."""
+    scan = output_of(
+        "clang-scan-deps-19", f"--compilation-database={DATABASE}", "--format=experimental-full"
+    )
+    resolve = functools.cache(lambda name: Path(name).resolve())
+    units = {}
+    for unit in json.loads(scan)["translation-units"]:
+        for command in unit["commands"]:
+            source = resolve(command["input-file"])
+            if not source.is_relative_to(BUILD):
+                units[source] = {resolve(name) for name in command["file-deps"]}
+    return units
+
+
+def units_covering(files, units):
+    """The units among `files`, and for each header that those leave out, its lightest includer."""
+    chosen = [file for file in files if file in units]
+    for file in files:
+        includers = [unit for unit, inputs in units.items() if file in inputs]
+        if includers and not set(includers) & set(chosen):
+            chosen.append(min(includers, key=lambda unit: len(units[unit])))
+    return chosen
+
+
+def pass_marker(unit, command, inputs):
+    settings = [folder / ".clang-tidy" for folder in unit.parents if folder.is_relative_to(ROOT)]
+    files = inputs | {SCRIPT} | {path for path in settings if path.exists()}
+    return CACHE / digest(tool_digest(), command, *sorted(map(file_digest, files)))
+
+
+def build_plugin():
+    plugin = CACHE / f"{tool_digest()}.so"
+    if not plugin.exists():
+        draft = plugin.with_suffix(f".{os.getpid()}")
+        headers = output_of("llvm-config-19", "--includedir").strip()
+        options = ["-std=c++20", "-shared", "-fPIC", "-isystem", headers]
+        output_of("g++", *options, PLUGIN_SOURCE, "-o", draft)
+        draft.rename(plugin)
+    return plugin
+
+
+def check(unit, marker, plugin):
+    """Returns the findings, which are empty for a pass."""
+    command = [TIDY, "--quiet", f"--load={plugin}", "-p", BUILD, unit]
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if result.returncode != 0:
+        return result.stdout or f"{unit}: {TIDY} failed\n{result.stderr}"
+    marker.touch()
+    return ""
+
+
+def main():
+    CACHE.mkdir(parents=True, exist_ok=True)
+    generate_sources()
+    units = scan_units()
+    database = json.loads(DATABASE.read_text())
+    commands = {Path(entry["file"]).resolve(): entry["command"] for entry in database}
+    chosen = units_covering([Path(name).resolve() for name in sys.argv[1:]], units)
+    markers = {unit: pass_marker(unit, commands[unit], units[unit]) for unit in chosen}
+    stale = [unit for unit in chosen if not markers[unit].exists()]
+    print(f"clang-tidy: {len(stale)} to check, {len(chosen) - len(stale)} unchanged", flush=True)
+
+    plugin = build_plugin()
+    failures = 0
+    with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for findings in pool.map(lambda unit: check(unit, markers[unit], plugin), stale):
+            print(findings, end="", flush=True)
+            failures += bool(findings)
+    return f"clang-tidy: {failures} failed" if failures else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"{error.cmd[0]} failed")
