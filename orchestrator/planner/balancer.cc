@@ -12,6 +12,9 @@
 namespace tessera::planner {
 namespace {
 
+// A steady mesh is looked at for ever, so noise gets many more chances to pass for an imbalance.
+constexpr double kSteadyNoiseFactor = 1.5;
+
 bool AnyAccepting(const Fleet& fleet) {
   return std::ranges::any_of(fleet.workers, &FleetWorker::accepting);
 }
@@ -177,6 +180,9 @@ std::vector<Decision> Balancer::Level(Survey& survey, MoveBudget budget, Instant
     return !asked_by_operator && now < cool_at_[Raw(container)];
   });
   survey.problem.tolerance = phase_ == Phase::kLevelling ? tolerance_ / 2 : tolerance_;
+  if (phase_ != Phase::kLevelling && !asked_by_operator) {
+    for (Problem::Worker& worker : survey.problem.workers) worker.jitter *= kSteadyNoiseFactor;
+  }
   std::vector<Decision> decisions = policy_->Balance(survey.problem, budget);
 
   if (decisions.empty()) {

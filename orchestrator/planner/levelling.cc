@@ -99,15 +99,15 @@ class Leveller {
     const Problem::Worker& taker = workers_[to];
     if (!giver.accepting || !taker.accepting || !budget_.Allows(unit.containers.size())) return 0;
     if (giver.load <= high_ && taker.load >= low_) return 0;
+    const double slack = share_ * problem_.tolerance / 2;
     // Passing the problem to a worker that was fine would take a second move to mend.
-    if (giver.load <= share_ && giver.load - unit.load < low_) return 0;
-    if (taker.load >= share_ && taker.load + unit.load > high_) return 0;
+    if (giver.load <= share_ && giver.load - unit.load < share_ - slack) return 0;
+    if (taker.load >= share_ && taker.load + unit.load > share_ + slack) return 0;
 
     const double headroom = giver.load - taker.load - unit.load;
     const double noise = std::sqrt(giver.jitter * giver.jitter + taker.jitter * taker.jitter);
     // However noisy the reports, a gap of half the giver's load is real.
-    const double margin =
-        std::max(share_ * problem_.tolerance / 2, std::min(noise, giver.load / 2));
+    const double margin = std::max(slack, std::min(noise, giver.load / 2));
     return headroom > margin ? std::min(unit.load, headroom) : 0;
   }
 

@@ -9,9 +9,9 @@
 namespace tessera::telemetry {
 namespace {
 
-template <typename Element>
-std::size_t BytesOf(const std::vector<Element>& elements) {
-  return elements.capacity() * sizeof(Element);
+template <typename Elements>
+std::size_t BytesOf(const Elements& elements) {
+  return elements.size() * sizeof(typename Elements::value_type);
 }
 
 // Roughly the memory that keeping a document takes. Short rows take far more than their text.
@@ -45,11 +45,10 @@ absl::Status Board::Accept(Document document, Instant now, OwnerOf owner_of, Sta
     return !owner.empty() && owner != worker;
   });
   holds_.SetWorkerHolds(worker, document.holds, now);
+  auto post = std::make_unique<Post>(Post{.document = std::move(document), .received = now});
+  CreditRows(*post);
   DropPost(worker);
-  Post& post = posts_[worker];
-  post.document = std::move(document);
-  post.received = now;
-  CreditRows(post);
+  posts_.emplace(worker, std::move(post));
   return absl::OkStatus();
 }
 
@@ -74,27 +73,31 @@ absl::Status Board::CheckRoomFor(const std::string& poster, std::size_t bytes) c
 void Board::CreditRows(Post& post) {
   // Backwards, so that of two rows with one id only the last is stored and counted.
   for (const ContainerRow& row : std::views::reverse(post.document.containers)) {
-    const Credit credit{&post, &row};
-    const auto [entry, added] = credits_.try_emplace(row.id, credit);
+    const auto [credit, added] = credits_.insert({&post, &row});
     if (!added) {
-      if (entry->second.post == &post) continue;
-      // The key has to go too, since it points into the other poster's document.
-      credits_.erase(entry);
-      credits_.emplace(row.id, credit);
+      if (credit->post == &post) continue;
+      --credit->post->credited;
+      credit->post = &post;
+      credit->row = &row;
     }
+    ++post.credited;
     post.entities += row.entities();
     post.tick_ms += row.tick_ms;
   }
 }
 
 void Board::DropPost(std::string_view worker) {
-  const auto post = posts_.find(worker);
-  if (post == posts_.end()) return;
-  for (const ContainerRow& row : post->second.document.containers) {
-    const auto entry = credits_.find(row.id);
-    if (entry != credits_.end() && entry->second.row == &row) credits_.erase(entry);
+  const auto entry = posts_.find(worker);
+  if (entry == posts_.end()) return;
+  Post& post = *entry->second;
+  for (const ContainerRow& row : post.document.containers) {
+    if (post.credited == 0) break;
+    const auto credit = credits_.find({&post, &row});
+    if (credit == credits_.end() || credit->post != &post) continue;
+    credits_.erase(credit);
+    --post.credited;
   }
-  posts_.erase(post);
+  posts_.erase(entry);
 }
 
 void Board::Forget(std::string_view worker) {
@@ -108,7 +111,7 @@ void Board::Forget(std::string_view worker) {
 void Board::Expire(Instant now) {
   for (auto next = posts_.begin(); next != posts_.end();) {
     const auto& [worker, post] = *next++;
-    if (!post.IsLive(now)) DropPost(worker);
+    if (!post->IsLive(now)) DropPost(worker);
   }
   holds_.Expire(now);
   std::erase_if(unregistered_bytes_, [this](const auto& poster) {
@@ -135,7 +138,7 @@ std::vector<Hold> Board::HoldsOn(std::string_view container, Instant now) const 
 std::vector<CohesionEntry> Board::Cohesion(Instant now) const {
   std::vector<const Document*> documents;
   for (const auto& [worker, post] : posts_) {
-    if (post.IsLive(now)) documents.push_back(&post.document);
+    if (post->IsLive(now)) documents.push_back(&post->document);
   }
   return MergeCohesion(documents);
 }
@@ -152,7 +155,7 @@ WorkerSummary Board::Post::Summary(Instant now) const {
 
 const Board::Post* Board::FindLive(std::string_view worker, Instant now) const {
   const auto post = posts_.find(worker);
-  return post != posts_.end() && post->second.IsLive(now) ? &post->second : nullptr;
+  return post != posts_.end() && post->second->IsLive(now) ? post->second.get() : nullptr;
 }
 
 std::optional<WorkerSummary> Board::SummaryOf(std::string_view worker, Instant now) const {
@@ -164,7 +167,7 @@ std::optional<WorkerSummary> Board::SummaryOf(std::string_view worker, Instant n
 std::vector<WorkerSummary> Board::Summaries(Instant now) const {
   std::vector<WorkerSummary> summaries;
   for (const auto& [worker, post] : posts_) {
-    if (post.IsLive(now)) summaries.push_back(post.Summary(now));
+    if (post->IsLive(now)) summaries.push_back(post->Summary(now));
   }
   return summaries;
 }
@@ -172,7 +175,7 @@ std::vector<WorkerSummary> Board::Summaries(Instant now) const {
 std::vector<CostRow> Board::CostRows(Instant now) const {
   std::vector<CostRow> rows;
   rows.reserve(credits_.size());
-  for (const auto& [container, credit] : credits_) {
+  for (const Credit& credit : credits_) {
     const Post& post = *credit.post;
     if (!post.IsLive(now)) continue;
     rows.push_back({

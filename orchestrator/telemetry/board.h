@@ -5,12 +5,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "common/json.h"
@@ -110,11 +112,22 @@ class Board {
     Instant received;
     std::uint64_t entities = 0;
     double tick_ms = 0;
+    // How many of its rows no later document has replaced.
+    std::size_t credited = 0;
   };
 
+  // The standing row about a container. Credits are equal if their container is, so one can pass
+  // to a later row in place.
   struct Credit {
-    const Post* post;
-    const ContainerRow* row;
+    friend bool operator==(const Credit& a, const Credit& b) { return a.row->id == b.row->id; }
+
+    template <typename Hash>
+    friend Hash AbslHashValue(Hash hash, const Credit& credit) {
+      return Hash::combine(std::move(hash), credit.row->id);
+    }
+
+    mutable Post* post;
+    mutable const ContainerRow* row;
   };
 
   absl::Status CheckRoomFor(const std::string& poster, std::size_t bytes) const;
@@ -124,9 +137,8 @@ class Board {
 
   CostModel cost_;
   HoldTable holds_;
-  std::map<std::string, Post, std::less<>> posts_;
-  // By container id. Keys and values point into `posts_`.
-  absl::flat_hash_map<std::string_view, Credit> credits_;
+  std::map<std::string, std::unique_ptr<Post>, std::less<>> posts_;
+  absl::flat_hash_set<Credit> credits_;
   // The bytes charged to each unregistered poster, for as long as it has a document or a hold.
   std::map<std::string, std::size_t, std::less<>> unregistered_bytes_;
   std::optional<Instant> map_read_;

@@ -33,8 +33,8 @@ std::string Board::MapJson(Instant now, WallTime wall_time, std::uint64_t geomet
   for (const auto& [worker, post] : posts_) {
     json.BeginObject();
     json.Key("id").String(worker);
-    json.Key("ageSeconds").Number(ToSeconds(now - post.received));
-    json.Key("doc").Verbatim(post.document.text);
+    json.Key("ageSeconds").Number(ToSeconds(now - post->received));
+    json.Key("doc").Verbatim(post->document.text);
     json.EndObject();
   }
   return json.EndArray().EndObject().Take();

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstring>
+#include <limits>
 #include <string_view>
 #include <utility>
 
@@ -13,6 +15,7 @@
 #include "absl/strings/str_format.h"
 #include "common/ids.h"
 #include "common/status.h"
+#include "orchestrator/telemetry/json_text.h"
 #include "orchestrator/telemetry/schema.h"
 
 namespace tessera::telemetry {
@@ -23,12 +26,8 @@ using schema::Type;
 
 // Numbers arrive as text because RapidJSON 1.1.0's own conversion overflows an int on a long
 // fraction with a huge negative exponent, and then reads outside its table of powers.
-constexpr unsigned kParseFlags = rapidjson::kParseInsituFlag |
-                                 rapidjson::kParseValidateEncodingFlag |
-                                 rapidjson::kParseNumbersAsStringsFlag;
-
-// RapidJSON reads every byte of a UTF-8 sequence before it judges it, even past the terminator.
-constexpr std::size_t kPaddingBytes = 4;
+constexpr unsigned kParseFlags =
+    rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
 
 absl::Status Refusal(const std::string& cause, std::size_t offset) {
   return absl::InvalidArgumentError(absl::StrFormat("%s (at byte %d)", cause, offset));
@@ -51,25 +50,37 @@ const char* NameOf(Type type) {
   return "an array";
 }
 
-// RapidJSON turns an escaped low surrogate that has no partner into bytes that are not UTF-8.
-bool HasLoneSurrogate(std::string_view text) {
-  const auto starts_surrogate = [](unsigned char lead, unsigned char next) {
-    return lead == 0xED && next >= 0xA0;
-  };
-  return std::ranges::adjacent_find(text, starts_surrogate) != text.end();
+bool HasEscapes(std::string_view text) { return std::ranges::find(text, '\\') != text.end(); }
+
+// Keys are so short that a call to memcmp costs more than the comparison.
+bool IsSameKey(std::string_view a, std::string_view b) {
+  constexpr std::size_t kWord = 4;
+  if (a.size() != b.size()) return false;
+  if (a.size() < kWord) return a == b;
+  const std::size_t last = a.size() - kWord;
+  for (std::size_t offset = 0; offset < last; offset += kWord) {
+    if (std::memcmp(&a[offset], &b[offset], kWord) != 0) return false;
+  }
+  return std::memcmp(&a[last], &b[last], kWord) == 0;
+}
+
+// Infinite if no double can hold the number.
+double ConvertAnyNumber(std::string_view text) {
+  double number = std::numeric_limits<double>::infinity();
+  // It leaves `number` alone on failure.
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
 }
 
 // Most numbers are a few digits, which need none of the general conversion's work.
-std::optional<double> ToNumber(std::string_view text) {
-  const char* const end = text.data() + text.size();
-  std::uint32_t integer = 0;
-  if (const auto read = std::from_chars(text.data(), end, integer);
-      read.ptr == end && read.ec == std::errc{}) {
-    return integer;
+double ToNumber(std::string_view text) {
+  if (text.size() > std::numeric_limits<double>::digits10) return ConvertAnyNumber(text);
+  std::int64_t integer = 0;
+  for (const char digit : text) {
+    if (digit < '0' || digit > '9') return ConvertAnyNumber(text);
+    integer = integer * 10 + (digit - '0');
   }
-  double number = 0;
-  if (std::from_chars(text.data(), end, number).ec != std::errc{}) return std::nullopt;
-  return number;
+  return static_cast<double>(integer);
 }
 
 // True of a number that any double can hold, judged without converting it.
@@ -103,9 +114,9 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
     const std::string_view text(characters, length);
     const bool value_matters = node.store != nullptr || node.most < kAnyNumber.most;
     if (!value_matters && IsPlainlyFinite(text)) return true;
-    const std::optional<double> number = ToNumber(text);
-    if (!number || *number < node.least || *number > node.most) return FailRange(node);
-    return Store(node, {.number = *number});
+    const double number = ToNumber(text);
+    if (number < node.least || number > node.most) return FailRange(node);
+    return Store(node, {.number = number});
   }
 
   bool String(const char* characters, rapidjson::SizeType length, bool /*copy*/) {
@@ -115,17 +126,19 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
     if (node->store == nullptr) return true;
 
     const std::string_view text(characters, length);
-    if (HasLoneSurrogate(text)) return Fail("has an unpaired surrogate escape");
-    if (node == worker_ && !IsWorkerName(text)) {
-      return Fail("must be " + std::string(kWorkerNameRule));
-    }
-    return Store(*node, {.text = text});
+    if (!HasEscapes(text)) return StoreText(*node, text);
+    const std::optional<std::string> decoded = Unescape(text);
+    return decoded ? StoreText(*node, *decoded) : Fail("has an unpaired surrogate escape");
   }
 
   bool Key(const char* characters, rapidjson::SizeType length, bool /*copy*/) {
     Frame& frame = frames_[depth_];
     if (frame.node == nullptr) return true;
-    frame.child = FindKey(frame, {characters, length});
+    const std::string_view key(characters, length);
+    frame.child = FindKey(frame, key);
+    if (frame.child == nullptr && HasEscapes(key)) {
+      frame.child = FindKey(frame, Unescape(key).value_or(""));
+    }
     if (depth_ == 1 && frame.keys_seen == 0 && frame.child != worker_) return FailFirstKey();
     if (frame.child == nullptr) return true;
 
@@ -178,7 +191,7 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
     std::size_t index = frame.child == nullptr ? 0 : frame.child - keys.data() + 1;
     for (std::size_t tried = 0; tried < keys.size(); ++tried, ++index) {
       if (index == keys.size()) index = 0;
-      if (keys[index].key == key) return &keys[index];
+      if (IsSameKey(keys[index].key, key)) return &keys[index];
     }
     return nullptr;
   }
@@ -207,6 +220,13 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   bool Store(const Node& node, const schema::Scalar& value) {
     if (node.store != nullptr) node.store(draft_, value);
     return true;
+  }
+
+  bool StoreText(const Node& node, std::string_view text) {
+    if (&node == worker_ && !IsWorkerName(text)) {
+      return Fail("must be " + std::string(kWorkerNameRule));
+    }
+    return Store(node, {.text = text});
   }
 
   // Such as "containers[3].tickMs". It has only the schema's words, never the poster's.
@@ -282,14 +302,12 @@ absl::StatusOr<Document> ParseDocument(std::string text) {
   if (const std::size_t offset = text.find('\0'); offset != std::string::npos) {
     return Refusal("the document contains a NUL byte", offset);
   }
-
-  // Strings are decoded in place, and the map serves the text as it was posted.
-  std::string scratch;
-  scratch.reserve(text.size() + kPaddingBytes);
-  scratch.append(text).append(kPaddingBytes, '\0');
+  if (const std::optional<std::size_t> offset = FindInvalidUtf8(text)) {
+    return Refusal("the document is not valid UTF-8", *offset);
+  }
 
   Handler handler;
-  rapidjson::InsituStringStream stream(scratch.data());
+  ReadOnlyStream stream(text);
   const rapidjson::ParseResult result = rapidjson::Reader().Parse<kParseFlags>(stream, handler);
   if (result.IsError()) {
     const bool syntax = handler.error().empty();

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
@@ -75,7 +76,8 @@ struct Document {
   // As it was posted.
   std::string text;
   std::string worker;
-  std::vector<ContainerRow> containers;
+  // There can be tens of thousands, and a deque grows without moving them.
+  std::deque<ContainerRow> containers;
   bool containers_truncated = false;
   std::vector<HoldRow> holds;
   std::vector<CohesionRow> cohesion;
