@@ -112,15 +112,14 @@ class Game {
 
 template <EntityState State>
 Kind<State> Game::AddKind(std::string name, KindOptions<State> options) {
-  internal::KindDeclaration kind{.name = std::move(name),
-                                 .state_size = sizeof(State),
-                                 .version = options.version,
-                                 .migrate = nullptr,
-                                 .transient = options.transient,
-                                 .save_seconds = options.save_seconds,
-                                 .cost_weight = options.cost_weight,
-                                 .findable = options.findable,
-                                 .yaw_degrees = nullptr};
+  internal::KindDeclaration& kind = declarations_.kinds.emplace_back();
+  kind.name = std::move(name);
+  kind.state_size = sizeof(State);
+  kind.version = options.version;
+  kind.transient = options.transient;
+  kind.save_seconds = options.save_seconds;
+  kind.cost_weight = options.cost_weight;
+  kind.findable = options.findable;
   if (options.migrate) {
     kind.migrate = [migrate = std::move(options.migrate)](const OldState& old, void* state) {
       const std::optional<State> migrated = migrate(old);
@@ -133,7 +132,6 @@ Kind<State> Game::AddKind(std::string name, KindOptions<State> options) {
       return yaw(*static_cast<const State*>(state));
     };
   }
-  declarations_.kinds.push_back(std::move(kind));
   return Kind<State>(declarations_.kinds.size() - 1);
 }
 
