@@ -1,7 +1,6 @@
 #include "orchestrator/planner/hot_spots.h"
 
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <utility>
 
@@ -19,8 +18,8 @@ double LoadOf(std::span<const ContainerIndex> containers, const Loads& loads) {
 HotSpot Describe(std::span<const ContainerIndex> members, const Survey& survey, const Loads& loads,
                  std::string cause, const std::string& what) {
   std::vector<ContainerIndex> containers(members.begin(), members.end());
-  std::ranges::stable_sort(containers, std::greater(), [&](ContainerIndex container) {
-    return loads.MeasuredLoadOf(container);
+  std::ranges::sort(containers, {}, [&](ContainerIndex container) {
+    return std::pair(-loads.MeasuredLoadOf(container), container);
   });
   HotSpot spot{.utilization = LoadOf(containers, loads), .cause = std::move(cause)};
   spot.reason = absl::StrFormat("%s: %.0f%% of a worker's capacity", what, 100 * spot.utilization);

@@ -55,7 +55,8 @@ void ChooseTakers(std::vector<Taker>& takers, double incoming, double tolerance)
 
 // Fills the lightest takers to a common level, as water would, and drops those above it.
 void SetQuotas(std::vector<Taker>& takers, double incoming) {
-  std::ranges::stable_sort(takers, {}, &Taker::weight);
+  std::ranges::sort(takers, {},
+                    [](const Taker& taker) { return std::pair(taker.weight, taker.slot); });
   double pooled = incoming;
   double level = 0;
   std::size_t filled = 0;

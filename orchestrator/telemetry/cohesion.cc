@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -61,7 +62,8 @@ std::vector<CohesionEntry> MergeCohesion(std::span<const Document* const> docume
       links.push_back(EntryOf(link, document->worker));
     }
   }
-  std::ranges::stable_sort(links, {}, &CohesionEntry::label);
+  std::ranges::sort(links, {},
+                    [](const CohesionEntry& link) { return std::tie(link.label, link.workers); });
 
   std::vector<CohesionEntry> entries = MergeGroups(documents);
   std::ranges::move(links, std::back_inserter(entries));

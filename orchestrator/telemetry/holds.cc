@@ -1,6 +1,7 @@
 #include "orchestrator/telemetry/holds.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace tessera::telemetry {
@@ -46,8 +47,10 @@ std::vector<Hold> HoldTable::Live(Instant now) const {
       if (deadline > now) holds.push_back({container, holder, deadline});
     }
   }
-  std::ranges::stable_sort(holds, [](const Hold& a, const Hold& b) {
-    return a.container != b.container ? a.container < b.container : a.deadline > b.deadline;
+  // The deadlines are swapped, to put the latest first.
+  std::ranges::sort(holds, [](const Hold& a, const Hold& b) {
+    return std::tie(a.container, b.deadline, a.worker) <
+           std::tie(b.container, a.deadline, b.worker);
   });
   const auto outlasted = std::ranges::unique(holds, {}, &Hold::container);
   holds.erase(outlasted.begin(), outlasted.end());
