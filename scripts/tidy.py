@@ -92,9 +92,13 @@ def build_plugin():
     return plugin
 
 
-def check(unit, marker, plugin):
+def check(unit, inputs, marker, plugin):
     """Returns the findings, which are empty for a pass."""
     command = [TIDY, "--quiet", f"--load={plugin}", "-p", BUILD, unit]
+    if any(path.match("rapidjson/document.h") for path in inputs):
+        # Clang 19 rejects a function in RapidJSON 1.1 that is never instantiated.
+        command.append("--extra-arg=-fdelayed-template-parsing")
+        command.append("--extra-arg=-Wno-delayed-template-parsing-in-cxx20")
     result = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if result.returncode != 0:
         return result.stdout or f"{unit}: {TIDY} failed\n{result.stderr}"
@@ -116,7 +120,8 @@ def main():
     plugin = build_plugin()
     failures = 0
     with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        for findings in pool.map(lambda unit: check(unit, markers[unit], plugin), stale):
+        checks = pool.map(lambda unit: check(unit, units[unit], markers[unit], plugin), stale)
+        for findings in checks:
             print(findings, end="", flush=True)
             failures += bool(findings)
     return f"clang-tidy: {failures} failed" if failures else 0
