@@ -29,6 +29,8 @@ struct Tenure {
   bool vacant() const {
     return reservation == nullptr && (lease == nullptr || lease->worker() == 0);
   }
+  // Unless it is vacant: the lease, or the reservation once the old owner has let go.
+  const v1::LeaseRecord& current() const { return lease != nullptr ? *lease : *reservation; }
   bool moving() const { return reservation != nullptr || former != nullptr; }
 };
 

@@ -97,7 +97,7 @@ class Recovery {
     const ContainerIndex container{strays.container()};
     const Tenure tenure = ledger_.TenureOf(container);
     if (!tenure.vacant()) {
-      const WorkerId owner{(tenure.lease != nullptr ? tenure.lease : tenure.reservation)->worker()};
+      const WorkerId owner{tenure.current().worker()};
       v1::WorkerRecord worker = *ledger_.FindWorker(owner);
       worker.set_last_delivery(Raw(blob));
       transaction_.Put(worker);

@@ -1,0 +1,328 @@
+#include "orchestrator/leases/core.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "common/log.h"
+#include "common/status.h"
+#include "orchestrator/store/adoption.h"
+
+namespace tessera::orchestrator {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kNever = 24h * 365;
+constexpr Duration kCensusNotice = 250ms;
+constexpr Duration kCensusTimeout = 5s;
+
+Timeouts TimeoutsOf(const CoreOptions& options) {
+  if (options.debug) return {kNever, kNever, kNever};
+  const Duration hang = FromSeconds(options.config.mesh().hang_timeout_seconds());
+  return {.silence = FromSeconds(options.config.mesh().worker_timeout_seconds()),
+          .hang = hang,
+          .save = FromSeconds(options.config.world().flush_seconds()) + 2 * hang};
+}
+
+Duration MoveTimeoutOf(const CoreOptions& options) {
+  return options.debug ? kNever : FromSeconds(options.config.mesh().prepare_timeout_seconds());
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Core>> Core::Create(Port& port, CoreOptions options,
+                                                   const Geometry& geometry, Instant now) {
+  TESSERA_ASSIGN_OR_RETURN(auto balancer, planner::Balancer::Create(options.config, geometry));
+  return std::unique_ptr<Core>(
+      new Core(port, std::move(options), geometry, std::move(balancer), now));
+}
+
+Core::Core(Port& port, CoreOptions options, const Geometry& geometry,
+           std::unique_ptr<planner::Balancer> balancer, Instant now)
+    : port_(port),
+      options_(std::move(options)),
+      created_(now),
+      geometry_(geometry),
+      spec_(std::make_shared<v1::WorldSpec>(config().world())),
+      spec_digest_(store::DigestOf(*spec_)),
+      clock_(spec_->tick_hz(), now),
+      mesh_(port, TimeoutsOf(options_), MoveTimeoutOf(options_)),
+      store_(port, now),
+      board_(config()),
+      scheduler_(mesh_, board_, geometry, std::move(balancer),
+                 {.interval = FromSeconds(config().planner().interval_seconds()),
+                  .expected_workers = options_.expected_workers}),
+      census_(mesh_.ledger(), mesh_.roster) {}
+
+void Core::OnMessage(Connection connection, const v1::AttendRequest& message, Instant now) {
+  const WorkerId worker = mesh_.roster.WorkerOn(connection);
+  mesh_.liveness.OnHeard(worker, now);
+  if (message.has_heartbeat()) {
+    OnHeartbeat(connection, message.heartbeat(), now);
+    return;
+  }
+  if (message.has_hello()) mesh_.roster.OnHello(connection, message.hello());
+  if (worker != kNoWorker) {
+    if (message.has_report()) OnReport(worker, message.report(), now);
+    if (message.has_census()) census_.OnReport(worker, message.census());
+    if (message.has_crash()) {
+      mesh_.liveness.OnCrash(worker, ContainerIndex{message.crash().container()});
+    }
+  }
+  Advance(now);
+}
+
+void Core::OnHeartbeat(Connection connection, const v1::Heartbeat& heartbeat, Instant now) {
+  const WorkerId worker = mesh_.roster.WorkerOn(connection);
+  if (worker == kNoWorker && !mesh_.roster.HasNewcomer(connection)) return;
+  mesh_.liveness.OnHeartbeat(worker, heartbeat, now);
+  if (IsAdopted()) clock_.CatchUpToNs(heartbeat.world_time_ns(), now);
+  v1::AttendResponse reply;
+  reply.mutable_pulse()->set_world_time_ns(IsAdopted() ? clock_.ReadNs(now) : 0);
+  reply.mutable_pulse()->set_in_doubt(store_.InDoubt(now));
+  port_.Send(connection, reply);
+}
+
+void Core::OnReport(WorkerId worker, const v1::Report& report, Instant now) {
+  for (const std::uint64_t epoch : report.prepared()) mesh_.moves.OnPrepared(worker, Epoch{epoch});
+  for (const std::uint64_t epoch : report.active()) {
+    const v1::LeaseRecord* lease = mesh_.ledger().FindLease(Epoch{epoch});
+    if (lease != nullptr && lease->worker() == Raw(worker)) mesh_.briefing.OnActive(*lease);
+  }
+  for (const std::uint32_t container : report.watch()) {
+    if (container < geometry_.size()) mesh_.briefing.Watch(worker, ContainerIndex{container});
+  }
+  if (report.drain()) mesh_.exits.OnDrainAsked(worker, now);
+  if (!report.active().empty() && mesh_.exits.IsLeaving(worker)) scheduler_.Wake();
+}
+
+void Core::OnClosed(Connection connection, Instant now) {
+  mesh_.briefing.Close(mesh_.roster.WorkerOn(connection));
+  mesh_.roster.OnClosed(connection);
+  Advance(now);
+}
+
+void Core::OnProbed(WorkerId worker, bool refused, Instant now) {
+  mesh_.liveness.OnProbed(worker, refused && !mesh_.roster.IsAttached(worker), now);
+  if (refused) Advance(now);
+}
+
+void Core::OnLedgerChange(const v1::LedgerChange& change, Instant now) {
+  const std::string& stored_name = change.world().name();
+  if (!stored_name.empty() && stored_name != spec_->name()) {
+    refusal_ = absl::InvalidArgumentError(
+        absl::StrCat("the store holds the world \"", stored_name, "\", not \"", spec_->name(),
+                     "\": use another data folder or store, or set world.name back"));
+    return;
+  }
+  ledger_known_ = true;
+  ledger_changed_ = true;
+  ReplaceHolds(change.world(), now);
+  clock_.CatchUpTo(Tick{change.world().tick()}, now);
+  const Mesh::News news = mesh_.Apply(change, now);
+  if (news.placement_changed) scheduler_.Wake();
+  for (const std::string& name : news.departed) {
+    board_.Forget(name);
+    if (const auto fence = fence_causes_.extract(name)) {
+      ++counts_.fences[fence.mapped()];
+      log::Warning("fenced a worker", {{"worker", name}, {"cause", fence.mapped()}});
+    }
+  }
+  Advance(now);
+}
+
+void Core::ReplaceHolds(const v1::WorldRecord& world, Instant now) {
+  for (const v1::OperatorHold& hold : mesh_.ledger().world().holds()) {
+    board_.ClearOperatorHold(hold.container());
+  }
+  for (const v1::OperatorHold& hold : world.holds()) {
+    board_.SetOperatorHold(hold.container(),
+                           now + (FromUnixMs(hold.until_unix_ms()) - WallTimeAt(now)));
+  }
+}
+
+void Core::OnApplied(const absl::Status& status, Instant now) {
+  if (!status.ok()) scheduler_.Wake();
+  fence_causes_.clear();
+  store_.OnApplied(status, now);
+  // Commands that changed nothing would only be submitted again: leave that to the timer.
+  if (ledger_changed_) Advance(now);
+}
+
+absl::StatusOr<bool> Core::AcceptTelemetry(absl::StatusOr<telemetry::Document> document,
+                                           Instant now) {
+  absl::Status status = document.status();
+  if (status.ok()) {
+    const std::string poster = document->worker;
+    const auto owner_of = [&](std::string_view id) -> std::string_view {
+      const std::optional<ContainerIndex> container = geometry_.Find(id);
+      const store::Tenure tenure =
+          container ? mesh_.ledger().TenureOf(*container) : store::Tenure();
+      if (tenure.vacant()) return {};
+      return mesh_.NameOf(WorkerId{tenure.current().worker()});
+    };
+    const bool registered = mesh_.FindByName(poster) != kNoWorker;
+    status = board_.Accept(
+        *std::move(document), now, owner_of,
+        registered ? telemetry::Standing::kRegistered : telemetry::Standing::kUnregistered);
+  }
+  ++(status.ok() ? counts_.documents_accepted : counts_.documents_refused);
+  if (!status.ok()) return status;
+  return board_.DetailWanted(now);
+}
+
+void Core::Commit(Commands commands, Completion done, Instant now) {
+  store_.Enqueue(std::move(commands), std::move(done));
+  Advance(now);
+}
+
+void Core::Stop(Completion done, Instant now) {
+  stop_asked_ = true;
+  const auto on_recorded = [this, done = std::move(done)](const absl::Status& status) {
+    if (!status.ok()) return done(status);
+    stop_recorded_ = true;
+    stop_waiters_.push_back(done);
+  };
+  Commit({store::command::Stop{}}, on_recorded, now);
+}
+
+void Core::TakeCensus(Census::Done done, Instant now) {
+  if (!IsAdopted() || !scheduler_.IsAllSimulated()) {
+    done(absl::AbortedError("some containers are not being simulated yet"));
+    return;
+  }
+  const Tick tick{Raw(clock_.TickAt(now + kCensusNotice)) + 1};
+  census_.Start(tick, clock_.DueAt(tick) + kCensusTimeout, std::move(done));
+}
+
+std::string_view Core::Phase() const {
+  if (stop_asked_) return HasStopped() ? "stopped" : "stopping";
+  return started_ ? "running" : "starting";
+}
+
+void Core::Advance(Instant now) {
+  if (!refusal_.ok()) return;
+  if (ledger_known_) {
+    for (const Roster::Arrival arrival : mesh_.roster.Admit()) Welcome(arrival, now);
+    ProbeUnattached(now);
+  }
+  if (store_.IsIdle(now)) {
+    ledger_changed_ = false;
+    store_.Submit(ledger_known_ ? Decide(now) : Commands(), now);
+  }
+  const WorkerId seeder = Seeder();
+  for (const auto& [worker, record] : mesh_.ledger().workers()) {
+    mesh_.briefing.SetDuty(worker, DutyOf(worker, seeder));
+  }
+  mesh_.briefing.Flush();
+  census_.Review(now);
+  if (!started_) started_ = IsAdopted() && scheduler_.IsAllSimulated();
+  if (HasStopped()) ReportStop();
+  if (now >= next_expiry_) {
+    board_.Expire(now);
+    next_expiry_ = now + 1s;
+  }
+}
+
+void Core::Welcome(Roster::Arrival arrival, Instant now) {
+  const v1::WorkerRecord& record = *mesh_.ledger().FindWorker(arrival.worker);
+  v1::AttendResponse message;
+  v1::Welcome& welcome = *message.mutable_welcome();
+  welcome.set_worker(record.id());
+  if (IsAdopted()) welcome.set_world_time_ns(clock_.ReadNs(now));
+  if (arrival.is_new) {
+    *welcome.mutable_world() = *spec_;
+    welcome.set_id_block(record.id_block());
+    log::Info("a worker joined", {{"worker", record.name()}, {"pid", record.pid()}});
+  }
+  mesh_.roster.Send(arrival.worker, message);
+  mesh_.liveness.OnHeard(arrival.worker, now);
+  mesh_.briefing.Open(arrival.worker);
+  scheduler_.Wake();
+}
+
+void Core::ProbeUnattached(Instant now) {
+  for (const auto& [worker, record] : mesh_.ledger().workers()) {
+    if (!mesh_.roster.IsAttached(worker) && mesh_.liveness.StartProbe(worker, now)) {
+      port_.Probe(worker, record.seam_address());
+    }
+  }
+}
+
+Commands Core::Decide(Instant now) {
+  const store::Ledger& ledger = mesh_.ledger();
+  Commands commands;
+  AddFences(now, commands);
+  if (ledger.ReadyToRecover()) commands.emplace_back(store::command::Recover{});
+  if (!IsAdopted()) {
+    if (ledger.workers().empty()) commands.emplace_back(store::command::Adopt{spec_});
+    return commands;
+  }
+  const bool running = ledger.world().phase() == v1::WORLD_PHASE_RUNNING;
+  if (!stop_asked_ && (running || ledger.workers().empty())) {
+    mesh_.roster.AddRegistrations(commands);
+  }
+  // Plans wait for the fleet to be what the ledger says it is.
+  if (!running || !commands.empty()) return commands;
+
+  ReplaceUnfit(now);
+  mesh_.exits.Review(now, commands);
+  const auto is_wanted = [&](const v1::LeaseRecord& move) {
+    return scheduler_.IsWanted(move, now);
+  };
+  mesh_.moves.AddNextSteps(now, is_wanted, commands);
+  if (ledger.world().seeded()) scheduler_.AddCommands(now, commands);
+  return commands;
+}
+
+void Core::AddFences(Instant now, Commands& commands) {
+  for (const Verdict& verdict : mesh_.liveness.Judge(now, store_.WellFor(now), Seeder())) {
+    fence_causes_[mesh_.NameOf(verdict.worker)] = verdict.cause;
+    commands.emplace_back(store::command::Fence{verdict.worker});
+    if (!verdict.culprit || !IsAdopted() || Raw(*verdict.culprit) >= geometry_.size()) continue;
+    const std::string& container = geometry_.IdOf(*verdict.culprit);
+    log::Error("a worker died in a container's game code",
+               {{"worker", mesh_.NameOf(verdict.worker)}, {"container", container}});
+    if (evidence_.Convicts(*verdict.culprit, verdict.worker, now)) {
+      log::Error("quarantining a container until `tessera release`", {{"container", container}});
+      commands.emplace_back(store::command::Quarantine{container, true});
+    }
+  }
+}
+
+void Core::ReplaceUnfit(Instant now) {
+  if (mesh_.exits.IsReplacingAny()) return;
+  if (const std::optional<WorkerId> worker = mesh_.liveness.FindCutOff(now)) {
+    mesh_.exits.Replace(*worker, "it and another worker cannot reach each other");
+  }
+  for (const WorkerId worker : mesh_.moves.FindOverdue(now, store_.WellFor(now))) {
+    mesh_.exits.Replace(worker, "a container that was sent to it has not arrived");
+  }
+}
+
+WorkerId Core::Seeder() const {
+  if (mesh_.ledger().world().seeded()) return kNoWorker;
+  for (const auto& [worker, record] : mesh_.ledger().workers()) {
+    if (mesh_.IsAccepting(worker)) return worker;
+  }
+  return kNoWorker;
+}
+
+v1::Duty Core::DutyOf(WorkerId worker, WorkerId seeder) const {
+  if (mesh_.ledger().world().phase() != v1::WORLD_PHASE_RUNNING) return v1::DUTY_FINISH;
+  if (!IsAdopted()) return v1::DUTY_RESTART;
+  return worker == seeder ? v1::DUTY_SEED : mesh_.exits.DutyOf(worker);
+}
+
+void Core::ReportStop() {
+  mesh_.roster.TurnAwayNewcomers();
+  const bool unsaved = mesh_.ledger().world().phase() == v1::WORLD_PHASE_STOPPED_UNSAVED;
+  const absl::Status outcome = unsaved
+                                   ? absl::DataLossError(
+                                         "a worker was lost before its last save, so its entities "
+                                         "are as of the save before")
+                                   : absl::OkStatus();
+  for (const Completion& done : std::exchange(stop_waiters_, {})) done(outcome);
+}
+
+}  // namespace tessera::orchestrator

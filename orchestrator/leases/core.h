@@ -1,0 +1,125 @@
+// The orchestrator's logic: messages and time go in, messages and store commands come out.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/world_clock.h"
+#include "orchestrator/leases/census.h"
+#include "orchestrator/leases/evidence.h"
+#include "orchestrator/leases/scheduler.h"
+
+namespace tessera::orchestrator {
+
+struct CoreOptions {
+  v1::WorldConfig config;
+  std::size_t expected_workers = 1;
+  // No timeout fences a worker, so that one can sit at a breakpoint.
+  bool debug = false;
+  // The wall time at the Instant that the core is created.
+  WallTime started;
+};
+
+struct CoreCounts {
+  // By Verdict::cause.
+  absl::btree_map<std::string_view, std::uint64_t> fences;
+  std::uint64_t documents_accepted = 0;
+  std::uint64_t documents_refused = 0;
+};
+
+// It has no I/O, threads or clock, and decides everything from its copy of the ledger: after a
+// restart, a failover or a commit of unknown outcome, it reads the ledger again and carries on.
+class Core {
+ public:
+  // How often to call Advance.
+  static constexpr Duration kAdvancePeriod = std::chrono::milliseconds(50);
+
+  static absl::StatusOr<std::unique_ptr<Core>> Create(Port& port, CoreOptions options,
+                                                      const Geometry& geometry, Instant now);
+
+  void Advance(Instant now);
+
+  // From workers. Their telemetry is parsed elsewhere, and comes to AcceptTelemetry.
+  void OnMessage(Connection connection, const v1::AttendRequest& message, Instant now);
+  void OnClosed(Connection connection, Instant now);
+  void OnProbed(WorkerId worker, bool refused, Instant now);
+
+  // From the store.
+  void OnLedgerChange(const v1::LedgerChange& change, Instant now);
+  void OnApplied(const absl::Status& status, Instant now);
+  void OnSaved(const absl::Status& status, Instant now) { store_.OnSaved(status, now); }
+
+  // Returns whether the poster's next document should list its entities.
+  absl::StatusOr<bool> AcceptTelemetry(absl::StatusOr<telemetry::Document> document, Instant now);
+
+  // From operators: see operator_actions.h. `done` is called once the commands are durable.
+  void Commit(Commands commands, Completion done, Instant now);
+  void Stop(Completion done, Instant now);
+  void TakeCensus(Census::Done done, Instant now);
+  void ForgetEvidence(ContainerIndex container) { evidence_.Forget(container); }
+
+  // Not OK if the store holds another world, which this core then leaves alone.
+  const absl::Status& refusal() const { return refusal_; }
+  // The store holds this very world file, so its container indexes are the geometry's.
+  bool IsAdopted() const { return mesh_.ledger().world().spec_digest() == spec_digest_; }
+  // An operator's Stop has run its course.
+  bool HasStopped() const { return stop_recorded_ && mesh_.ledger().workers().empty(); }
+  std::string_view Phase() const;
+
+  const v1::WorldConfig& config() const { return options_.config; }
+  const Geometry& geometry() const { return geometry_; }
+  const Mesh& mesh() const { return mesh_; }
+  const StoreLink& store() const { return store_; }
+  const WorldClock& clock() const { return clock_; }
+  const CoreCounts& counts() const { return counts_; }
+  const Scheduler& scheduler() const { return scheduler_; }
+  Scheduler& scheduler() { return scheduler_; }
+  const telemetry::Board& board() const { return board_; }
+  telemetry::Board& board() { return board_; }
+  WallTime WallTimeAt(Instant now) const { return options_.started + (now - created_); }
+
+ private:
+  Core(Port& port, CoreOptions options, const Geometry& geometry,
+       std::unique_ptr<planner::Balancer> balancer, Instant now);
+
+  void OnHeartbeat(Connection connection, const v1::Heartbeat& heartbeat, Instant now);
+  void OnReport(WorkerId worker, const v1::Report& report, Instant now);
+  void ReplaceHolds(const v1::WorldRecord& world, Instant now);
+
+  void Welcome(Roster::Arrival arrival, Instant now);
+  void ProbeUnattached(Instant now);
+  Commands Decide(Instant now);
+  void AddFences(Instant now, Commands& commands);
+  void ReplaceUnfit(Instant now);
+  WorkerId Seeder() const;
+  v1::Duty DutyOf(WorkerId worker, WorkerId seeder) const;
+  void ReportStop();
+
+  Port& port_;
+  const CoreOptions options_;
+  const Instant created_;
+  const Geometry geometry_;
+  const std::shared_ptr<const v1::WorldSpec> spec_;
+  const std::string spec_digest_;
+  WorldClock clock_;
+  Mesh mesh_;
+  StoreLink store_;
+  telemetry::Board board_;
+  Scheduler scheduler_;
+  Census census_;
+  Evidence evidence_;
+  CoreCounts counts_;
+  // The causes of the fences that have been submitted, until they are in the ledger.
+  absl::btree_map<std::string, std::string_view> fence_causes_;
+  absl::Status refusal_;
+  bool ledger_known_ = false;
+  bool ledger_changed_ = false;
+  bool started_ = false;
+  bool stop_asked_ = false;
+  bool stop_recorded_ = false;
+  std::vector<Completion> stop_waiters_;
+  Instant next_expiry_{};
+};
+
+}  // namespace tessera::orchestrator

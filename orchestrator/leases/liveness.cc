@@ -1,0 +1,122 @@
+#include "orchestrator/leases/liveness.h"
+
+#include <algorithm>
+
+namespace tessera::orchestrator {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kProbePause = 50ms;
+constexpr int kSeedingAllowance = 30;
+
+}  // namespace
+
+Liveness::Vitals* Liveness::Find(WorkerId worker) {
+  const auto found = vitals_.find(worker);
+  return found == vitals_.end() ? nullptr : &found->second;
+}
+
+void Liveness::Add(WorkerId worker, Instant now) {
+  vitals_.try_emplace(worker, Vitals{.heard = now, .saved = now, .troubled = now});
+}
+
+void Liveness::OnHeard(WorkerId worker, Instant now) {
+  // When everybody was silent at once, it was the orchestrator that stalled or was cut off. Silence
+  // counts only from the moment that contact returns.
+  if (IsIsolated(now)) in_contact_since_ = now;
+  last_contact_ = now;
+  Vitals* vitals = Find(worker);
+  if (vitals == nullptr) return;
+  if (now - vitals->heard > timeouts_.silence / 4) vitals->troubled = now;
+  vitals->heard = now;
+  vitals->refused = false;
+}
+
+void Liveness::OnHeartbeat(WorkerId worker, const v1::Heartbeat& heartbeat, Instant now) {
+  Vitals* vitals = Find(worker);
+  if (vitals == nullptr) return;
+  vitals->busy = std::chrono::milliseconds(std::min<std::uint64_t>(heartbeat.busy_ms(), INT32_MAX));
+  if (vitals->busy > timeouts_.silence / 4) vitals->troubled = now;
+  vitals->busy_container.reset();
+  if (heartbeat.has_busy_container()) {
+    vitals->busy_container = ContainerIndex{heartbeat.busy_container()};
+  }
+  absl::btree_map<WorkerId, Instant> unreachable;
+  for (const std::uint64_t peer : heartbeat.unreachable_peers()) {
+    const auto earlier = vitals->unreachable.find(WorkerId{peer});
+    unreachable[WorkerId{peer}] = earlier == vitals->unreachable.end() ? now : earlier->second;
+  }
+  vitals->unreachable = std::move(unreachable);
+}
+
+void Liveness::OnCrash(WorkerId worker, ContainerIndex container) {
+  if (Vitals* vitals = Find(worker)) vitals->crashed_in = container;
+}
+
+void Liveness::OnSaved(WorkerId worker, Instant now) {
+  if (Vitals* vitals = Find(worker)) vitals->saved = now;
+}
+
+bool Liveness::StartProbe(WorkerId worker, Instant now) {
+  Vitals* vitals = Find(worker);
+  if (vitals == nullptr || vitals->refused || now < vitals->next_probe) return false;
+  vitals->next_probe = Instant::max();
+  return true;
+}
+
+void Liveness::OnProbed(WorkerId worker, bool refused, Instant now) {
+  if (Vitals* vitals = Find(worker)) {
+    vitals->refused = refused;
+    vitals->next_probe = now + kProbePause;
+  }
+}
+
+std::vector<Verdict> Liveness::Judge(Instant now, Duration store_well_for, WorkerId seeder) const {
+  const Duration in_contact_for = IsIsolated(now) ? Duration::zero() : now - in_contact_since_;
+  std::vector<Verdict> verdicts;
+  for (const auto& [worker, vitals] : vitals_) {
+    const int allowance = worker == seeder ? kSeedingAllowance : 1;
+    const Duration unsaved_for = std::min({now - vitals.saved, store_well_for, in_contact_for});
+    if (vitals.crashed_in) {
+      verdicts.push_back({worker, "crashed", vitals.crashed_in});
+    } else if (vitals.refused) {
+      verdicts.push_back({worker, "exited"});
+    } else if (std::min(now - vitals.heard, in_contact_for) > timeouts_.silence) {
+      verdicts.push_back({worker, "silent"});
+    } else if (vitals.busy / allowance > timeouts_.hang) {
+      verdicts.push_back({worker, "hung", vitals.busy_container});
+    } else if (unsaved_for / allowance > timeouts_.save) {
+      verdicts.push_back({worker, "not-saving"});
+    }
+  }
+  return verdicts;
+}
+
+bool Liveness::IsResponsive(const Vitals& vitals, Instant now) const {
+  return now - vitals.heard < timeouts_.silence / 4 && now - vitals.troubled > timeouts_.silence;
+}
+
+std::optional<WorkerId> Liveness::FindCutOff(Instant now) const {
+  absl::btree_map<WorkerId, int> breaks;
+  for (const auto& [worker, vitals] : vitals_) {
+    for (const auto& [peer, since] : vitals.unreachable) {
+      const auto other = vitals_.find(peer);
+      if (other == vitals_.end() || now - since <= timeouts_.silence) continue;
+      if (!IsResponsive(vitals, now) || !IsResponsive(other->second, now)) continue;
+      ++breaks[worker];
+      ++breaks[peer];
+    }
+  }
+  if (breaks.empty()) return std::nullopt;
+  // The one in the most breaks; of equals, the newest.
+  const auto by_count = [](const auto& a, const auto& b) { return a.second < b.second; };
+  return std::max_element(breaks.rbegin(), breaks.rend(), by_count)->first;
+}
+
+Duration Liveness::SaveAge(WorkerId worker, Instant now) const {
+  const auto found = vitals_.find(worker);
+  return found == vitals_.end() ? Duration::zero() : now - found->second.saved;
+}
+
+}  // namespace tessera::orchestrator

@@ -1,0 +1,81 @@
+// Decides which workers are dead, hung or cut off.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/btree_map.h"
+#include "common/ids.h"
+#include "common/time.h"
+#include "tessera/v1/control.pb.h"
+
+namespace tessera::orchestrator {
+
+struct Timeouts {
+  Duration silence;
+  Duration hang;
+  // For a worker whose saves do not arrive though the store is well. It would hold up recovery.
+  Duration save;
+};
+
+struct Verdict {
+  WorkerId worker;
+  // "crashed", "exited", "silent", "hung" or "not-saving".
+  std::string_view cause;
+  // The container whose game code was running, if that is what went wrong.
+  std::optional<ContainerIndex> culprit;
+};
+
+// A wrong verdict costs a rollback but never safety, which rests on fencing alone.
+class Liveness {
+ public:
+  explicit Liveness(Timeouts timeouts) : timeouts_(timeouts) {}
+
+  void Add(WorkerId worker, Instant now);
+  void Remove(WorkerId worker) { vitals_.erase(worker); }
+
+  // For any message from any worker, even one that is not yet registered.
+  void OnHeard(WorkerId worker, Instant now);
+  void OnHeartbeat(WorkerId worker, const v1::Heartbeat& heartbeat, Instant now);
+  void OnCrash(WorkerId worker, ContainerIndex container);
+  void OnSaved(WorkerId worker, Instant now);
+
+  // Whether to probe a worker that has no stream. If so, OnProbed must follow.
+  bool StartProbe(WorkerId worker, Instant now);
+  void OnProbed(WorkerId worker, bool refused, Instant now);
+
+  // `seeder` may take much longer over one step than the others.
+  std::vector<Verdict> Judge(Instant now, Duration store_well_for, WorkerId seeder) const;
+
+  // Of two responsive workers that have long been unable to reach each other, the one to replace.
+  std::optional<WorkerId> FindCutOff(Instant now) const;
+
+  Duration SaveAge(WorkerId worker, Instant now) const;
+
+ private:
+  struct Vitals {
+    Instant heard;
+    Instant saved;
+    // When it last showed that it is slow for a reason of its own.
+    Instant troubled;
+    Duration busy{};
+    std::optional<ContainerIndex> busy_container;
+    std::optional<ContainerIndex> crashed_in;
+    // Since when it has been complaining of each peer.
+    absl::btree_map<WorkerId, Instant> unreachable;
+    Instant next_probe{};
+    bool refused = false;
+  };
+
+  Vitals* Find(WorkerId worker);
+  bool IsIsolated(Instant now) const { return now - last_contact_ > timeouts_.silence / 2; }
+  bool IsResponsive(const Vitals& vitals, Instant now) const;
+
+  const Timeouts timeouts_;
+  absl::btree_map<WorkerId, Vitals> vitals_;
+  Instant last_contact_{};
+  Instant in_contact_since_{};
+};
+
+}  // namespace tessera::orchestrator

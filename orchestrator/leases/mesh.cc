@@ -1,0 +1,101 @@
+#include "orchestrator/leases/mesh.h"
+
+#include "absl/container/btree_set.h"
+#include "common/log.h"
+
+namespace tessera::orchestrator {
+
+v1::LedgerChange Mesh::AsDelta(v1::LedgerChange whole) const {
+  absl::btree_set<std::uint64_t> workers;
+  absl::btree_set<std::uint64_t> leases;
+  for (const auto& [id, worker] : ledger_.workers()) workers.insert(Raw(id));
+  for (const auto& [epoch, lease] : ledger_.leases()) leases.insert(Raw(epoch));
+  for (const v1::WorkerRecord& worker : whole.workers()) workers.erase(worker.id());
+  for (const v1::LeaseRecord& lease : whole.leases()) leases.erase(lease.epoch());
+  whole.set_whole(false);
+  whole.mutable_removed_workers()->Add(workers.begin(), workers.end());
+  whole.mutable_removed_leases()->Add(leases.begin(), leases.end());
+  return whole;
+}
+
+Mesh::News Mesh::Apply(const v1::LedgerChange& change, Instant now) {
+  if (change.whole()) return Apply(AsDelta(change), now);
+
+  absl::btree_map<WorkerId, std::optional<v1::WorkerRecord>> before;
+  const auto remember = [&](WorkerId id) {
+    const v1::WorkerRecord* record = ledger_.FindWorker(id);
+    before[id] = record == nullptr ? std::nullopt : std::optional(*record);
+  };
+  for (const v1::WorkerRecord& worker : change.workers()) remember(WorkerId{worker.id()});
+  for (const std::uint64_t id : change.removed_workers()) remember(WorkerId{id});
+  for (const std::uint64_t epoch : change.removed_leases()) {
+    if (const v1::LeaseRecord* lease = ledger_.FindLease(Epoch{epoch})) {
+      briefing.OnRouteChanged(ContainerIndex{lease->container()});
+    }
+  }
+
+  ledger_.Apply(change);
+
+  News news{.placement_changed = !change.leases().empty() || !change.removed_leases().empty()};
+  for (const auto& [id, record] : before) NoteWorker(id, record, now, news);
+  for (const v1::LeaseRecord& lease : change.leases()) {
+    briefing.OnRouteChanged(ContainerIndex{lease.container()});
+    moves.OnLeaseChanged(Epoch{lease.epoch()}, now);
+  }
+  for (const std::uint64_t epoch : change.removed_leases()) {
+    briefing.OnLeaseEnded(Epoch{epoch});
+    moves.OnLeaseChanged(Epoch{epoch}, now);
+  }
+  return news;
+}
+
+void Mesh::NoteWorker(WorkerId id, const std::optional<v1::WorkerRecord>& before, Instant now,
+                      News& news) {
+  const bool was_living = before && !before->fenced();
+  if (!ledger_.IsLiving(id)) {
+    if (was_living) NoteDeparture(*before, news);
+    // Workers that never knew it must still learn that the count of fences has risen.
+    if (was_living || !before) briefing.OnPeerChanged(id);
+    return;
+  }
+  const v1::WorkerRecord& worker = *ledger_.FindWorker(id);
+  if (!was_living) {
+    by_name_[worker.name()] = id;
+    liveness.Add(id, now);
+    briefing.OnPeerChanged(id);
+    return;
+  }
+  if (worker.save_sequence() != before->save_sequence()) liveness.OnSaved(id, now);
+  if (worker.last_delivery() != before->last_delivery()) briefing.AskToSave(id);
+  news.placement_changed |= worker.draining() != before->draining();
+}
+
+void Mesh::NoteDeparture(const v1::WorkerRecord& worker, News& news) {
+  const WorkerId id{worker.id()};
+  if (ledger_.HasFinished(id))
+    log::Info("a worker made its last save", {{"worker", worker.name()}});
+  by_name_.erase(worker.name());
+  roster.Detach(id);
+  liveness.Remove(id);
+  briefing.Close(id);
+  exits.Forget(id);
+  for (const auto& [epoch, lease] : ledger_.leases()) {
+    if (lease.worker() == worker.id() || lease.from_worker() == worker.id()) {
+      briefing.OnRouteChanged(ContainerIndex{lease.container()});
+    }
+  }
+  news.departed.push_back(worker.name());
+  news.placement_changed = true;
+}
+
+WorkerId Mesh::FindByName(std::string_view name) const {
+  const auto found = by_name_.find(std::string(name));
+  return found == by_name_.end() ? kNoWorker : found->second;
+}
+
+const std::string& Mesh::NameOf(WorkerId worker) const {
+  const v1::WorkerRecord* record = ledger_.FindWorker(worker);
+  return (record == nullptr ? v1::WorkerRecord::default_instance() : *record).name();
+}
+
+}  // namespace tessera::orchestrator

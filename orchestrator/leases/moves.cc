@@ -1,0 +1,60 @@
+#include "orchestrator/leases/moves.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tessera::orchestrator {
+
+void Moves::Explain(ContainerIndex container, std::string reason) {
+  reasons_[container] = std::move(reason);
+}
+
+void Moves::OnLeaseChanged(Epoch epoch, Instant now) {
+  const v1::LeaseRecord* lease = ledger_.FindLease(epoch);
+  if (lease == nullptr || !store::IsReservation(*lease)) {
+    if (moves_.erase(epoch) > 0) ++(lease != nullptr ? counts_.completed : counts_.abandoned);
+    return;
+  }
+  const auto [entry, is_new] = moves_.try_emplace(epoch);
+  Move& move = entry->second;
+  if (is_new) {
+    ++counts_.started;
+    move.container = ContainerIndex{lease->container()};
+    const auto reason = reasons_.extract(move.container);
+    move.reason = reason ? reason.mapped() : "begun by an earlier orchestrator";
+  }
+  if (std::exchange(move.stage, lease->stage()) != lease->stage() || is_new) move.stage_began = now;
+}
+
+void Moves::OnPrepared(WorkerId worker, Epoch epoch) {
+  const auto found = moves_.find(epoch);
+  if (found != moves_.end() && ledger_.FindLease(epoch)->worker() == Raw(worker)) {
+    found->second.prepared = true;
+  }
+}
+
+void Moves::AddNextSteps(Instant now, IsWanted is_wanted,
+                         std::vector<store::Command>& commands) const {
+  for (const auto& [epoch, move] : moves_) {
+    if (move.stage != v1::LEASE_STAGE_PREPARING) continue;
+    const bool overdue = !move.prepared && now - move.stage_began > stage_timeout_;
+    if (overdue || !is_wanted(*ledger_.FindLease(epoch))) {
+      commands.emplace_back(store::command::CallOff{epoch});
+    } else if (move.prepared) {
+      commands.emplace_back(store::command::Transfer{epoch});
+    }
+  }
+}
+
+std::vector<WorkerId> Moves::FindOverdue(Instant now, Duration store_well_for) const {
+  std::vector<WorkerId> workers;
+  for (const auto& [epoch, move] : moves_) {
+    if (move.stage == v1::LEASE_STAGE_TRANSFERRING &&
+        std::min(now - move.stage_began, store_well_for) > stage_timeout_) {
+      workers.push_back(WorkerId{ledger_.FindLease(epoch)->worker()});
+    }
+  }
+  return workers;
+}
+
+}  // namespace tessera::orchestrator

@@ -1,0 +1,62 @@
+// Sees each move through, from its reservation to its end.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/container/btree_map.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "orchestrator/store/commands.h"
+#include "orchestrator/store/ledger.h"
+
+namespace tessera::orchestrator {
+
+struct MoveCounts {
+  std::uint64_t started = 0;
+  std::uint64_t completed = 0;
+  std::uint64_t abandoned = 0;
+};
+
+// A move is its reservation in the ledger, so a new orchestrator picks it up where it stood.
+// While it is preparing, it can be called off. Once transferring it only goes forward, or ends
+// with one of its workers.
+class Moves {
+ public:
+  struct Move {
+    ContainerIndex container;
+    std::string reason;
+    v1::LeaseStage stage = v1::LEASE_STAGE_PREPARING;
+    Instant stage_began;
+    bool prepared = false;
+  };
+
+  // Whether a move that is still preparing should go ahead.
+  using IsWanted = absl::FunctionRef<bool(const v1::LeaseRecord& reservation)>;
+
+  Moves(const store::Ledger& ledger, Duration stage_timeout)
+      : ledger_(ledger), stage_timeout_(stage_timeout) {}
+
+  // The reason for the container's next move.
+  void Explain(ContainerIndex container, std::string reason);
+  // After the ledger's record of this epoch has changed or gone.
+  void OnLeaseChanged(Epoch epoch, Instant now);
+  void OnPrepared(WorkerId worker, Epoch epoch);
+
+  void AddNextSteps(Instant now, IsWanted is_wanted, std::vector<store::Command>& commands) const;
+  // The new owners of transfers that should long have been saved.
+  std::vector<WorkerId> FindOverdue(Instant now, Duration store_well_for) const;
+
+  // By the epoch of the reservation.
+  const absl::btree_map<Epoch, Move>& in_progress() const { return moves_; }
+  const MoveCounts& counts() const { return counts_; }
+
+ private:
+  const store::Ledger& ledger_;
+  const Duration stage_timeout_;
+  absl::btree_map<Epoch, Move> moves_;
+  absl::flat_hash_map<ContainerIndex, std::string> reasons_;
+  MoveCounts counts_;
+};
+
+}  // namespace tessera::orchestrator

@@ -1,0 +1,32 @@
+// The orchestrator core's only way to act on the world outside it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "orchestrator/store/commands.h"
+#include "tessera/v1/control.pb.h"
+
+namespace tessera::orchestrator {
+
+// One control stream.
+enum class Connection : std::uint64_t {};
+
+// No call blocks, or calls back into the core before it returns.
+class Port {
+ public:
+  virtual ~Port() = default;
+
+  virtual void Send(Connection connection, const v1::AttendResponse& message) = 0;
+  // After what has been sent.
+  virtual void Close(Connection connection) = 0;
+
+  // Answered by Core::OnApplied, after the change itself has reached Core::OnLedgerChange.
+  virtual void Apply(std::vector<store::Command> commands) = 0;
+
+  // Answered by Core::OnProbed.
+  virtual void Probe(WorkerId worker, const std::string& address) = 0;
+};
+
+}  // namespace tessera::orchestrator

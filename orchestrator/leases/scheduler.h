@@ -1,0 +1,59 @@
+// Asks the planner at the right moments, and turns its answers into commands.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "orchestrator/leases/mesh.h"
+#include "orchestrator/leases/store_link.h"
+#include "orchestrator/planner/balancer.h"
+
+namespace tessera::orchestrator {
+
+class Scheduler {
+ public:
+  struct Options {
+    Duration interval{};
+    // The first placement waits a little for this many workers, so that it is even from the start.
+    std::size_t expected_workers = 1;
+  };
+
+  Scheduler(Mesh& mesh, const telemetry::Board& board, Geometry geometry,
+            std::unique_ptr<planner::Balancer> balancer, Options options);
+
+  // Something has changed that may leave a container in need of an owner.
+  void Wake() { placement_due_ = true; }
+  void AddCommands(Instant now, Commands& commands);
+
+  // A pass that an operator asked for.
+  std::vector<planner::Assignment> Rebalance(Instant now);
+  void Start(std::span<const planner::Assignment> assignments, Instant now, Commands& commands);
+
+  // Whether a move that has not yet begun to transfer should go ahead.
+  bool IsWanted(const v1::LeaseRecord& reservation, Instant now) const;
+
+  planner::Placement PlacementOf(ContainerIndex container) const;
+  // Every container that is not quarantined is being simulated, or moved.
+  bool IsAllSimulated() const;
+  const planner::Balancer& balancer() const { return *balancer_; }
+
+ private:
+  planner::Fleet TakeStock() const;
+  std::vector<ContainerIndex> Quarantined() const;
+  bool IsGathering(Instant now);
+
+  Mesh& mesh_;
+  const telemetry::Board& board_;
+  const Geometry geometry_;
+  const std::unique_ptr<planner::Balancer> balancer_;
+  const Options options_;
+  bool placement_due_ = true;
+  bool gathered_ = false;
+  std::optional<Instant> first_arrival_;
+  Instant next_observation_{};
+  Instant next_rebalance_{};
+};
+
+}  // namespace tessera::orchestrator

@@ -1,0 +1,114 @@
+#include "orchestrator/leases/state.h"
+
+namespace tessera::orchestrator {
+namespace {
+
+using ContainerCounts = absl::flat_hash_map<WorkerId, std::uint32_t>;
+
+const char* StateOf(const Core& core, const v1::WorkerRecord& worker) {
+  const Mesh& mesh = core.mesh();
+  const WorkerId id{worker.id()};
+  if (worker.fenced()) return mesh.ledger().HasFinished(id) ? "stopping" : "fenced";
+  if (!mesh.roster.IsAttached(id)) return "unreachable";
+  if (mesh.ledger().world().phase() != v1::WORLD_PHASE_RUNNING) return "stopping";
+  return mesh.exits.IsLeaving(id) || worker.draining() ? "draining" : "ready";
+}
+
+const char* StateOf(const Mesh& mesh, const v1::LeaseRecord& lease) {
+  if (!mesh.ledger().IsLiving(WorkerId{lease.worker()})) return "recovering";
+  return mesh.briefing.IsActive(lease) ? "active" : "loading";
+}
+
+ContainerCounts AddLeases(const Core& core, v1::GetStateResponse& state) {
+  ContainerCounts counts;
+  for (std::uint32_t index = 0; index < core.geometry().size(); ++index) {
+    const store::Tenure tenure = core.mesh().ledger().TenureOf(ContainerIndex{index});
+    if (tenure.vacant()) continue;
+    const v1::LeaseRecord& record = tenure.current();
+    ++counts[WorkerId{record.worker()}];
+    v1::LeaseState& lease = *state.add_leases();
+    lease.set_container(core.geometry().IdOf(ContainerIndex{index}));
+    lease.set_worker(core.mesh().NameOf(WorkerId{record.worker()}));
+    lease.set_epoch(record.epoch());
+    lease.set_state(StateOf(core.mesh(), record));
+  }
+  return counts;
+}
+
+void AddMoves(const Core& core, v1::GetStateResponse& state) {
+  for (const auto& [epoch, move] : core.mesh().moves.in_progress()) {
+    const v1::LeaseRecord& reservation = *core.mesh().ledger().FindLease(epoch);
+    const planner::Assignment assignment{move.container, WorkerId{reservation.from_worker()},
+                                         WorkerId{reservation.worker()}, move.reason};
+    *state.add_moves() = DescribeMove(core, assignment, move.stage);
+  }
+}
+
+v1::WorkerState DescribeWorker(const Core& core, const v1::WorkerRecord& record, Instant now) {
+  const WorkerId id{record.id()};
+  v1::WorkerState worker;
+  worker.set_id(record.name());
+  worker.set_pid(record.pid());
+  worker.set_state(StateOf(core, record));
+  worker.set_incarnation(record.id());
+  worker.set_http_address(record.http_address());
+  worker.set_load(core.scheduler().balancer().LoadOf(id));
+  worker.set_save_age_seconds(ToSeconds(core.mesh().liveness.SaveAge(id, now)));
+  worker.set_saves(record.save_sequence());
+  const auto summary = core.board().SummaryOf(record.name(), now);
+  if (summary && !record.fenced()) {
+    worker.set_entities(summary->entities);
+    worker.set_tick_ms(summary->tick_ms);
+  }
+  return worker;
+}
+
+}  // namespace
+
+v1::GetStateResponse DescribeState(const Core& core, Instant now) {
+  v1::GetStateResponse state;
+  state.set_world(core.config().world().name());
+  state.set_phase(std::string(core.Phase()));
+  state.set_tick(Raw(core.clock().TickAt(now)));
+  state.set_tick_period_ms(ToMilliseconds(core.clock().period()));
+  state.set_policy(std::string(core.scheduler().balancer().policy_name()));
+  state.set_imbalance(core.scheduler().balancer().imbalance());
+  state.set_containers(core.geometry().size());
+  state.set_store_error(core.store().Trouble(now));
+  *state.mutable_quarantined() = core.mesh().ledger().world().quarantined();
+
+  ContainerCounts counts;
+  if (core.IsAdopted()) {
+    counts = AddLeases(core, state);
+    AddMoves(core, state);
+  }
+  for (const auto& [id, record] : core.mesh().ledger().workers()) {
+    v1::WorkerState& worker = *state.add_workers() = DescribeWorker(core, record, now);
+    worker.set_containers(counts[id]);
+  }
+  for (const telemetry::Hold& hold : core.board().LiveHolds(now)) {
+    *state.add_holds() = DescribeHold(hold, now);
+  }
+  return state;
+}
+
+v1::MoveState DescribeMove(const Core& core, const planner::Assignment& move,
+                           v1::LeaseStage stage) {
+  v1::MoveState state;
+  state.set_container(core.geometry().IdOf(move.container));
+  state.set_from(core.mesh().NameOf(move.from));
+  state.set_to(core.mesh().NameOf(move.to));
+  state.set_stage(stage == v1::LEASE_STAGE_PREPARING ? "preparing" : "transferring");
+  state.set_reason(move.reason);
+  return state;
+}
+
+v1::HoldState DescribeHold(const telemetry::Hold& hold, Instant now) {
+  v1::HoldState state;
+  state.set_container(hold.container);
+  state.set_seconds(ToSeconds(hold.deadline - now));
+  state.set_worker(hold.worker);
+  return state;
+}
+
+}  // namespace tessera::orchestrator
