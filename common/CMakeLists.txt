@@ -6,7 +6,9 @@ tessera_library(tessera_base
   PRIVATE spdlog::spdlog)
 target_include_directories(tessera_base PUBLIC include)
 
-tessera_library(tessera_entities SOURCES entity_block.cc PUBLIC tessera_base tessera_proto)
+tessera_library(tessera_entities
+  SOURCES entity_block.cc handover_log.cc
+  PUBLIC tessera_base tessera_proto)
 
 add_subdirectory(geometry)
 add_subdirectory(config)

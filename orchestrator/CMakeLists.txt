@@ -3,3 +3,7 @@ add_subdirectory(planner)
 add_subdirectory(store)
 add_subdirectory(leases)
 add_subdirectory(api)
+
+add_executable(tessera-orchestrator main.cc)
+target_link_libraries(tessera-orchestrator
+  PRIVATE tessera_config tessera_orchestrator_shell tessera_process CLI11::CLI11)

@@ -1,1 +1,14 @@
 add_subdirectory(sim)
+
+tessera_library(tessera_worker_core
+  SOURCES core/attendance.cc core/core.cc core/holdings.cc core/telemetry_document.cc
+          saves/store_client.cc seams/links.cc seams/seams.cc
+  PUBLIC tessera_simulation)
+
+tessera_library(tessera_worker
+  SOURCES shell/arguments.cc shell/crash_reporter.cc shell/metrics.cc shell/network.cc
+          shell/worker.cc
+  PUBLIC tessera::sdk
+  PRIVATE tessera_worker_core tessera_http tessera_process tessera_rpc absl::random_random
+          CLI11::CLI11)
+add_library(tessera::worker ALIAS tessera_worker)

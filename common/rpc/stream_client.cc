@@ -98,6 +98,11 @@ class ReconnectingClient final : public UntypedClient {
     if (const auto outbox = Current()) outbox->Cancel();
   }
 
+  std::string address() const override {
+    const std::lock_guard lock(mutex_);
+    return address_;
+  }
+
  private:
   std::shared_ptr<Outbox> Current() const {
     const std::lock_guard lock(mutex_);
@@ -112,6 +117,7 @@ class ReconnectingClient final : public UntypedClient {
     std::shared_ptr<Outbox> outbox = call->Start(address, queue_);
     const std::lock_guard lock(mutex_);
     current_ = std::move(outbox);
+    address_ = address;
   }
 
   void Pause(bool received) {
@@ -122,8 +128,9 @@ class ReconnectingClient final : public UntypedClient {
   }
 
   const Options options_;
-  mutable std::mutex mutex_;  // Guards current_. The rest belongs to the loop's thread.
+  mutable std::mutex mutex_;  // Guards the next two. The rest belongs to the loop's thread.
   std::shared_ptr<Outbox> current_;
+  std::string address_;
   std::size_t attempts_ = 0;
   int pause_ms_ = 0;
   bool stopping_ = false;

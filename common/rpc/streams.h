@@ -116,6 +116,9 @@ class StreamClient {
   // Abandons the stream, and tries the next address.
   void Reset() { client_->Reset(); }
 
+  // Of the latest attempt.
+  std::string address() const { return client_->address(); }
+
  private:
   std::unique_ptr<UntypedClient> client_;
 };

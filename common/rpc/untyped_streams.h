@@ -69,6 +69,7 @@ class UntypedClient {
   // The current stream if a message has been sent on it, else null.
   virtual std::shared_ptr<UntypedStream> Greeted() const = 0;
   virtual void Reset() = 0;
+  virtual std::string address() const = 0;
 };
 
 }  // namespace tessera::rpc

@@ -7,7 +7,5 @@ tessera_library(caravans
   SOURCES atlas.cc caravans.cc ${CMAKE_CURRENT_BINARY_DIR}/towns_json.cc
   PUBLIC tessera::sdk)
 
-if(TARGET tessera::worker)
-  add_executable(tessera-worker main.cc)
-  target_link_libraries(tessera-worker PRIVATE caravans tessera::worker)
-endif()
+add_executable(tessera-worker main.cc)
+target_link_libraries(tessera-worker PRIVATE caravans tessera::worker)

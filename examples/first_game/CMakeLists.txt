@@ -1,4 +1,2 @@
-if(TARGET tessera::worker)
-  add_executable(first-game main.cc)
-  target_link_libraries(first-game PRIVATE tessera::worker)
-endif()
+add_executable(first-game main.cc)
+target_link_libraries(first-game PRIVATE tessera::worker)

@@ -179,6 +179,7 @@ void Core::Commit(Commands commands, Completion done, Instant now) {
 void Core::Stop(Completion done, Instant now) {
   stop_asked_ = true;
   const auto on_recorded = [this, done = std::move(done)](const absl::Status& status) {
+    stop_asked_ = status.ok() || stop_recorded_;
     if (!status.ok()) return done(status);
     stop_recorded_ = true;
     stop_waiters_.push_back(done);
@@ -229,6 +230,7 @@ void Core::Welcome(Roster::Arrival arrival, Instant now) {
   v1::AttendResponse message;
   v1::Welcome& welcome = *message.mutable_welcome();
   welcome.set_worker(record.id());
+  welcome.set_revision(mesh_.ledger().world().revision());
   if (IsAdopted()) welcome.set_world_time_ns(clock_.ReadNs(now));
   if (arrival.is_new) {
     *welcome.mutable_world() = *spec_;

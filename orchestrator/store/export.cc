@@ -3,20 +3,20 @@
 #include "common/geometry/geometry.h"
 #include "common/json.h"
 #include "common/status.h"
+#include "orchestrator/store/journals.h"
 #include "orchestrator/store/records.h"
 #include "orchestrator/store/saved_entities.h"
-#include "orchestrator/store/whereabouts.h"
 
 namespace tessera::store {
 namespace {
 
 constexpr std::size_t kLinesPerWrite = 4096;
 
-absl::Status VisitTrueCopies(const v1::Batch& batch, const Whereabouts& whereabouts,
+absl::Status VisitTrueCopies(const v1::Batch& batch, const HandoverLog& handovers,
                              SavedEntityVisitor visit) {
   absl::Status status;
   ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
-    if (!status.ok() || whereabouts.IsStale(block, row)) return;
+    if (!status.ok() || handovers.IsStale(block, row)) return;
     status = visit(ContainerIndex{batch.container()}, block, row);
   });
   return status;
@@ -35,20 +35,20 @@ void WriteLine(const std::string& container, const v1::EntityBlock& block, std::
 
 absl::Status VisitSavedEntities(Database& database, SavedEntityVisitor visit) {
   TESSERA_ASSIGN_OR_RETURN(const v1::LedgerChange ledger, ReadLedger(database));
-  TESSERA_ASSIGN_OR_RETURN(const Whereabouts whereabouts, Whereabouts::Read(database));
+  TESSERA_ASSIGN_OR_RETURN(HandoverLog handovers, ReadJournals(database));
   for (const v1::LeaseRecord& lease : ledger.leases()) {
     TESSERA_ASSIGN_OR_RETURN(const v1::Batch image, ReadImage(database, lease));
-    TESSERA_RETURN_IF_ERROR(VisitTrueCopies(image, whereabouts, visit));
+    TESSERA_RETURN_IF_ERROR(VisitTrueCopies(image, handovers, visit));
   }
   for (const v1::WorkerRecord& worker : ledger.workers()) {
     TESSERA_ASSIGN_OR_RETURN(const std::vector<v1::Batch> deliveries,
                              ReadDeliveries(database, WorkerId{worker.id()}));
     for (const v1::Batch& delivery : deliveries) {
-      TESSERA_RETURN_IF_ERROR(VisitTrueCopies(delivery, whereabouts, visit));
+      TESSERA_RETURN_IF_ERROR(VisitTrueCopies(delivery, handovers, visit));
     }
   }
-  for (const v1::Departure& departure : whereabouts.in_flight()) {
-    TESSERA_RETURN_IF_ERROR(VisitTrueCopies(departure.batch(), whereabouts, visit));
+  for (const v1::Departure& departure : handovers.InFlight()) {
+    TESSERA_RETURN_IF_ERROR(VisitTrueCopies(departure.batch(), handovers, visit));
   }
   return absl::OkStatus();
 }

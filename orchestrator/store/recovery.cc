@@ -4,18 +4,18 @@
 #include <functional>
 
 #include "common/status.h"
+#include "orchestrator/store/journals.h"
 #include "orchestrator/store/saved_entities.h"
-#include "orchestrator/store/whereabouts.h"
 
 namespace tessera::store {
 namespace {
 
 class Recovery {
  public:
-  Recovery(Transaction& transaction, Whereabouts whereabouts)
+  Recovery(Transaction& transaction, HandoverLog handovers)
       : transaction_(transaction),
         ledger_(transaction.ledger()),
-        whereabouts_(std::move(whereabouts)) {}
+        handovers_(std::move(handovers)) {}
 
   absl::Status Run() {
     for (const v1::LeaseRecord& lease : LostLeases()) TESSERA_RETURN_IF_ERROR(TakeBack(lease));
@@ -23,12 +23,13 @@ class Recovery {
     const auto is_lost = [&](const v1::Departure& departure) {
       return !IsLiving(departure.from_worker()) || !IsLiving(departure.to_worker());
     };
-    for (const v1::Departure& departure : whereabouts_.TakeLost(is_lost)) {
+    for (const v1::Departure& departure : handovers_.TakeLost(is_lost)) {
       AddStrays(departure.batch());
     }
     for (const auto& [container, strays] : strays_) TESSERA_RETURN_IF_ERROR(Settle(strays));
-    if (ledger_.workers().empty()) whereabouts_.ForgetAllArrivals();
-    return whereabouts_.Seal(transaction_.shelves());
+    // With no worker left, every image has just been put right.
+    if (ledger_.workers().empty()) handovers_ = HandoverLog();
+    return SealJournals(transaction_.shelves(), std::move(handovers_));
   }
 
  private:
@@ -57,7 +58,7 @@ class Recovery {
     v1::Batch delta;
     delta.set_container(lease.container());
     ForEachRow(image, [&](const v1::EntityBlock& block, std::size_t row) {
-      if (whereabouts_.IsStale(block, row)) delta.add_removed(Raw(IdAt(block, row)));
+      if (handovers_.IsStale(block, row)) delta.add_removed(Raw(IdAt(block, row)));
     });
     lease.clear_worker();
     lease.set_stage(v1::LEASE_STAGE_RESTING);
@@ -84,7 +85,7 @@ class Recovery {
 
   void AddStrays(const v1::Batch& batch) {
     ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
-      if (whereabouts_.IsStale(block, row)) return;
+      if (handovers_.IsStale(block, row)) return;
       v1::Batch& strays = strays_[ContainerIndex{batch.container()}];
       strays.set_container(batch.container());
       AppendRow(block, row, strays);
@@ -112,7 +113,7 @@ class Recovery {
 
   Transaction& transaction_;
   const Ledger& ledger_;
-  Whereabouts whereabouts_;
+  HandoverLog handovers_;
   // Entities with no image of their own to stay in, by destination.
   absl::btree_map<ContainerIndex, v1::Batch> strays_;
 };
@@ -120,8 +121,8 @@ class Recovery {
 }  // namespace
 
 absl::Status RecoverFencedWorkers(Transaction& transaction) {
-  TESSERA_ASSIGN_OR_RETURN(Whereabouts whereabouts, Whereabouts::Read(transaction.database()));
-  return Recovery(transaction, std::move(whereabouts)).Run();
+  TESSERA_ASSIGN_OR_RETURN(HandoverLog handovers, ReadJournals(transaction.database()));
+  return Recovery(transaction, std::move(handovers)).Run();
 }
 
 }  // namespace tessera::store

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "common/handover_log.h"
 #include "common/status.h"
-#include "orchestrator/store/whereabouts.h"
 
 namespace tessera::store {
 namespace {

@@ -9,7 +9,7 @@
 
 namespace tessera::store {
 
-// Within a transaction. Both may hold stale copies: see Whereabouts.
+// Within a transaction. Both may hold stale copies: see HandoverLog.
 
 absl::StatusOr<v1::Batch> ReadImage(Database& database, const v1::LeaseRecord& lease);
 absl::StatusOr<std::vector<v1::Batch>> ReadDeliveries(Database& database, WorkerId worker);

@@ -5,10 +5,10 @@
 
 #include "common/status.h"
 #include "orchestrator/store/events/world_saved.h"
+#include "orchestrator/store/journals.h"
 #include "orchestrator/store/records.h"
 #include "orchestrator/store/save_commit.h"
 #include "orchestrator/store/saved_entities.h"
-#include "orchestrator/store/whereabouts.h"
 
 namespace tessera::store {
 namespace {
@@ -85,7 +85,7 @@ absl::StatusOr<v1::SaveResponse> Store::Save(const v1::SaveRequest& save,
                                              absl::FunctionRef<void()> between_steps) {
   TESSERA_RETURN_IF_ERROR(EnsureOpen());
   if (!IsRepeat(ledger_, save)) TESSERA_RETURN_IF_ERROR(WriteSave(save, between_steps));
-  return save.last() ? v1::SaveResponse() : Answer(WorkerId{save.worker()});
+  return Answer(save);
 }
 
 absl::Status Store::WriteSave(const v1::SaveRequest& save,
@@ -133,12 +133,15 @@ absl::Status Store::Commit(Transaction& transaction, const v1::SaveRequest& save
   return RecordEvent(transaction, entities, save.players_written());
 }
 
-absl::StatusOr<v1::SaveResponse> Store::Answer(WorkerId worker) {
-  const v1::WorkerRecord& record = *ledger_.FindWorker(worker);
+absl::StatusOr<v1::SaveResponse> Store::Answer(const v1::SaveRequest& save) {
   v1::SaveResponse response;
+  response.set_sequence(save.sequence());
+  if (save.last()) return response;
+  const WorkerId worker{save.worker()};
+  const v1::WorkerRecord& record = *ledger_.FindWorker(worker);
   response.set_id_block(record.id_block());
   response.set_last_delivery(record.last_delivery());
-  if (record.last_delivery() == 0) return response;
+  if (record.last_delivery() == save.last_delivery()) return response;
   TESSERA_RETURN_IF_ERROR(database_.Write([&] {
     TESSERA_ASSIGN_OR_RETURN(const std::vector<v1::Batch> deliveries,
                              ReadDeliveries(database_, worker));
@@ -201,9 +204,9 @@ absl::Status Store::AdvanceRound(WorkerId saved) {
   }
   if (!round_.empty()) return absl::OkStatus();
   StartRound();
-  TESSERA_ASSIGN_OR_RETURN(Whereabouts whereabouts, Whereabouts::Read(database_));
-  whereabouts.ForgetSealedArrivals();
-  return whereabouts.Seal(shelves_);
+  TESSERA_ASSIGN_OR_RETURN(HandoverLog handovers, ReadJournals(database_));
+  handovers.ForgetSealedArrivals();
+  return SealJournals(shelves_, std::move(handovers));
 }
 
 }  // namespace tessera::store

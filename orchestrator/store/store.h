@@ -45,7 +45,7 @@ class Store {
   absl::Status StageStep(std::span<const std::string_view> batches, std::vector<BlobId>& staged);
   absl::Status Commit(Transaction& transaction, const v1::SaveRequest& save,
                       std::span<const BlobId> staged);
-  absl::StatusOr<v1::SaveResponse> Answer(WorkerId worker);
+  absl::StatusOr<v1::SaveResponse> Answer(const v1::SaveRequest& save);
   absl::Status RecordEvent(Transaction& transaction, std::uint64_t entities, std::uint64_t players);
   absl::Status AdvanceRound(WorkerId saved);
   void StartRound();

@@ -13,3 +13,4 @@ add_dependencies(tessera_harness tessera)
 tessera_test(e2e_test
   SOURCES api_test.cc life_cycle_test.cc up_test.cc
   LIBRARIES tessera_harness tessera_event_check tessera_rpc tessera_services)
+add_dependencies(tessera_harness tessera-orchestrator tessera-worker)

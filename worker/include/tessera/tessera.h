@@ -10,4 +10,5 @@
 #include "tessera/random.h"
 #include "tessera/setting.h"
 #include "tessera/vec3.h"
+#include "tessera/worker.h"
 // IWYU pragma: end_exports

@@ -1,0 +1,194 @@
+#include "orchestrator/api/leader.h"
+
+#include <utility>
+
+#include "common/process/address.h"
+#include "common/status.h"
+
+namespace tessera::orchestrator {
+namespace {
+
+constexpr Duration kProbeTimeout = std::chrono::milliseconds(100);
+constexpr std::size_t kMaxSaveBytes = std::size_t{4} << 30;
+constexpr std::size_t kMaxQueuedResponseBytes = std::size_t{1} << 30;
+
+Instant Now() { return std::chrono::steady_clock::now(); }
+
+absl::Status StandingBy() { return absl::UnavailableError("this orchestrator is standing by"); }
+
+template <typename Request, typename Response>
+rpc::StreamHandlers<Request> Refuse(const rpc::Stream<Response>& stream) {
+  stream.Close(StandingBy());
+  return {.on_message = [](const Request&) {}, .on_closed = [](const absl::Status&) {}};
+}
+
+// Like MergeFrom, without copying the images.
+void AddPart(v1::SaveRequest part, v1::SaveRequest& save) {
+  for (v1::ImageUpdate& image : *part.mutable_images()) *save.add_images() = std::move(image);
+  for (v1::SeedImage& image : *part.mutable_seed()) *save.add_seed() = std::move(image);
+  part.clear_images();
+  part.clear_seed();
+  part.clear_partial();
+  save.MergeFrom(part);
+}
+
+}  // namespace
+
+Leader::Leader(CoreOptions options, Geometry geometry, Callbacks callbacks)
+    : options_(std::move(options)),
+      geometry_(std::move(geometry)),
+      callbacks_(std::move(callbacks)),
+      ledger_write_seconds_({0.001, 0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 1}),
+      save_seconds_({0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 5}) {}
+
+Leader::~Leader() {
+  leading_ = false;
+  telemetry_loop_.Stop();
+  core_loop_.Stop();
+  for (EventLoop& loop : probe_loops_) loop.Stop();
+}
+
+absl::Status Leader::Lead(std::unique_ptr<store::Database> database) {
+  options_.started = std::chrono::system_clock::now();
+  TESSERA_ASSIGN_OR_RETURN(core_, Core::Create(*this, options_, geometry_, Now()));
+  database_ = std::move(database);
+  store::StoreOptions store{.event_interval = FromSeconds(options_.config.event_minutes() * 60),
+                            .wall_clock = [] { return std::chrono::system_clock::now(); },
+                            .on_change =
+                                [this](v1::LedgerChange change) {
+                                  Post([this, change = std::move(change)](Instant now) {
+                                    core_->OnLedgerChange(change, now);
+                                  });
+                                },
+                            .on_event = callbacks_.on_event};
+  lane_ = std::make_unique<StoreLane>(*database_, std::move(store), [this](absl::Status status) {
+    Post([this, status = std::move(status)](Instant now) { core_->OnSaved(status, now); });
+  });
+  const auto advance = [this] {
+    core_->Advance(Now());
+    if (core_->HasStopped() || !core_->refusal().ok()) callbacks_.on_ended(core_->refusal());
+  };
+  leading_ = true;
+  core_loop_.Post(advance);
+  core_loop_.Every(Core::kAdvancePeriod, advance);
+  return absl::OkStatus();
+}
+
+void Leader::Post(std::function<void(Instant now)> task) {
+  core_loop_.Post([task = std::move(task)] { task(Now()); });
+}
+
+absl::Status Leader::WithCore(absl::FunctionRef<void(Core&, Instant now)> use) {
+  if (!leading_) return StandingBy();
+  core_loop_.Call([&] { use(*core_, Now()); });
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> Leader::PostTelemetry(std::string text) {
+  absl::StatusOr<telemetry::Document> document = telemetry::ParseDocument(std::move(text));
+  absl::StatusOr<bool> detail;
+  TESSERA_RETURN_IF_ERROR(WithCore(
+      [&](Core& core, Instant now) { detail = core.AcceptTelemetry(std::move(document), now); }));
+  return detail;
+}
+
+rpc::StreamRoute Leader::ControlRoute() {
+  return rpc::ServeStream<v1::AttendRequest, v1::AttendResponse>(
+      [this](const ControlStream& stream) { return AcceptControl(stream); });
+}
+
+rpc::StreamHandlers<v1::AttendRequest> Leader::AcceptControl(const ControlStream& stream) {
+  if (!leading_) return Refuse<v1::AttendRequest>(stream);
+  const Connection connection{++last_connection_};
+  Post([this, connection, stream](Instant) { streams_[connection] = stream; });
+  const auto telemetry_queued = std::make_shared<std::atomic<bool>>(false);
+  const auto on_message = [=, this](v1::AttendRequest message) {
+    if (message.has_telemetry()) {
+      return QueueTelemetry(stream, std::move(*message.mutable_telemetry()), telemetry_queued);
+    }
+    Post([this, connection, message = std::move(message)](Instant now) {
+      core_->OnMessage(connection, message, now);
+    });
+  };
+  const auto on_closed = [this, connection](const absl::Status&) {
+    Post([this, connection](Instant now) {
+      streams_.erase(connection);
+      core_->OnClosed(connection, now);
+    });
+  };
+  return {on_message, on_closed};
+}
+
+// A stream's next document is dropped while one is waiting, so heartbeats are never held up.
+void Leader::QueueTelemetry(const ControlStream& stream, std::string text,
+                            const std::shared_ptr<std::atomic<bool>>& queued) {
+  if (queued->exchange(true)) return;
+  telemetry_loop_.Post([this, stream, queued, text = std::move(text)]() mutable {
+    const absl::StatusOr<bool> detail = PostTelemetry(std::move(text));
+    *queued = false;
+    v1::AttendResponse reply;
+    reply.mutable_telemetry()->set_detail(detail.value_or(false));
+    reply.mutable_telemetry()->set_error(MessageOf(detail.status()));
+    stream.Send(reply);
+  });
+}
+
+rpc::StreamRoute Leader::SaveRoute() {
+  return rpc::ServeStream<v1::PersistRequest, v1::PersistResponse>(
+      [this](const SaveStream& stream) { return AcceptSaves(stream); }, kMaxQueuedResponseBytes);
+}
+
+rpc::StreamHandlers<v1::PersistRequest> Leader::AcceptSaves(const SaveStream& stream) {
+  if (!leading_) return Refuse<v1::PersistRequest>(stream);
+  const auto on_message = [this, stream, save = v1::SaveRequest(),
+                           bytes = std::size_t{0}](v1::PersistRequest message) mutable {
+    if (message.has_load()) {
+      return lane_->Load(message.load(), [stream](const auto& answer) { stream.Send(answer); });
+    }
+    bytes += message.ByteSizeLong();
+    if (bytes > kMaxSaveBytes) {
+      return stream.Close(absl::ResourceExhaustedError("a save is at most 4 GiB"));
+    }
+    const bool partial = message.save_part().partial();
+    AddPart(std::move(*message.mutable_save_part()), save);
+    if (partial) return;
+    bytes = 0;
+    QueueSave(stream, std::exchange(save, {}));
+  };
+  return {on_message, [](const absl::Status&) {}};
+}
+
+void Leader::QueueSave(const SaveStream& stream, v1::SaveRequest save) {
+  lane_->Save(std::make_shared<const v1::SaveRequest>(std::move(save)),
+              [this, stream, began = Now()](const v1::PersistResponse& answer) {
+                save_seconds_.Observe(ToSeconds(Now() - began));
+                stream.Send(answer);
+              });
+}
+
+void Leader::Send(Connection connection, const v1::AttendResponse& message) {
+  if (const auto found = streams_.find(connection); found != streams_.end()) {
+    found->second.Send(message);
+  }
+}
+
+void Leader::Close(Connection connection) {
+  if (const auto closed = streams_.extract(connection)) closed.mapped().Close(absl::OkStatus());
+}
+
+void Leader::Apply(std::vector<store::Command> commands) {
+  lane_->Apply(std::move(commands), [this, began = Now()](absl::Status status) {
+    ledger_write_seconds_.Observe(ToSeconds(Now() - began));
+    Post([this, status = std::move(status)](Instant now) { core_->OnApplied(status, now); });
+  });
+}
+
+void Leader::Probe(WorkerId worker, const std::string& address) {
+  probe_loops_[Raw(worker) % probe_loops_.size()].Post([this, worker, address] {
+    if (!leading_) return;
+    const bool refused = tessera::Probe(address, kProbeTimeout) == ProbeResult::kRefused;
+    Post([this, worker, refused](Instant now) { core_->OnProbed(worker, refused, now); });
+  });
+}
+
+}  // namespace tessera::orchestrator

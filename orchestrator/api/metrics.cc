@@ -1,0 +1,85 @@
+#include "orchestrator/api/metrics.h"
+
+#include <algorithm>
+
+#include "orchestrator/leases/state.h"
+
+namespace tessera::orchestrator {
+namespace {
+
+void WriteWorkers(const Core& core, const v1::GetStateResponse& state, Instant now,
+                  MetricsSink& sink) {
+  for (const char* name : {"ready", "unreachable", "draining", "stopping", "fenced"}) {
+    const auto count = std::ranges::count(state.workers(), name, &v1::WorkerState::state);
+    sink.Gauge("tessera_workers", "Workers on record.", count, {{"state", name}});
+  }
+  for (const v1::WorkerState& worker : state.workers()) {
+    if (!core.mesh().ledger().IsLiving(WorkerId{worker.incarnation()})) continue;
+    const MetricsSink::Labels labels = {{"worker", worker.id()}};
+    sink.Gauge("tessera_worker_load_ratio", "Smoothed load, as a share of a worker's capacity.",
+               worker.load(), labels);
+    sink.Gauge("tessera_worker_containers", "Containers leased to a worker.", worker.containers(),
+               labels);
+    sink.Gauge("tessera_worker_entities", "Entities that a worker last reported.",
+               worker.entities(), labels);
+    sink.Gauge("tessera_worker_save_age_seconds", "Time since a worker's save was last committed.",
+               worker.save_age_seconds(), labels);
+    if (const auto summary = core.board().SummaryOf(worker.id(), now)) {
+      sink.Gauge("tessera_telemetry_age_seconds", "Time since a worker's latest document.",
+                 ToSeconds(summary->age), labels);
+    }
+  }
+  for (const char* cause : {"crashed", "exited", "silent", "hung", "not-saving"}) {
+    const auto fences = core.counts().fences.find(cause);
+    sink.Counter("tessera_fences_total", "Workers taken for dead.",
+                 fences == core.counts().fences.end() ? 0 : fences->second, {{"cause", cause}});
+  }
+}
+
+void WritePlacement(const Core& core, const v1::GetStateResponse& state, MetricsSink& sink) {
+  for (const char* name : {"loading", "active", "recovering"}) {
+    const auto count = std::ranges::count(state.leases(), name, &v1::LeaseState::state);
+    sink.Gauge("tessera_leases", "Containers that have an owner.", count, {{"state", name}});
+  }
+  sink.Gauge("tessera_containers_unowned", "Containers that have no owner.",
+             state.containers() - state.leases_size());
+  sink.Gauge("tessera_containers_quarantined", "Containers whose game code kept killing workers.",
+             state.quarantined_size());
+  sink.Gauge("tessera_holds", "Containers that are held.", state.holds_size());
+  sink.Gauge("tessera_imbalance_ratio", "The busiest worker's load over the mean.",
+             state.imbalance());
+  sink.Gauge("tessera_moves_in_progress", "Moves that have begun and not ended.",
+             state.moves_size());
+  const MoveCounts& moves = core.mesh().moves.counts();
+  const char* ended = "Moves that have ended.";
+  sink.Counter("tessera_moves_total", ended, moves.completed, {{"outcome", "completed"}});
+  sink.Counter("tessera_moves_total", ended, moves.abandoned, {{"outcome", "abandoned"}});
+}
+
+void WriteCore(const Core& core, Instant now, MetricsSink& sink) {
+  const v1::GetStateResponse state = DescribeState(core, now);
+  WriteWorkers(core, state, now, sink);
+  WritePlacement(core, state, sink);
+  const char* documents = "Telemetry documents posted.";
+  sink.Counter("tessera_telemetry_documents_total", documents, core.counts().documents_accepted,
+               {{"outcome", "accepted"}});
+  sink.Counter("tessera_telemetry_documents_total", documents, core.counts().documents_refused,
+               {{"outcome", "refused"}});
+  sink.Gauge("tessera_store_healthy", "1 while the store takes writes.",
+             state.store_error().empty() ? 1 : 0);
+}
+
+}  // namespace
+
+void WriteMetrics(Leader& leader, MetricsSink& sink) {
+  const bool leading =
+      leader.WithCore([&](const Core& core, Instant now) { WriteCore(core, now, sink); }).ok();
+  sink.Gauge("tessera_leader", "1 on the orchestrator that leads.", leading ? 1 : 0);
+  sink.Distribution("tessera_ledger_write_duration_seconds",
+                    "Time for a lease write to wait its turn and commit.",
+                    leader.ledger_write_seconds());
+  sink.Distribution("tessera_save_duration_seconds",
+                    "Time for a worker's save to wait its turn and commit.", leader.save_seconds());
+}
+
+}  // namespace tessera::orchestrator

@@ -1,0 +1,128 @@
+#include "orchestrator/api/process.h"
+
+#include <unistd.h>
+
+#include <mutex>
+#include <utility>
+
+#include "absl/synchronization/notification.h"
+#include "common/log.h"
+#include "common/process/mesh_file.h"
+#include "common/process/signals.h"
+#include "common/rpc/server.h"
+#include "common/rpc/status.h"
+#include "common/status.h"
+#include "orchestrator/api/admin_service.h"
+#include "orchestrator/api/http_routes.h"
+#include "orchestrator/store/events/event_service.h"
+#include "orchestrator/store/sql/open.h"
+
+namespace tessera::orchestrator {
+namespace {
+
+// The first reason to exit, from whichever thread has one.
+class Ending {
+ public:
+  void Set(absl::Status status, bool world_stopped = false) {
+    std::call_once(once_, [&] {
+      status_ = std::move(status);
+      world_stopped_ = world_stopped;
+      set_.Notify();
+    });
+  }
+
+  bool IsSet() const { return set_.HasBeenNotified(); }
+  void Wait() const { set_.WaitForNotification(); }
+  const absl::Status& status() const { return status_; }
+  bool world_stopped() const { return world_stopped_; }
+
+ private:
+  std::once_flag once_;
+  absl::Notification set_;
+  absl::Status status_;
+  bool world_stopped_ = false;
+};
+
+class Process {
+ public:
+  Process(const ProcessOptions& options, const Geometry& geometry)
+      : options_(options),
+        geometry_(geometry),
+        events_({.authorize = [this](const auto& context) { return AuthorizeConsumer(context); },
+                 .open_reader = [this] { return store::OpenReader(options_.store_url); }}),
+        leader_(options.core, geometry,
+                {.on_event = [this] { events_.Notify(); },
+                 .on_ended = [this](const absl::Status& why) { ending_.Set(why, why.ok()); }}),
+        admin_(MakeAdminService(leader_, options.token, options.store_url)) {}
+
+  absl::Status Run() {
+    TESSERA_RETURN_IF_ERROR(Listen());
+    auto database = store::OpenWriter(
+        options_.store_url,
+        {.cancelled = [this] { return ending_.IsSet(); },
+         .on_deposed = [this] { ending_.Set(absl::AbortedError("another took the lead")); }});
+    if (ending_.IsSet()) return ending_.status();
+    TESSERA_RETURN_IF_ERROR(database.status());
+    TESSERA_RETURN_IF_ERROR(leader_.Lead(*std::move(database)));
+    TESSERA_RETURN_IF_ERROR(Announce(/*stopped=*/false));
+    log::Info("leading", {{"world", options_.core.config.world().name()},
+                          {"grpc", grpc_->address()},
+                          {"http", http_->address()}});
+
+    ending_.Wait();
+    http_->BeginShutdown();
+    events_.Close(ending_.world_stopped());
+    if (!ending_.world_stopped()) return ending_.status();
+    log::Info("the world has stopped");
+    return Announce(/*stopped=*/true);
+  }
+
+ private:
+  absl::Status Listen() {
+    TESSERA_ASSIGN_OR_RETURN(
+        http_, http::Server::Start({.address = options_.http,
+                                    .token = options_.token,
+                                    .routes = HttpRoutes(leader_, geometry_,
+                                                         options_.core.config.world().name())}));
+    TESSERA_ASSIGN_OR_RETURN(
+        grpc_, rpc::Server::Start({.address = options_.listen,
+                                   .token = options_.token,
+                                   .services = {admin_.get(), &events_},
+                                   .streams = {leader_.ControlRoute(), leader_.SaveRoute()}}));
+    return absl::OkStatus();
+  }
+
+  // Only the leader hears of new events, so a standby sends consumers on.
+  grpc::Status AuthorizeConsumer(const grpc::ServerContextBase& context) {
+    absl::Status status = rpc::CheckToken(context, options_.token);
+    if (status.ok()) status = leader_.WithCore([](const Core&, Instant) {});
+    return rpc::ToGrpc(status);
+  }
+
+  absl::Status Announce(bool stopped) const {
+    return WriteMeshFile(options_.data_folder, {.grpc_address = grpc_->address(),
+                                                .http_address = http_->address(),
+                                                .pid = getpid(),
+                                                .stopped = stopped});
+  }
+
+  const ProcessOptions& options_;
+  const Geometry geometry_;
+  Ending ending_;
+  SignalWatcher signals_{[this](int) { ending_.Set(absl::OkStatus()); }};
+  store::EventService events_;
+  Leader leader_;
+  std::shared_ptr<grpc::Service> admin_;
+  std::unique_ptr<http::Server> http_;
+  std::unique_ptr<rpc::Server> grpc_;
+};
+
+}  // namespace
+
+absl::Status RunOrchestrator(const ProcessOptions& options) {
+  TESSERA_ASSIGN_OR_RETURN(const Geometry geometry,
+                           Geometry::Create(options.core.config.world().geometry()));
+  return Process(options, geometry).Run();
+}
+
+}  // namespace tessera::orchestrator

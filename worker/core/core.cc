@@ -1,0 +1,307 @@
+#include "worker/core/core.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "common/log.h"
+#include "common/process/exit_code.h"
+#include "common/status.h"
+#include "worker/core/telemetry_document.h"
+
+namespace tessera::worker {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Retries and deadlines are looked at this often, however slow the tick.
+constexpr Duration kLongestPause = 100ms;
+
+}  // namespace
+
+Exit ExitFor(const v1::Goodbye& goodbye) {
+  switch (goodbye.farewell()) {
+    case v1::FAREWELL_NOT_NEEDED:
+      return {kExitDone, goodbye.reason()};
+    case v1::FAREWELL_FENCED:
+      return {kExitFenced, goodbye.reason()};
+    default:
+      return {kExitBadUsage, goodbye.reason()};
+  }
+}
+
+absl::StatusOr<std::unique_ptr<Core>> Core::Create(const Game& game, const v1::Welcome& welcome,
+                                                   CoreOptions options, Port& port, Vitals& vitals,
+                                                   Instant now) {
+  TESSERA_ASSIGN_OR_RETURN(const Geometry geometry, Geometry::Create(welcome.world().geometry()));
+  std::unique_ptr<Core> core(new Core(welcome, geometry, std::move(options), port, vitals, now));
+  SimulationHost host{.mint_id = [self = core.get()] { return self->MintId(); },
+                      .clock = core->options_.clock,
+                      .cpu_clock = core->options_.cpu_clock,
+                      .running_container = &vitals.running_container};
+  TESSERA_ASSIGN_OR_RETURN(auto simulation,
+                           Simulation::Create(game, welcome.world(), geometry, std::move(host)));
+  core->parts_ = std::make_unique<Parts>(*core, std::move(simulation));
+  return core;
+}
+
+Core::Parts::Parts(Core& core, std::unique_ptr<Simulation> made)
+    : simulation(std::move(made)),
+      holdings(core.self_, core.geometry_, *simulation),
+      seams(core.self_, core.geometry_, *simulation, holdings, core.links_, core.handovers_) {}
+
+Core::Core(const v1::Welcome& welcome, Geometry geometry, CoreOptions options, Port& port,
+           Vitals& vitals, Instant now)
+    : self_{welcome.worker()},
+      geometry_(std::move(geometry)),
+      flush_period_(FromSeconds(welcome.world().flush_seconds())),
+      options_(std::move(options)),
+      port_(port),
+      vitals_(vitals),
+      clock_(welcome.world().tick_hz(), now),
+      ids_(self_, welcome.id_block()),
+      links_(self_, clock_.period(), port),
+      store_(port),
+      snapshot_time_(now),
+      telemetry_time_(now) {
+  clock_.CatchUpToNs(welcome.world_time_ns(), now);
+  next_tick_ = Tick{Raw(clock_.TickAt(now)) + 1};
+  stats_.saved_as_of = now;
+}
+
+Core::~Core() {
+  if (parts_ != nullptr) parts_->holdings.ReleaseAll();
+}
+
+std::optional<EntityId> Core::MintId() {
+  const bool has_room = handovers_.size() < options_.max_unsaved_handovers;
+  const std::optional<EntityId> id = has_room ? ids_.Mint() : std::nullopt;
+  if (!id && stats_.spawns_refused++ == 0) log::Warning("refusing spawns until the store is back");
+  return id;
+}
+
+void Core::OnControl(const v1::AttendResponse& message, Instant now) {
+  if (message.has_welcome()) {
+    parts_->holdings.RepeatReports();
+    drain_unreported_ = drain_began_.has_value();
+    detail_ = false;
+  } else if (message.has_update()) {
+    OnUpdate(message.update());
+  } else if (message.has_pulse()) {
+    clock_.CatchUpToNs(message.pulse().world_time_ns(), now);
+  } else if (message.has_telemetry()) {
+    detail_ = message.telemetry().detail();
+    const std::string& error = message.telemetry().error();
+    if (!error.empty()) log::Warning("telemetry was refused", {{"cause", error}});
+  } else if (message.has_census_tick()) {
+    census_tick_ = Tick{message.census_tick()};
+    if (*census_tick_ < next_tick_) SendCensus(*census_tick_, /*late=*/true);
+  } else if (message.has_goodbye()) {
+    exit_ = ExitFor(message.goodbye());
+  }
+}
+
+void Core::OnUpdate(const v1::Update& update) {
+  if (update.whole()) {
+    absl::flat_hash_set<std::uint64_t> listed;
+    for (const v1::Peer& peer : update.peers()) listed.insert(peer.worker());
+    for (const WorkerId peer : links_.Peers()) {
+      if (!listed.contains(Raw(peer))) links_.RemovePeer(peer);
+    }
+  }
+  for (const v1::Peer& peer : update.peers()) {
+    links_.AddPeer(WorkerId{peer.worker()}, peer.seam_address());
+  }
+  for (const std::uint64_t peer : update.fenced_peers()) links_.RemovePeer(WorkerId{peer});
+  save_now_ |= update.save_now() || update.fences() > fences_;
+  fences_ = update.fences();
+  if (frozen_) return;
+  if (!MustFinish()) duty_ = update.duty();
+  parts_->holdings.OnUpdate(update);
+}
+
+void Core::OnSeam(v1::CrossRequest message, Instant now) {
+  if (frozen_) return;
+  if (!parts_->seams.IsSound(message)) {
+    log::Error("a peer sent malformed entities", {{"peer", message.from_worker()}});
+    return;
+  }
+  const Tick tick{message.tick()};
+  if (links_.Receive(std::move(message))) clock_.CatchUpTo(tick, now);
+}
+
+void Core::OnPersisted(v1::PersistResponse response, Instant now) {
+  for (const v1::Failure& failure : {response.save_failed(), response.load_failed()}) {
+    if (failure.fenced()) {
+      exit_ = {kExitFenced, failure.cause()};
+      return;
+    }
+  }
+  if (const auto save = store_.OnResponse(response, now)) {
+    OnSaved(*save, *response.mutable_saved(), now);
+  }
+  if (response.has_loaded()) parts_->holdings.OnLoaded(std::move(*response.mutable_loaded()));
+}
+
+void Core::OnSaved(const v1::SaveRequest& save, v1::SaveResponse& response, Instant now) {
+  ++stats_.saves;
+  stats_.entities_saved += save.entities_written();
+  stats_.saved_as_of = snapshot_time_;
+  if (save.last()) {
+    const bool restart = duty_ == v1::DUTY_RESTART && !drain_began_;
+    exit_ = restart ? Exit{kExitRestart, "it is saved, and the orchestrator wants it started again"}
+                    : Exit{kExitDone, "it is saved"};
+    return;
+  }
+  ids_.OnReserved(response.id_block());
+  last_delivery_ = response.last_delivery();
+  for (v1::Batch& batch : *response.mutable_deliveries()) {
+    parts_->seams.Accept(std::move(batch), now);
+  }
+}
+
+void Core::Drain(Instant now) {
+  if (drain_began_) return;
+  drain_began_ = now;
+  drain_unreported_ = true;
+}
+
+Instant Core::Advance(Instant now) {
+  if (!exit_ && drain_began_ && now - *drain_began_ > kDrainTimeout) {
+    exit_ = {kExitFailed,
+             "it could not save before shutting down: changes since its last save "
+             "are lost"};
+  }
+  if (exit_) return now;
+  store_.Advance(now);
+  Instant next = now + kLongestPause;
+  if (!frozen_) {
+    // Content loads in slices, so that hundreds of new containers do not stop the others.
+    const Duration slice_end = options_.clock() + clock_.period() / 2;
+    if (parts_->holdings.Advance([&] { return options_.clock() < slice_end; })) next = now;
+    if (now >= clock_.DueAt(next_tick_)) RunTick(now);
+    next = std::min(next, clock_.DueAt(next_tick_));
+    if (!store_.IsLoading()) {
+      v1::LoadRequest load = parts_->holdings.WantedImages();
+      if (!load.epochs().empty()) store_.Load(std::move(load));
+    }
+    Report();
+    PostTelemetry(now);
+    Save(now);
+  }
+  vitals_.Set({.expected_at = std::max(next, now),
+               .world_zero = clock_.DueAt(Tick{0}),
+               .unreachable_peers = frozen_ ? std::vector<WorkerId>() : links_.Unreachable(now)});
+  return next;
+}
+
+void Core::RunTick(Instant now) {
+  const std::uint64_t behind = Raw(clock_.TickAt(now)) - Raw(next_tick_);
+  if (behind > kMaxTicksBehind) {
+    stats_.ticks_skipped += behind;
+    next_tick_ = clock_.TickAt(now);
+  }
+  const Tick tick = std::exchange(next_tick_, Tick{Raw(next_tick_) + 1});
+  if (census_tick_ && tick >= *census_tick_) SendCensus(*census_tick_, /*late=*/false);
+
+  Seams& seams = parts_->seams;
+  save_now_ |= seams.TakeIn(tick, now);
+  std::vector<v1::Batch> leavers = parts_->simulation->RunTick(
+      tick, [&](ContainerIndex home) { return seams.DestinationOf(home, now).has_value(); });
+  save_now_ |= seams.SendOut(std::move(leavers), tick, now);
+  stats_.tick = tick;
+  ++stats_.ticks;
+}
+
+void Core::SendCensus(Tick tick, bool late) {
+  census_tick_.reset();
+  v1::AttendRequest message;
+  v1::CensusReport& report = *message.mutable_census();
+  report.set_tick(Raw(tick));
+  report.set_late(late);
+  if (!late) ListEntities(report);
+  port_.SendControl(message);
+}
+
+void Core::ListEntities(v1::CensusReport& report) const {
+  for (const auto& [container, holding] : parts_->holdings.all()) {
+    if (!holding.open) continue;
+    parts_->simulation->VisitEntities(container, [&](const EntitySample& entity) {
+      report.add_resident_ids(Raw(entity.id));
+      return true;
+    });
+  }
+  parts_->seams.VisitTravelling([&](const v1::Batch& batch) {
+    ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
+      report.add_travelling_ids(Raw(IdAt(block, row)));
+    });
+  });
+}
+
+void Core::Save(Instant now) {
+  const bool must_seed = duty_ == v1::DUTY_SEED && !seeded_;
+  // The tick nearest to the period's end, whichever side of it that falls.
+  const bool due = now + clock_.period() / 2 >= snapshot_time_ + flush_period_;
+  if (store_.IsSaving() || !(due || save_now_ || must_seed || MustFinish())) return;
+
+  v1::SaveRequest save;
+  if (must_seed) {
+    seeded_ = true;
+    save.set_seeds(true);
+    for (const v1::Batch& batch : parts_->simulation->Seed()) {
+      v1::SeedImage& image = *save.add_seed();
+      image.set_container(batch.container());
+      image.set_entities(EntityCount(batch));
+      image.set_batch(batch.SerializeAsString());
+    }
+  }
+  frozen_ = MustFinish();
+  save.set_last(frozen_);
+  save.set_worker(Raw(self_));
+  save.set_incarnation(options_.incarnation);
+  save.set_sequence(++last_save_);
+  save.set_tick(Raw(next_tick_));
+  save.set_fences(fences_);
+  save.set_last_delivery(last_delivery_);
+  save.set_id_block(ids_.BlockInUse());
+  parts_->holdings.Snapshot(save);
+  *save.mutable_journal() = handovers_.Take();
+  store_.Save(std::move(save));
+  snapshot_time_ = now;
+  save_now_ = false;
+}
+
+void Core::Report() {
+  v1::AttendRequest message;
+  v1::Report& report = *message.mutable_report() = parts_->holdings.TakeReport();
+  report.set_drain(std::exchange(drain_unreported_, false));
+  if (report.ByteSizeLong() > 0) port_.SendControl(message);
+}
+
+void Core::PostTelemetry(Instant now) {
+  if (now - telemetry_time_ < (detail_ ? 500ms : 1000ms)) return;
+  telemetry_time_ = now;
+  v1::AttendRequest message;
+  // Detail lasts for one document: without a reply, the next has none.
+  message.set_telemetry(WriteTelemetry({.name = options_.name,
+                                        .worker = self_,
+                                        .tick = stats_.tick,
+                                        .detail = std::exchange(detail_, false),
+                                        .geometry = geometry_,
+                                        .holdings = parts_->holdings,
+                                        .simulation = *parts_->simulation}));
+  port_.SendControl(message);
+}
+
+CoreStats Core::Stats() const {
+  CoreStats stats = stats_;
+  stats.entities = parts_->simulation->entity_count();
+  stats.containers = parts_->holdings.all().size();
+  stats.handovers = parts_->seams.counts();
+  stats.save_failures = store_.failures();
+  stats.saves_failing = store_.is_failing();
+  stats.leaving = drain_began_ || duty_ == v1::DUTY_DRAIN || MustFinish();
+  return stats;
+}
+
+}  // namespace tessera::worker

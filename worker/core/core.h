@@ -1,0 +1,142 @@
+// A worker's logic: messages and time go in, messages come out.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "common/world_clock.h"
+#include "worker/core/vitals.h"
+#include "worker/saves/id_mint.h"
+#include "worker/saves/store_client.h"
+#include "worker/seams/seams.h"
+
+namespace tessera::worker {
+
+// Why the process should end, with one of the codes of exit_code.h.
+struct Exit {
+  int code = 0;
+  std::string reason;
+};
+
+Exit ExitFor(const v1::Goodbye& goodbye);
+
+struct CoreOptions {
+  std::string name;
+  std::uint64_t incarnation = 0;
+  // See SimulationHost.
+  std::function<Duration()> clock;
+  std::function<Duration()> cpu_clock;
+  // Spawns are refused while the next save has this many entities' handovers to account for.
+  std::size_t max_unsaved_handovers = 1'000'000;
+};
+
+struct CoreStats {
+  Tick tick{};
+  std::uint64_t ticks = 0;
+  std::uint64_t ticks_skipped = 0;
+  std::size_t entities = 0;
+  std::size_t containers = 0;
+  SeamCounts handovers;
+  std::uint64_t saves = 0;
+  std::uint64_t save_failures = 0;
+  std::uint64_t entities_saved = 0;
+  std::uint64_t spawns_refused = 0;
+  // When the latest committed save was snapshotted.
+  Instant saved_as_of{};
+  bool saves_failing = false;
+  bool leaving = false;
+};
+
+// It has no I/O, threads or clock of its own, and needs the orchestrator for nothing that a tick
+// does. It begins with a worker's first Welcome.
+class Core {
+ public:
+  // A tick that is due runs at once, so a worker catches up after a hiccup. One that is further
+  // behind than this skips to the present: its world slows down rather than lurching.
+  static constexpr std::uint64_t kMaxTicksBehind = 4;
+  // A drain that has not ended in a save by then fails.
+  static constexpr Duration kDrainTimeout = std::chrono::seconds(25);
+
+  static absl::StatusOr<std::unique_ptr<Core>> Create(const Game& game, const v1::Welcome& welcome,
+                                                      CoreOptions options, Port& port,
+                                                      Vitals& vitals, Instant now);
+
+  void OnControl(const v1::AttendResponse& message, Instant now);
+  void OnSeam(v1::CrossRequest message, Instant now);
+  void OnSaveStreamOpened() { store_.OnStreamOpened(); }
+  void OnPersisted(v1::PersistResponse response, Instant now);
+  // The process has been asked to end.
+  void Drain(Instant now);
+
+  // Runs at most one tick. Call it after any message, and again at the time that it returns.
+  Instant Advance(Instant now);
+
+  // Once set, nothing more should be called but the destructor, which releases the containers.
+  const std::optional<Exit>& exit() const { return exit_; }
+  CoreStats Stats() const;
+  const Holdings& holdings() const { return parts_->holdings; }
+  const Simulation& simulation() const { return *parts_->simulation; }
+  void ListEntities(v1::CensusReport& report) const;
+
+  ~Core();
+
+ private:
+  // What cannot exist before the simulation does.
+  struct Parts {
+    Parts(Core& core, std::unique_ptr<Simulation> made);
+
+    std::unique_ptr<Simulation> simulation;
+    Holdings holdings;
+    Seams seams;
+  };
+
+  Core(const v1::Welcome& welcome, Geometry geometry, CoreOptions options, Port& port,
+       Vitals& vitals, Instant now);
+
+  std::optional<EntityId> MintId();
+  void OnUpdate(const v1::Update& update);
+  void OnSaved(const v1::SaveRequest& save, v1::SaveResponse& response, Instant now);
+  void RunTick(Instant now);
+  void SendCensus(Tick tick, bool late);
+  void Save(Instant now);
+  void Report();
+  void PostTelemetry(Instant now);
+  bool MustFinish() const { return duty_ == v1::DUTY_FINISH || duty_ == v1::DUTY_RESTART; }
+
+  const WorkerId self_;
+  const Geometry geometry_;
+  const Duration flush_period_;
+  const CoreOptions options_;
+  Port& port_;
+  Vitals& vitals_;
+  WorldClock clock_;
+  IdMint ids_;
+  HandoverLog handovers_;
+  Links links_;
+  StoreClient store_;
+  std::unique_ptr<Parts> parts_;
+
+  v1::Duty duty_ = v1::DUTY_SIMULATE;
+  Tick next_tick_;
+  std::optional<Tick> census_tick_;
+  std::optional<Instant> drain_began_;
+  bool drain_unreported_ = false;
+  std::optional<Exit> exit_;
+  CoreStats stats_;
+
+  std::uint64_t fences_ = 0;
+  std::uint64_t last_save_ = 0;
+  std::uint64_t last_delivery_ = 0;
+  Instant snapshot_time_;
+  bool save_now_ = false;
+  bool seeded_ = false;
+  // The last save has been taken, and nothing may change after it.
+  bool frozen_ = false;
+
+  Instant telemetry_time_;
+  bool detail_ = false;
+};
+
+}  // namespace tessera::worker

@@ -1,0 +1,196 @@
+#include "worker/core/holdings.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "common/log.h"
+
+namespace tessera::worker {
+namespace {
+
+constexpr int kMaxImagesPerLoad = 4096;
+
+}  // namespace
+
+Holdings::Holdings(WorkerId self, Geometry geometry, Simulation& simulation)
+    : self_(self), geometry_(std::move(geometry)), simulation_(simulation) {}
+
+void Holdings::OnUpdate(const v1::Update& update) {
+  if (update.whole()) {
+    absl::btree_set<ContainerIndex> unlisted = opening_;
+    for (const v1::Route& route : update.routes())
+      unlisted.erase(ContainerIndex{route.container()});
+    for (const ContainerIndex container : unlisted) Drop(container);
+  }
+  for (const v1::Route& route : update.routes()) {
+    if (route.container() < geometry_.size()) OnRoute(route);
+  }
+}
+
+void Holdings::OnRoute(const v1::Route& route) {
+  const ContainerIndex container{route.container()};
+  routes_[container] = route;
+  transfers_due_.erase(container);
+  if (IsOpen(container)) {
+    if (route.transfer() && Epoch{route.epoch()} == holdings_[container].epoch) {
+      transfers_due_.insert(container);
+    }
+  } else if (route.next_worker() == Raw(self_)) {
+    Begin(container, Epoch{route.next_epoch()}, /*reserved=*/true);
+  } else if (route.worker() == Raw(self_) && Epoch{route.epoch()} > given_up_[container]) {
+    Begin(container, Epoch{route.epoch()}, /*reserved=*/false);
+  } else {
+    Drop(container);
+  }
+}
+
+void Holdings::Begin(ContainerIndex container, Epoch epoch, bool reserved) {
+  Holding& holding = holdings_[container];
+  if (std::exchange(holding.epoch, epoch) == epoch) return;
+  holding.reserved = reserved;
+  opening_.insert(container);
+  Report(holding);
+  for (const ContainerIndex neighbour : geometry_.NeighboursOf(container)) Watch(neighbour);
+}
+
+void Holdings::Drop(ContainerIndex container) {
+  const auto dropped = holdings_.extract(container);
+  if (dropped && dropped.mapped().preparing) simulation_.Release(container);
+  opening_.erase(container);
+  transfers_due_.erase(container);
+}
+
+const v1::Route& Holdings::Watch(ContainerIndex container) {
+  const auto [route, is_new] = routes_.try_emplace(container);
+  if (is_new) report_.add_watch(Raw(container));
+  return route->second;
+}
+
+v1::LoadRequest Holdings::WantedImages() const {
+  v1::LoadRequest request;
+  request.set_worker(Raw(self_));
+  for (const ContainerIndex container : opening_) {
+    if (request.epochs_size() == kMaxImagesPerLoad) break;
+    const Holding& holding = holdings_.at(container);
+    if (!holding.reserved && !holding.image) request.add_epochs(Raw(holding.epoch));
+  }
+  return request;
+}
+
+void Holdings::OnLoaded(v1::LoadResponse response) {
+  absl::flat_hash_map<Epoch, v1::Image*> images;
+  for (v1::Image& image : *response.mutable_images()) images[Epoch{image.epoch()}] = &image;
+  for (const ContainerIndex container : opening_) {
+    Holding& holding = holdings_.at(container);
+    if (const auto found = images.find(holding.epoch); found != images.end()) {
+      std::ranges::move(*found->second->mutable_batches(),
+                        std::back_inserter(holding.image.emplace()));
+    }
+  }
+}
+
+bool Holdings::Advance(absl::FunctionRef<bool()> has_time) {
+  for (auto next = opening_.begin(); next != opening_.end();) {
+    Holding& holding = holdings_.at(*next);
+    const bool worked = Advance(*next, holding);
+    next = holding.open ? opening_.erase(next) : std::next(next);
+    if (worked && !has_time()) return true;
+  }
+  return false;
+}
+
+bool Holdings::Advance(ContainerIndex container, Holding& holding) {
+  const bool began = !std::exchange(holding.preparing, true);
+  if (began) simulation_.Prepare(container);
+  if (!holding.prepared && simulation_.IsPrepared(container)) {
+    holding.prepared = true;
+    Report(holding);
+  }
+  if (!holding.prepared || !holding.image || holding.unreadable) return began;
+
+  const absl::Status opened = simulation_.Open(container, *holding.image);
+  holding.image->clear();
+  holding.open = opened.ok();
+  holding.unreadable = !opened.ok();
+  if (holding.unreadable) {
+    log::Error("a container's save cannot be read, so it is kept as it is and not simulated",
+               {{"container", geometry_.IdOf(container)}, {"cause", opened}});
+  }
+  Report(holding);
+  return true;
+}
+
+void Holdings::Report(const Holding& holding) {
+  if (holding.open) {
+    report_.add_active(Raw(holding.epoch));
+  } else if (holding.reserved && holding.prepared) {
+    report_.add_prepared(Raw(holding.epoch));
+  }
+}
+
+void Holdings::RepeatReports() {
+  report_.Clear();
+  for (const auto& [container, holding] : holdings_) Report(holding);
+  for (const auto& [container, route] : routes_) report_.add_watch(Raw(container));
+}
+
+WorkerId Holdings::OwnerOf(ContainerIndex container) {
+  const v1::Route& route = Watch(container);
+  if (route.worker() == Raw(self_) && route.transfer()) return WorkerId{route.next_worker()};
+  return route.active() ? WorkerId{route.worker()} : kNoWorker;
+}
+
+bool Holdings::IsOpen(ContainerIndex container) const {
+  const auto found = holdings_.find(container);
+  return found != holdings_.end() && found->second.open;
+}
+
+std::vector<v1::Route> Holdings::TransfersDue() const {
+  std::vector<v1::Route> routes;
+  for (const ContainerIndex container : transfers_due_) routes.push_back(routes_.at(container));
+  return routes;
+}
+
+v1::Batch Holdings::GiveUp(ContainerIndex container) {
+  given_up_[container] = holdings_.at(container).epoch;
+  released_.push_back(given_up_[container]);
+  v1::Batch entities = simulation_.Close(container);
+  Drop(container);
+  return entities;
+}
+
+void Holdings::Activate(ContainerIndex container, Epoch epoch) {
+  const auto found = holdings_.find(container);
+  if (found == holdings_.end()) return;
+  Holding& holding = found->second;
+  if (holding.epoch != epoch || !holding.reserved || !holding.prepared || holding.open) return;
+  holding.image.emplace();
+  holding.unannounced = true;
+  Advance(container, holding);
+  opening_.erase(container);
+}
+
+void Holdings::Snapshot(v1::SaveRequest& save) {
+  for (auto& [container, holding] : holdings_) {
+    if (!holding.open) continue;
+    std::optional<ContainerChanges> changes = simulation_.Snapshot(container, save.last());
+    if (std::exchange(holding.unannounced, false) && !changes) changes = {.whole = true};
+    if (!changes) continue;
+    v1::ImageUpdate& image = *save.add_images();
+    image.set_epoch(Raw(holding.epoch));
+    image.set_whole(changes->whole);
+    image.set_batch(std::move(changes->batch));
+    save.set_entities_written(save.entities_written() + changes->entities_written);
+  }
+  for (const Epoch epoch : std::exchange(released_, {})) save.add_released(Raw(epoch));
+}
+
+void Holdings::ReleaseAll() {
+  while (!holdings_.empty()) {
+    const auto& [container, holding] = *holdings_.begin();
+    if (holding.open) simulation_.Close(container);
+    Drop(container);
+  }
+}
+
+}  // namespace tessera::worker

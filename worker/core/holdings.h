@@ -1,0 +1,87 @@
+// This worker's leases, from preparing a container to letting it go, and who has the others.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/btree_map.h"
+#include "absl/container/btree_set.h"
+#include "absl/container/flat_hash_map.h"
+#include "tessera/v1/control.pb.h"
+#include "tessera/v1/saves.pb.h"
+#include "worker/sim/simulation.h"
+
+namespace tessera::worker {
+
+// A granted lease opens once its content is prepared and its image has been loaded. A reserved one
+// opens when the old owner's transfer arrives. An open container is only ever lost by transfer.
+class Holdings {
+ public:
+  struct Holding {
+    Epoch epoch = kNoEpoch;
+    bool reserved = false;
+    bool preparing = false;
+    bool prepared = false;
+    bool open = false;
+    bool unreadable = false;
+    // It came by transfer, and no save has told the store so yet.
+    bool unannounced = false;
+    std::optional<std::vector<std::string>> image;
+  };
+
+  Holdings(WorkerId self, Geometry geometry, Simulation& simulation);
+
+  void OnUpdate(const v1::Update& update);
+  // The leases whose images are still to be asked for.
+  v1::LoadRequest WantedImages() const;
+  void OnLoaded(v1::LoadResponse response);
+
+  // Prepares and opens containers for as long as `has_time` says, and at least one. Returns whether
+  // it had to leave some for later.
+  bool Advance(absl::FunctionRef<bool()> has_time);
+
+  // What the orchestrator has not been told. For a new stream, RepeatReports first.
+  v1::Report TakeReport() { return std::exchange(report_, {}); }
+  void RepeatReports();
+
+  // Where entities for a container that is not open here should go: kNoWorker or this worker if
+  // nowhere yet. The first question about a container starts a watch on it.
+  WorkerId OwnerOf(ContainerIndex container);
+  bool IsOpen(ContainerIndex container) const;
+
+  std::vector<v1::Route> TransfersDue() const;
+  v1::Batch GiveUp(ContainerIndex container);
+  void Activate(ContainerIndex container, Epoch epoch);
+
+  // Adds the changed images, and the leases given up, since the last call.
+  void Snapshot(v1::SaveRequest& save);
+  void ReleaseAll();
+
+  const absl::btree_map<ContainerIndex, Holding>& all() const { return holdings_; }
+
+ private:
+  void OnRoute(const v1::Route& route);
+  void Begin(ContainerIndex container, Epoch epoch, bool reserved);
+  void Drop(ContainerIndex container);
+  const v1::Route& Watch(ContainerIndex container);
+  // Returns whether it ran game code or opened the container.
+  bool Advance(ContainerIndex container, Holding& holding);
+  void Report(const Holding& holding);
+
+  const WorkerId self_;
+  const Geometry geometry_;
+  Simulation& simulation_;
+  absl::btree_map<ContainerIndex, Holding> holdings_;
+  // The holdings that are not open.
+  absl::btree_set<ContainerIndex> opening_;
+  absl::btree_set<ContainerIndex> transfers_due_;
+  absl::flat_hash_map<ContainerIndex, v1::Route> routes_;
+  // A route may go on naming a lease that has been given up, which must not be loaded again.
+  absl::flat_hash_map<ContainerIndex, Epoch> given_up_;
+  std::vector<Epoch> released_;
+  v1::Report report_;
+};
+
+}  // namespace tessera::worker

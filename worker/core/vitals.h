@@ -1,0 +1,47 @@
+// What the thread that keeps up the heartbeat needs to know of the thread that runs the game.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "absl/synchronization/mutex.h"
+#include "common/ids.h"
+#include "common/time.h"
+#include "worker/sim/simulation.h"
+
+namespace tessera::worker {
+
+// Thread-safe.
+class Vitals {
+ public:
+  struct Reading {
+    // When the game's thread should next take a step.
+    Instant expected_at = Instant::max();
+    // The Instant at which the world's clock read zero.
+    Instant world_zero = Instant::max();
+    std::vector<WorkerId> unreachable_peers;
+  };
+
+  void Set(Reading reading) {
+    const absl::MutexLock lock(&mutex_);
+    reading_ = std::move(reading);
+  }
+
+  Reading Get() const {
+    const absl::MutexLock lock(&mutex_);
+    return reading_;
+  }
+
+  // The index of the container whose game code is running.
+  std::atomic<std::int64_t> running_container = kNoGameCode;
+  // Set by a signal handler, when that code has brought the process down.
+  std::atomic<std::int64_t> crashed_container = kNoGameCode;
+
+ private:
+  mutable absl::Mutex mutex_;
+  Reading reading_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace tessera::worker

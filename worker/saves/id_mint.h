@@ -1,0 +1,40 @@
+// Makes entity ids from blocks that the store has reserved for this worker.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "common/ids.h"
+
+namespace tessera::worker {
+
+// An id is 16 bits of the worker's id, 24 of the block and 24 of a count. The store never reserves
+// a block twice, so no rollback can bring an id back. From its first id on, the worker has a whole
+// block in reserve.
+class IdMint {
+ public:
+  IdMint(WorkerId worker, std::uint64_t block) : worker_(worker), block_(block) {}
+
+  std::optional<EntityId> Mint() {
+    if (used_ == kBlockSize && spare_ > block_) {
+      block_ = spare_;
+      used_ = 0;
+    }
+    if (used_ == kBlockSize || block_ >= kBlockSize) return std::nullopt;
+    return EntityId{Raw(worker_) << 48 | block_ << 24 | used_++};
+  }
+
+  // For SaveRequest.id_block.
+  std::uint64_t BlockInUse() const { return used_ > 0 ? block_ : 0; }
+  void OnReserved(std::uint64_t block) { spare_ = block; }
+
+ private:
+  static constexpr std::uint64_t kBlockSize = std::uint64_t{1} << 24;
+
+  WorkerId worker_;
+  std::uint64_t block_;
+  std::uint64_t spare_ = 0;
+  std::uint64_t used_ = 0;
+};
+
+}  // namespace tessera::worker

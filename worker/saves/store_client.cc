@@ -1,0 +1,63 @@
+#include "worker/saves/store_client.h"
+
+#include <utility>
+
+#include "common/log.h"
+
+namespace tessera::worker {
+namespace {
+
+constexpr Duration kRetryPause = std::chrono::milliseconds(500);
+
+}  // namespace
+
+void StoreClient::Save(v1::SaveRequest save) {
+  save_ = std::make_shared<const v1::SaveRequest>(std::move(save));
+  port_.Save(save_);
+}
+
+void StoreClient::Load(v1::LoadRequest load) { port_.Load(load_.emplace(std::move(load))); }
+
+void StoreClient::OnStreamOpened() {
+  retry_save_at_ = Instant::max();
+  retry_load_at_ = Instant::max();
+  if (load_) port_.Load(*load_);
+  if (save_) port_.Save(save_);
+}
+
+std::shared_ptr<const v1::SaveRequest> StoreClient::OnResponse(const v1::PersistResponse& response,
+                                                               Instant now) {
+  if (response.has_save_failed()) {
+    OnFailure(response.save_failed());
+    retry_save_at_ = now + kRetryPause;
+  }
+  if (response.has_load_failed()) {
+    OnFailure(response.load_failed());
+    retry_load_at_ = now + kRetryPause;
+  }
+  if (response.has_loaded()) load_.reset();
+  if (!response.has_saved() || !save_ || response.saved().sequence() != save_->sequence()) {
+    return nullptr;
+  }
+  if (std::exchange(failing_, false)) log::Info("saves are going through again");
+  return std::exchange(save_, nullptr);
+}
+
+void StoreClient::OnFailure(const v1::Failure& failure) {
+  ++failures_;
+  if (std::exchange(failing_, true)) return;
+  log::Warning("the store failed; trying again", {{"cause", failure.cause()}});
+}
+
+void StoreClient::Advance(Instant now) {
+  if (now >= retry_save_at_) {
+    retry_save_at_ = Instant::max();
+    if (save_) port_.Save(save_);
+  }
+  if (now >= retry_load_at_) {
+    retry_load_at_ = Instant::max();
+    if (load_) port_.Load(*load_);
+  }
+}
+
+}  // namespace tessera::worker

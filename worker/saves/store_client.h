@@ -1,0 +1,44 @@
+// Keeps a worker's one save and one load in flight until the store has answered them.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "common/time.h"
+#include "worker/core/port.h"
+
+namespace tessera::worker {
+
+// A save is sent again unchanged until it is committed. No snapshot is taken meanwhile, so the
+// changes of an outage, however long, coalesce into the next one.
+class StoreClient {
+ public:
+  explicit StoreClient(Port& port) : port_(port) {}
+
+  bool IsSaving() const { return save_ != nullptr; }
+  bool IsLoading() const { return load_.has_value(); }
+  void Save(v1::SaveRequest save);
+  void Load(v1::LoadRequest load);
+
+  void OnStreamOpened();
+  // Returns the save that the response says is committed, if any.
+  std::shared_ptr<const v1::SaveRequest> OnResponse(const v1::PersistResponse& response,
+                                                    Instant now);
+  void Advance(Instant now);
+
+  bool is_failing() const { return failing_; }
+  std::uint64_t failures() const { return failures_; }
+
+ private:
+  void OnFailure(const v1::Failure& failure);
+
+  Port& port_;
+  std::shared_ptr<const v1::SaveRequest> save_;
+  std::optional<v1::LoadRequest> load_;
+  Instant retry_save_at_ = Instant::max();
+  Instant retry_load_at_ = Instant::max();
+  std::uint64_t failures_ = 0;
+  bool failing_ = false;
+};
+
+}  // namespace tessera::worker

@@ -1,0 +1,115 @@
+#include "worker/seams/links.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tessera::worker {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kMaxUnacknowledgedBytes = std::size_t{64} << 20;
+
+}  // namespace
+
+Links::Links(WorkerId self, Duration tick_period, Port& port)
+    : self_(self),
+      resend_after_(std::max<Duration>(100ms, 3 * tick_period)),
+      stalled_after_(std::max<Duration>(500ms, 8 * tick_period)),
+      port_(port) {}
+
+Duration Links::Link::OldestAge(Instant now) const {
+  return unacknowledged.empty() ? Duration::zero() : now - unacknowledged.front().time;
+}
+
+void Links::AddPeer(WorkerId peer, const std::string& address) { links_[peer].address = address; }
+
+void Links::RemovePeer(WorkerId peer) {
+  if (links_.erase(peer) > 0) port_.ForgetPeer(peer);
+}
+
+std::vector<WorkerId> Links::Peers() const {
+  std::vector<WorkerId> peers;
+  for (const auto& [peer, link] : links_) peers.push_back(peer);
+  return peers;
+}
+
+bool Links::IsClear(WorkerId peer, Instant now) const {
+  const auto found = links_.find(peer);
+  return found != links_.end() && found->second.OldestAge(now) <= stalled_after_ &&
+         found->second.unacknowledged_bytes < kMaxUnacknowledgedBytes;
+}
+
+std::vector<WorkerId> Links::Unreachable(Instant now) const {
+  std::vector<WorkerId> peers;
+  for (const auto& [peer, link] : links_) {
+    if (link.OldestAge(now) > 2 * stalled_after_) peers.push_back(peer);
+  }
+  return peers;
+}
+
+v1::Parcel& Links::Outgoing(WorkerId peer) { return links_.at(peer).outgoing; }
+
+void Links::Flush(Tick tick, Instant now) {
+  for (auto& [peer, link] : links_) Flush(peer, link, tick, now);
+}
+
+void Links::Flush(WorkerId peer, Link& link, Tick tick, Instant now) {
+  const bool has_new = !link.outgoing.handovers().empty() || !link.outgoing.transfers().empty();
+  const bool resend = link.OldestAge(now) >= resend_after_ && now >= link.resend_at;
+  if (!has_new && !resend && !link.owes_acknowledgement) return;
+
+  v1::CrossRequest message;
+  message.set_from_worker(Raw(self_));
+  message.set_to_worker(Raw(peer));
+  message.set_tick(Raw(tick));
+  message.set_acknowledged(link.last_taken);
+  link.owes_acknowledgement = false;
+  if (resend) {
+    for (const Sent& sent : link.unacknowledged) *message.add_parcels() = sent.parcel;
+    link.resend_at = now + std::min(link.OldestAge(now), stalled_after_);
+  }
+  if (has_new) {
+    link.outgoing.set_sequence(++link.last_sent);
+    const std::size_t bytes = link.outgoing.ByteSizeLong();
+    *message.add_parcels() = link.outgoing;
+    link.unacknowledged.push_back({std::exchange(link.outgoing, {}), now, bytes});
+    link.unacknowledged_bytes += bytes;
+  }
+  port_.SendSeam(link.address, message);
+}
+
+bool Links::Receive(v1::CrossRequest message) {
+  const auto found = links_.find(WorkerId{message.from_worker()});
+  if (found == links_.end() || message.to_worker() != Raw(self_)) return false;
+  found->second.inbox.push_back(std::move(message));
+  return true;
+}
+
+void Links::Deliver(Tick tick, absl::FunctionRef<void(v1::Parcel&)> take) {
+  for (auto& [peer, link] : links_) {
+    for (; !link.inbox.empty() && link.inbox.front().tick() < Raw(tick); link.inbox.pop_front()) {
+      v1::CrossRequest& message = link.inbox.front();
+      while (!link.unacknowledged.empty() &&
+             link.unacknowledged.front().parcel.sequence() <= message.acknowledged()) {
+        link.unacknowledged_bytes -= link.unacknowledged.front().bytes;
+        link.unacknowledged.pop_front();
+      }
+      for (v1::Parcel& parcel : *message.mutable_parcels()) {
+        link.owes_acknowledgement = true;
+        if (parcel.sequence() != link.last_taken + 1) continue;
+        ++link.last_taken;
+        take(parcel);
+      }
+    }
+  }
+}
+
+void Links::VisitUnacknowledged(absl::FunctionRef<void(const v1::Parcel&)> visit) const {
+  for (const auto& [peer, link] : links_) {
+    visit(link.outgoing);
+    for (const Sent& sent : link.unacknowledged) visit(sent.parcel);
+  }
+}
+
+}  // namespace tessera::worker

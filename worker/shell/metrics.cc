@@ -1,0 +1,55 @@
+#include "worker/shell/metrics.h"
+
+#include <utility>
+
+namespace tessera::worker {
+
+Metrics::Metrics()
+    : tick_seconds_({0.0001, 0.00025, 0.0005, 0.001, 0.0015, 0.002, 0.003, 0.004, 0.005, 0.006,
+                     0.008, 0.012, 0.0167, 0.033, 0.1, 1}) {}
+
+void Metrics::Record(const CoreStats& stats, Duration busy) {
+  const std::lock_guard lock(mutex_);
+  busy_ += busy;
+  if (stats.ticks > stats_.ticks) tick_seconds_.Observe(ToSeconds(std::exchange(busy_, {})));
+  stats_ = stats;
+}
+
+CoreStats Metrics::Latest() const {
+  const std::lock_guard lock(mutex_);
+  return stats_;
+}
+
+void Metrics::Write(MetricsSink& sink) const {
+  const CoreStats stats = Latest();
+  const auto counter = [&](const char* name, const char* help, std::uint64_t value,
+                           MetricsSink::Labels labels = {}) {
+    sink.Counter(name, help, static_cast<double>(value), labels);
+  };
+  sink.Distribution("tessera_tick_duration_seconds",
+                    "Time that the game's thread worked for each tick, snapshots included.",
+                    tick_seconds_);
+  counter("tessera_ticks_skipped_total", "Ticks left out to catch up with the world's clock.",
+          stats.ticks_skipped);
+  sink.Gauge("tessera_entities", "Entities that this worker simulates.",
+             static_cast<double>(stats.entities));
+  sink.Gauge("tessera_containers", "Containers that this worker simulates or prepares.",
+             static_cast<double>(stats.containers));
+  const char* handovers = "Entities that crossed a seam with another worker.";
+  counter("tessera_handovers_total", handovers, stats.handovers.sent, {{"direction", "sent"}});
+  counter("tessera_handovers_total", handovers, stats.handovers.received,
+          {{"direction", "received"}});
+  counter("tessera_saves_total", "Saves that were committed.", stats.saves);
+  counter("tessera_save_failures_total", "Saves and loads that failed and were tried again.",
+          stats.save_failures);
+  counter("tessera_entities_saved_total", "Entities written by committed saves.",
+          stats.entities_saved);
+  counter("tessera_spawns_refused_total", "Spawns refused because the store was away too long.",
+          stats.spawns_refused);
+  if (stats.ticks > 0) {
+    sink.Gauge("tessera_save_age_seconds", "How far a crash would roll this worker back.",
+               ToSeconds(std::chrono::steady_clock::now() - stats.saved_as_of));
+  }
+}
+
+}  // namespace tessera::worker
