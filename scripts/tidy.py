@@ -43,11 +43,11 @@ def tool_digest():
 
 
 def generate_sources():
-    """Makes what has to exist before anything is compiled, such as the protocol's headers."""
+    """Makes the generated code, such as the protocol's headers, and compiles nothing."""
     output_of("ninja", "-C", BUILD, "build.ninja")
-    lines = output_of("ninja", "-C", BUILD, "-t", "targets", "all").splitlines()
-    targets = [line.split(":")[0] for line in lines if line.startswith("cmake_object_order_dep")]
-    subprocess.run(["ninja", "-C", BUILD, "--quiet", *targets], check=True)
+    outputs = output_of("ninja", "-C", BUILD, "-t", "targets", "rule", "CUSTOM_COMMAND")
+    code = [name for name in outputs.splitlines() if name.endswith((".h", ".cc", ".inc"))]
+    output_of("cmake", "--build", BUILD, "--target", *code)
 
 
 def scan_units():
@@ -131,4 +131,4 @@ if __name__ == "__main__":
     try:
         sys.exit(main())
     except subprocess.CalledProcessError as error:
-        sys.exit(f"{error.cmd[0]} failed")
+        sys.exit(f"{error.output[-4000:]}\n{error.cmd[0]} failed")
