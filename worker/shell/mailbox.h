@@ -1,6 +1,7 @@
 // Carries what the network's threads receive to the thread that runs the game.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <utility>
@@ -29,6 +30,7 @@ class Mailbox {
   // Unless it is `urgent`, the input waits for the next tick without waking anybody.
   void Post(Input input, bool urgent = true) {
     const std::lock_guard lock(mutex_);
+    if (closed_) return;
     letters_.push_back({std::move(input), std::chrono::steady_clock::now()});
     urgent_ |= urgent;
     if (urgent) arrived_.notify_one();
@@ -45,7 +47,12 @@ class Mailbox {
     arrived_.wait_until(lock, deadline, [this] { return urgent_; });
   }
 
+  // The worker has ended, and what is posted from now on is dropped.
+  void Close() { closed_ = true; }
+  bool closed() const { return closed_; }
+
  private:
+  std::atomic<bool> closed_ = false;
   std::mutex mutex_;
   std::condition_variable arrived_;
   std::vector<Letter> letters_;

@@ -1,7 +1,9 @@
 #include "worker/shell/network.h"
 
 #include <google/protobuf/util/field_mask_util.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -17,6 +19,7 @@ constexpr std::size_t kSavePartBytes = std::size_t{1} << 20;
 constexpr std::size_t kMaxQueuedSaveBytes = std::size_t{4} << 30;
 // A link sends its parcels again, so past this a message is better dropped than queued.
 constexpr std::size_t kMaxQueuedSeamBytes = std::size_t{16} << 20;
+constexpr Duration kFencedGrace = std::chrono::seconds(2);
 
 Instant Now() { return std::chrono::steady_clock::now(); }
 
@@ -143,6 +146,9 @@ void Network::OnControl(v1::AttendResponse message) {
     log::Info("attached to the orchestrator", {{"address", address}});
     save_loop_.Post([this, address] { DialSaves(address); });
   }
+  if (message.goodbye().farewell() == v1::FAREWELL_FENCED) {
+    give_up_on_game_at_ = std::min(give_up_on_game_at_, Now() + kFencedGrace);
+  }
   const bool urgent = !message.has_pulse() && !message.has_telemetry();
   mailbox_.Post(std::move(message), urgent);
 }
@@ -156,6 +162,11 @@ void Network::OnControlLost(const absl::Status& status) {
 }
 
 void Network::KeepAttending() {
+  // A hung game would keep a fenced process, and its place with the supervisor, for ever.
+  if (Now() > give_up_on_game_at_ && !mailbox_.closed()) {
+    log::Error("ending at once: the worker was fenced, and its game has not returned");
+    _exit(kExitFenced);
+  }
   const Attendance::Action action = attendance_->Advance(Now());
   if (action.send) control_->Send(*action.send);
   if (action.reset) control_->Reset();

@@ -52,6 +52,7 @@ class Network final : public Port {
   EventLoop control_loop_;
   std::unique_ptr<Attendance> attendance_;
   std::unique_ptr<ControlClient> control_;
+  Instant give_up_on_game_at_ = Instant::max();
   bool loss_logged_ = false;
 
   EventLoop save_loop_;

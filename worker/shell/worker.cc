@@ -138,6 +138,7 @@ class Worker::Process {
 
   void End(const Exit& exit) {
     exit_status_ = exit.code;
+    mailbox_.Close();
     if (exit.reason.empty()) return;
     const bool planned = exit.code == kExitDone || exit.code == kExitRestart;
     (planned ? log::Info : log::Error)("the worker is ending", {{"reason", exit.reason}});

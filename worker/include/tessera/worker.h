@@ -30,7 +30,8 @@ class Worker {
   bool Step();
 
   // When Step should next be called. Earlier does no harm. A worker that is late for longer than
-  // the world's `mesh.hang_timeout_seconds` is taken for hung.
+  // the world's `mesh.hang_timeout_seconds` is taken for hung; if Step is still not called 2 s
+  // after that, the process exits with 3.
   std::chrono::steady_clock::time_point next_step() const;
 
   // Sleeps until then, or until something arrives that Step should see.
