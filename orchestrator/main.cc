@@ -1,5 +1,6 @@
 // tessera-orchestrator: reads the command line and the world file, and runs.
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,8 @@ int Main(int argc, char** argv) {
     return app.exit(error) == 0 ? kExitDone : kExitBadUsage;
   }
   log::Start("orchestrator");
+  // A limit on file size is then a failed write, like a full disk, which the store waits out.
+  std::signal(SIGXFSZ, SIG_IGN);
   absl::Status status = Configure(line);
   const bool configured = status.ok();
   if (configured) status = RunOrchestrator(line.options);

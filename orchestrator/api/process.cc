@@ -57,6 +57,7 @@ class Process {
 
   absl::Status Run() {
     TESSERA_RETURN_IF_ERROR(Listen());
+    log::Info("listening", {{"grpc", grpc_->address()}, {"http", http_->address()}});
     auto database = store::OpenWriter(
         options_.store_url,
         {.cancelled = [this] { return ending_.IsSet(); },
@@ -65,9 +66,7 @@ class Process {
     TESSERA_RETURN_IF_ERROR(database.status());
     TESSERA_RETURN_IF_ERROR(leader_.Lead(*std::move(database)));
     TESSERA_RETURN_IF_ERROR(Announce(/*stopped=*/false));
-    log::Info("leading", {{"world", options_.core.config.world().name()},
-                          {"grpc", grpc_->address()},
-                          {"http", http_->address()}});
+    log::Info("leading", {{"world", options_.core.config.world().name()}});
 
     ending_.Wait();
     http_->BeginShutdown();
