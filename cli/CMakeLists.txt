@@ -5,7 +5,7 @@ configure_file(default_world.cc.in default_world.cc @ONLY)
 
 # What the tests' harness shares with the command.
 tessera_library(tessera_cli_base
-  SOURCES audit_report.cc child.cc mesh_client.cc render.cc table.cc
+  SOURCES audit_report.cc child.cc leader_search.cc mesh_client.cc render.cc table.cc
   PUBLIC tessera_base tessera_process tessera_proto
   PRIVATE tessera_rpc tessera_services)
 

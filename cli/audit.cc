@@ -1,6 +1,7 @@
 #include "cli/audit.h"
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "cli/audit_report.h"
@@ -10,11 +11,23 @@
 namespace tessera::cli {
 namespace {
 
-absl::StatusOr<std::vector<EntityId>> SavedIds(MeshClient& mesh) {
+absl::StatusOr<std::vector<EntityId>> SavedIds(MeshClient& mesh,
+                                               const std::set<std::string>& skipped = {}) {
   std::vector<EntityId> ids;
-  TESSERA_RETURN_IF_ERROR(
-      mesh.ExportSave([&](const std::string& lines) { return AppendExportedIds(lines, ids); }));
+  TESSERA_RETURN_IF_ERROR(mesh.ExportSave(
+      [&](const std::string& lines) { return AppendExportedIds(lines, ids, skipped); }));
   return ids;
+}
+
+// A recovery, or a worker that comes or goes, calls a census off.
+absl::StatusOr<v1::TakeCensusResponse> TakeCensus(MeshClient& mesh, Duration timeout) {
+  absl::StatusOr<v1::TakeCensusResponse> census;
+  const auto concluded = [&] {
+    census = mesh.TakeCensus();
+    return !absl::IsAborted(census.status());
+  };
+  WaitUntil(concluded, timeout, absl::OkStatus()).IgnoreError();
+  return census;
 }
 
 // Waits until every worker has saved a snapshot taken after this call began. That takes two saves,
@@ -40,8 +53,11 @@ absl::Status AwaitFreshSaves(MeshClient& mesh, Duration timeout) {
 absl::Status Audit(const MeshLocation& location, bool with_live_ids, Duration timeout,
                    Console console) {
   MeshClient mesh(location);
-  TESSERA_ASSIGN_OR_RETURN(std::vector<EntityId> before, SavedIds(mesh));
-  TESSERA_ASSIGN_OR_RETURN(const v1::TakeCensusResponse census, mesh.TakeCensus());
+  // What a quarantined container holds is meant to be saved and not live.
+  TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse state, mesh.GetState());
+  const std::set<std::string> quarantined(state.quarantined().begin(), state.quarantined().end());
+  TESSERA_ASSIGN_OR_RETURN(std::vector<EntityId> before, SavedIds(mesh, quarantined));
+  TESSERA_ASSIGN_OR_RETURN(const v1::TakeCensusResponse census, TakeCensus(mesh, timeout));
   TESSERA_RETURN_IF_ERROR(AwaitFreshSaves(mesh, timeout));
   TESSERA_ASSIGN_OR_RETURN(std::vector<EntityId> after, SavedIds(mesh));
 

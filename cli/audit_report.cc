@@ -23,6 +23,10 @@ void SortAndSetAside(std::vector<EntityId>& ids, std::vector<EntityId>& repeats)
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 }
 
+bool HasText(const rapidjson::Value& entity, const char* key) {
+  return entity.IsObject() && entity.HasMember(key) && entity[key].IsString();
+}
+
 void AppendIdLines(const char* label, const std::vector<EntityId>& ids, std::string& text) {
   for (const EntityId id : ids) absl::StrAppend(&text, label, " ", Raw(id), "\n");
 }
@@ -36,16 +40,18 @@ void WriteIds(const std::vector<EntityId>& ids, JsonWriter& json) {
 
 }  // namespace
 
-absl::Status AppendExportedIds(const std::string& lines, std::vector<EntityId>& ids) {
+absl::Status AppendExportedIds(const std::string& lines, std::vector<EntityId>& ids,
+                               const std::set<std::string>& skipped_containers) {
   for (const absl::string_view line : absl::StrSplit(lines, '\n', absl::SkipEmpty())) {
     rapidjson::Document entity;
     entity.Parse<rapidjson::kParseIterativeFlag>(line.data(), line.size());
-    const bool has_id = entity.IsObject() && entity.HasMember("id") && entity["id"].IsString();
     std::uint64_t id = 0;
-    if (!has_id || !absl::SimpleAtoi(entity["id"].GetString(), &id)) {
+    if (!HasText(entity, "id") || !absl::SimpleAtoi(entity["id"].GetString(), &id)) {
       return absl::DataLossError("the save export has a line without an entity id");
     }
-    ids.push_back(EntityId{id});
+    const bool skipped = HasText(entity, "container") &&
+                         skipped_containers.contains(entity["container"].GetString());
+    if (!skipped) ids.push_back(EntityId{id});
   }
   return absl::OkStatus();
 }

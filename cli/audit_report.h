@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,8 +27,9 @@ struct AuditReport {
   bool clean() const { return doubled.empty() && missing.empty(); }
 };
 
-// Appends the ids in whole lines of a save export.
-absl::Status AppendExportedIds(const std::string& lines, std::vector<EntityId>& ids);
+// Appends the ids in whole lines of a save export, but for those in `skipped_containers`.
+absl::Status AppendExportedIds(const std::string& lines, std::vector<EntityId>& ids,
+                               const std::set<std::string>& skipped_containers = {});
 
 AuditReport Reconcile(std::vector<EntityId> saved_before, const v1::TakeCensusResponse& census,
                       std::vector<EntityId> saved_after);

@@ -120,7 +120,7 @@ class CommandLine {
     AddContainer(hold);
     AddSeconds(hold, "--seconds", hold_seconds_, "For how long");
 
-    CLI::App& release = AddForMesh(app_, "release", "End an operator's hold",
+    CLI::App& release = AddForMesh(app_, "release", "End an operator's hold, or a quarantine",
                                    [this] { return Release(mesh_, container_, console_); });
     AddContainer(release);
 

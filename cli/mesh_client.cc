@@ -3,12 +3,14 @@
 #include <grpcpp/channel.h>
 #include <grpcpp/client_context.h>
 
-#include <algorithm>
 #include <thread>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/synchronization/notification.h"
+#include "cli/leader_search.h"
 #include "common/process/address.h"
 #include "common/process/token.h"
 #include "common/rpc/channel.h"
@@ -23,8 +25,8 @@ namespace {
 using Admin = v1::AdminService::Stub;
 
 constexpr Duration kCallTimeout = std::chrono::seconds(30);
-constexpr Duration kLeaderCheckTimeout = std::chrono::seconds(2);
 constexpr Duration kRetryPause = std::chrono::milliseconds(100);
+constexpr absl::Duration kLookoutPeriod = absl::Milliseconds(500);
 
 // gRPC has no stream to finish until it has been read to its end or cancelled.
 template <typename Response, typename Sink>
@@ -36,6 +38,12 @@ absl::Status ReadAll(grpc::ClientContext& context, grpc::ClientReader<Response>&
   if (!taken.ok()) context.TryCancel();
   taken.Update(rpc::FromGrpc(reader.Finish()));
   return taken;
+}
+
+absl::Status NobodyServes(const std::string& where) {
+  return absl::UnavailableError(
+      absl::StrCat("no orchestrator is serving at ", where,
+                   "; check the address, or start the mesh with `tessera up`"));
 }
 
 // A server that is going down cancels the calls that it still has.
@@ -93,48 +101,39 @@ absl::Status MeshClient::CallLeader(std::optional<Duration> timeout, Attempt att
   const Instant give_up = std::chrono::steady_clock::now() + patience_;
   while (true) {
     // Looked up each time: a local mesh that was started again has another port.
-    TESSERA_ASSIGN_OR_RETURN(std::vector<std::string> addresses, Addresses());
+    TESSERA_ASSIGN_OR_RETURN(const std::vector<std::string> addresses, Addresses());
     if (token_.empty()) {
       TESSERA_ASSIGN_OR_RETURN(token_, FindToken(location_.data_folder));
     }
-    std::ranges::rotate(addresses, std::ranges::find(addresses, address_));
-    absl::Status status = CallEach(addresses, timeout, attempt);
+    absl::Status status = CallOnce(addresses, timeout, attempt);
     if (!absl::IsUnavailable(status) || std::chrono::steady_clock::now() >= give_up) return status;
     std::this_thread::sleep_for(kRetryPause);
   }
 }
 
-absl::Status MeshClient::CallEach(const std::vector<std::string>& addresses,
+absl::Status MeshClient::CallOnce(const std::vector<std::string>& addresses,
                                   std::optional<Duration> timeout, Attempt attempt) {
-  const auto ask_for_state = [this](grpc::ClientContext& context) {
-    v1::GetStateResponse state;
-    return rpc::FromGrpc(Admin(channel_).GetState(&context, {}, &state));
-  };
-  std::vector<std::string> refusals;
-  for (const std::string& address : addresses) {
-    if (channel_ == nullptr || address != address_) channel_ = rpc::Dial(address);
-    address_ = address;
+  const absl::StatusOr<FoundLeader> leader =
+      addresses.size() == 1 ? FoundLeader{addresses.front()} : SearchForLeader(addresses, token_);
+  if (absl::IsUnavailable(leader.status())) return NobodyServes(MessageOf(leader.status()));
+  if (!leader.ok()) return WithAdvice(leader.status(), absl::StrJoin(addresses, " or "));
+  if (channel_ == nullptr || leader->address != address_) channel_ = rpc::Dial(leader->address);
+  address_ = leader->address;
 
-    // Among several, a frozen one must not hold a long call up while another leads.
-    absl::Status status;
-    if (addresses.size() > 1) status = CallConnected(kLeaderCheckTimeout, ask_for_state);
-    if (!absl::IsDeadlineExceeded(status)) {
-      if (status.ok()) status = CallConnected(timeout, attempt);
-      if (!LeaderIsAway(status)) return WithAdvice(status, address);
-    }
-    refusals.push_back(absl::StrCat(address, " (", status.message(), ")"));
-    channel_.reset();
-  }
-  return absl::UnavailableError(
-      absl::StrCat("no orchestrator is serving at ", absl::StrJoin(refusals, " or "),
-                   "; check the address, or start the mesh with `tessera up`"));
-}
-
-absl::Status MeshClient::CallConnected(std::optional<Duration> timeout, Attempt attempt) {
   grpc::ClientContext context;
   rpc::Authorize(context, token_);
   if (timeout) context.set_deadline(std::chrono::system_clock::now() + *timeout);
-  return attempt(context);
+  const absl::Status status = attempt(context);
+  if (!LeaderIsAway(status)) return WithAdvice(status, address_);
+  channel_.reset();
+  return NobodyServes(absl::StrCat(address_, " (", status.message(), ")"));
+}
+
+bool MeshClient::AnotherLeads() const {
+  std::vector<std::string> others = Addresses().value_or(std::vector<std::string>());
+  std::erase(others, address_);
+  const absl::StatusOr<FoundLeader> leader = SearchForLeader(others, token_);
+  return leader.ok() && !leader->in_doubt;
 }
 
 template <typename Response, typename Method, typename Request>
@@ -210,6 +209,14 @@ absl::Status MeshClient::ReadEvents(std::optional<std::uint64_t>& after, bool fo
     v1::ReadEventsRequest request;
     if (after) request.set_after(*after);
     request.set_follow(follow);
+    // A leader that is frozen or cut off leaves the stream open and silent.
+    absl::Notification ended;
+    const std::jthread lookout([&] {
+      while (!ended.WaitForNotificationWithTimeout(kLookoutPeriod)) {
+        if (AnotherLeads()) return context.TryCancel();
+      }
+    });
+    const absl::Cleanup end_lookout = [&] { ended.Notify(); };
     v1::EventService::Stub events(channel_);
     return ReadAll(context, *events.ReadEvents(&context, request), [&](const auto& event) {
       after = event.cursor();

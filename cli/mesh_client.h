@@ -66,9 +66,10 @@ class MeshClient {
 
   absl::StatusOr<std::vector<std::string>> Addresses() const;
   absl::Status CallLeader(std::optional<Duration> timeout, Attempt attempt);
-  absl::Status CallEach(const std::vector<std::string>& addresses, std::optional<Duration> timeout,
+  absl::Status CallOnce(const std::vector<std::string>& addresses, std::optional<Duration> timeout,
                         Attempt attempt);
-  absl::Status CallConnected(std::optional<Duration> timeout, Attempt attempt);
+  // Than the one that was called last.
+  bool AnotherLeads() const;
 
   template <typename Response, typename Method, typename Request>
   absl::StatusOr<Response> CallAdmin(Method method, const Request& request, Duration timeout);

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "cli/table.h"
 
 namespace tessera::cli {
@@ -52,6 +53,10 @@ std::string Summary(const v1::GetStateResponse& state) {
                         state.imbalance());
   if (!state.store_error().empty()) {
     absl::StrAppendFormat(&text, "Store       FAILING: %s\n", state.store_error());
+  }
+  if (!state.quarantined().empty()) {
+    absl::StrAppendFormat(&text, "Quarantined %s, until `tessera release`\n",
+                          absl::StrJoin(state.quarantined(), ", "));
   }
   return text;
 }
@@ -141,6 +146,7 @@ std::string StateJson(const v1::GetStateResponse& state) {
   json.Key("imbalance").Number(state.imbalance());
   json.Key("containers").Integer(state.containers());
   json.Key("storeError").String(state.store_error());
+  json.Key("quarantined").Strings(state.quarantined());
   WriteArray(state.workers(), WriteWorker, json.Key("workers"));
   WriteArray(state.leases(), WriteLease, json.Key("leases"));
   WriteMoves(state.moves(), json.Key("moves"));

@@ -29,8 +29,10 @@ class AdminService final : public v1::AdminService::Service {
 
   grpc::Status GetState(ServerContext* context, const v1::GetStateRequest* /*request*/,
                         v1::GetStateResponse* response) override {
-    return rpc::ToGrpc(WithCore(
-        *context, [&](const Core& core, Instant now) { *response = DescribeState(core, now); }));
+    return rpc::ToGrpc(WithCore(*context, [&](const Core& core, Instant now) {
+      *response = DescribeState(core, now);
+      response->set_in_doubt(core.store().InDoubt(now));
+    }));
   }
 
   grpc::Status Hold(ServerContext* context, const v1::HoldRequest* request,

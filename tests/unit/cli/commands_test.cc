@@ -101,6 +101,21 @@ TEST_F(CommandsTest, FindsTheLeaderAmongSeveralAddresses) {
   EXPECT_THAT(leader.calls(), testing::Contains("Hold c1 120"));
 }
 
+TEST_F(CommandsTest, ALeaderInDoubtIsCalledOnlyIfNoOtherLeads) {
+  const FakeOrchestrator cut_off({.states = {"in_doubt: true"}});
+  const auto hold = [&](const FakeOrchestrator& other, const std::string& container) {
+    sandbox().Run({e2e::Program("tessera"),
+                   {"hold", "--orchestrator", cut_off.address() + "," + other.address(), container},
+                   {{kTokenVariable, FakeOrchestrator::kToken}}});
+  };
+  const FakeOrchestrator successor({});
+  hold(successor, "c1");
+  hold(FakeOrchestrator({.leading = false}), "c2");
+  EXPECT_THAT(successor.calls(), ElementsAre("GetState", "Hold c1 120"));
+  EXPECT_THAT(cut_off.calls(), testing::Contains("Hold c2 120"));
+  EXPECT_THAT(cut_off.calls(), testing::Not(testing::Contains("Hold c1 120")));
+}
+
 TEST_F(CommandsTest, AWrongTokenIsExplainedButNotShown) {
   Serve({});
   sandbox().WriteFile("data/token", "hunter2");
@@ -141,15 +156,16 @@ TEST_F(CommandsTest, StopRetriesAndSaysWhenItCouldNotSave) {
 }
 
 TEST_F(CommandsTest, AuditWaitsForTwoSavesAndFailsOnAMissingEntity) {
-  Serve({.states = {"workers { saves: 5 }", "workers { saves: 6 }", "workers { saves: 7 }"},
+  Serve({.states = {"", "workers { saves: 5 }", "workers { saves: 6 }", "workers { saves: 7 }"},
          .exports = {"{\"id\":\"1\"}\n{\"id\":\"2\"}\n"},
          .census = "tick: 9 ids: 1"});
   const Outcome outcome = TryTessera({"audit", "--json", "--ids"});
   EXPECT_EQ(outcome.code, 1);
   EXPECT_EQ(Json(outcome.output), Json(R"({"ok":false,"tick":9,"live":1,"saved":2,"doubled":[],
                                            "missing":["2"],"ids":["1"]})"));
-  EXPECT_THAT(orchestrator_->calls(), ElementsAre("ExportSave", "TakeCensus", "GetState",
-                                                  "GetState", "GetState", "ExportSave"));
+  EXPECT_THAT(orchestrator_->calls(),
+              ElementsAre("GetState", "ExportSave", "TakeCensus", "GetState", "GetState",
+                          "GetState", "ExportSave"));
 }
 
 TEST_F(CommandsTest, AnExportThatBreaksOffFailsRatherThanRepeatLines) {
