@@ -1,16 +1,27 @@
 find_package(CURL REQUIRED)
 
+tessera_library(tessera_tick_board SOURCES game/tick_board.cc)
+add_executable(trial-game game/main.cc)
+target_link_libraries(trial-game PRIVATE tessera::worker tessera_tick_board)
+set_target_properties(trial-game PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 tessera_library(tessera_harness
-  SOURCES harness/http.cc harness/json.cc harness/mesh.cc harness/sandbox.cc
+  SOURCES harness/chaos.cc harness/http.cc harness/json.cc harness/mesh.cc harness/proxy.cc
+          harness/sandbox.cc
   PUBLIC tessera_cli_base
   PRIVATE CURL::libcurl)
 target_compile_options(tessera_harness PRIVATE -O0)
 target_compile_definitions(tessera_harness PRIVATE
   TESSERA_PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
-  TESSERA_EXAMPLE_WORLD="${PROJECT_SOURCE_DIR}/examples/caravans/world.toml")
-add_dependencies(tessera_harness tessera)
+  TESSERA_EXAMPLE_WORLD="${PROJECT_SOURCE_DIR}/examples/caravans/world.toml"
+  TESSERA_TRIAL_GAME="${CMAKE_CURRENT_BINARY_DIR}/trial-game"
+  TESSERA_TRIAL_WORLD="${CMAKE_CURRENT_SOURCE_DIR}/game/world.toml")
+add_dependencies(tessera_harness tessera tessera-orchestrator tessera-worker trial-game)
 
 tessera_test(e2e_test
   SOURCES api_test.cc life_cycle_test.cc up_test.cc
   LIBRARIES tessera_harness tessera_event_check tessera_rpc tessera_services)
-add_dependencies(tessera_harness tessera-orchestrator tessera-worker)
+
+tessera_test(fault_test
+  SOURCES faults/game_test.cc faults/orchestrator_test.cc faults/store_test.cc faults/worker_test.cc
+  LIBRARIES tessera_harness tessera_test_stores)

@@ -2,30 +2,55 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "common/process/token.h"
 #include "tests/e2e/harness/must.h"
 
 namespace tessera::e2e {
-namespace {
-
-constexpr const char* kFreePort = "127.0.0.1:0";
 
 bool IsSettled(const State& state, int workers) {
   const auto ready = [](const v1::WorkerState& worker) { return worker.state() == "ready"; };
   const auto active = [](const v1::LeaseState& lease) { return lease.state() == "active"; };
   return state.phase() == "running" && state.moves().empty() && state.workers_size() == workers &&
          std::ranges::all_of(state.workers(), ready) &&
-         std::cmp_equal(state.leases_size(), state.containers()) &&
+         std::cmp_equal(state.leases_size() + state.quarantined_size(), state.containers()) &&
          std::ranges::all_of(state.leases(), active);
 }
 
-}  // namespace
+Listeners ListenersOf(Process& orchestrator) {
+  const auto address = [](const std::string& line, const std::string& key) {
+    const std::size_t start = line.find("127.0.0.1:", line.find(key));
+    return line.substr(start, line.find_first_not_of("0123456789.:", start) - start);
+  };
+  Listeners listeners;
+  Await("the orchestrator to listen", [&] {
+    const bool exited = orchestrator.HasExited();
+    for (const std::string& line : Lines(orchestrator.Errors())) {
+      if (!absl::StrContains(line, "listening")) continue;
+      listeners = {address(line, "grpc"), address(line, "http")};
+      return true;
+    }
+    if (exited) throw std::runtime_error("the orchestrator did not start");
+    return false;
+  });
+  return listeners;
+}
 
 std::filesystem::path ExampleWorld() { return TESSERA_EXAMPLE_WORLD; }
 
+void Mesh::UseTrialGame(const std::string& build) {
+  world_ = TESSERA_TRIAL_WORLD;
+  worker_program_ = TESSERA_TRIAL_GAME;
+  environment_["TRIAL_BUILD"] = build;
+}
+
 Process& Mesh::StartUp(int workers, const Arguments& more) {
-  Arguments arguments = {"up", "--workers", absl::StrCat(workers), "--http", kFreePort};
+  Arguments arguments = {"up", "--workers", absl::StrCat(workers), "--http", Listeners().http};
+  if (world_ != ExampleWorld()) {
+    arguments.insert(arguments.end(), {world_, "--worker", worker_program_});
+  }
   arguments.insert(arguments.end(), more.begin(), more.end());
   AppendSettings(arguments);
   return StartTessera(arguments);
@@ -38,15 +63,10 @@ Process& Mesh::Up(int workers, const Arguments& more) {
 }
 
 Process& Mesh::StartOrchestrator(int expected_workers) {
-  Must(FindOrCreateToken(data_folder()));
-  const MeshFile before = ReadMeshFile(data_folder()).value_or(MeshFile{kFreePort, kFreePort});
-  Arguments arguments = {ExampleWorld(), "--data", data_folder()};
-  arguments.insert(arguments.end(), {"--listen", before.grpc_address});
-  arguments.insert(arguments.end(), {"--http", before.http_address});
-  arguments.insert(arguments.end(), {"--expect-workers", absl::StrCat(expected_workers)});
-  AppendSettings(arguments);
-
-  Process& orchestrator = sandbox_.Start({Program("tessera-orchestrator"), arguments});
+  const absl::StatusOr<MeshFile> before = ReadMeshFile(data_folder());
+  Process& orchestrator = LaunchOrchestrator(
+      expected_workers,
+      before.ok() ? Listeners{before->grpc_address, before->http_address} : Listeners());
   Await("the orchestrator to lead", [&] {
     if (orchestrator.HasExited()) throw std::runtime_error("the orchestrator did not start");
     return ReadMeshFile(data_folder()).value_or(MeshFile()).pid == orchestrator.pid();
@@ -54,8 +74,19 @@ Process& Mesh::StartOrchestrator(int expected_workers) {
   return orchestrator;
 }
 
+Process& Mesh::LaunchOrchestrator(int expected_workers, const Listeners& listeners) {
+  Must(FindOrCreateToken(data_folder()));
+  Arguments arguments = {world_, "--data", data_folder()};
+  arguments.insert(arguments.end(), {"--listen", listeners.grpc, "--http", listeners.http});
+  arguments.insert(arguments.end(), {"--expect-workers", absl::StrCat(expected_workers)});
+  AppendSettings(arguments);
+  return sandbox_.Start({Program("tessera-orchestrator"), arguments, environment_});
+}
+
 Process& Mesh::StartWorker(const std::string& name) {
-  return sandbox_.Start({Program("tessera-worker"), {"--data", data_folder(), "--name", name}});
+  Arguments arguments = {"--name", name};
+  AppendLocation(arguments);
+  return sandbox_.Start({worker_program_, arguments, environment_});
 }
 
 Process& Mesh::StartTessera(Arguments arguments) {
@@ -97,13 +128,13 @@ void Mesh::AwaitSaves(std::uint64_t count) {
   });
 }
 
-Ids Mesh::LiveIds() {
+Ids IdsInAudit(const std::string& json) {
   Ids ids;
-  for (const Json& id : Json(Tessera({"audit", "--ids", "--json"}))["ids"].Items()) {
-    ids.push_back(std::stoull(id.Text()));
-  }
+  for (const Json& id : Json(json)["ids"].Items()) ids.push_back(std::stoull(id.Text()));
   return ids;
 }
+
+Ids Mesh::LiveIds() { return IdsInAudit(Tessera({"audit", "--ids", "--json"})); }
 
 Ids Mesh::SavedIds() {
   Ids ids;
@@ -117,7 +148,7 @@ Ids Mesh::SavedIds() {
 std::vector<std::string> Mesh::Events() { return Lines(Tessera({"events"})); }
 
 cli::MeshClient Mesh::client() const {
-  return cli::MeshClient({.data_folder = data_folder()}, Duration::zero());
+  return cli::MeshClient({data_folder(), orchestrators_}, Duration::zero());
 }
 
 MeshFile Mesh::file() const { return Must(ReadMeshFile(data_folder())); }
@@ -130,9 +161,15 @@ void Mesh::AppendSettings(Arguments& arguments) const {
   }
 }
 
-cli::Command Mesh::TesseraCommand(Arguments arguments) const {
+void Mesh::AppendLocation(Arguments& arguments) const {
   arguments.insert(arguments.end(), {"--data", data_folder()});
-  return {Program("tessera"), std::move(arguments)};
+  if (orchestrators_.empty()) return;
+  arguments.insert(arguments.end(), {"--orchestrator", absl::StrJoin(orchestrators_, ",")});
+}
+
+cli::Command Mesh::TesseraCommand(Arguments arguments) const {
+  AppendLocation(arguments);
+  return {Program("tessera"), std::move(arguments), environment_};
 }
 
 const v1::WorkerState* FindWorker(const State& state, const std::string& name) {

@@ -20,13 +20,34 @@ using State = v1::GetStateResponse;
 // Entity ids in ascending order, with any repeats.
 using Ids = std::vector<std::uint64_t>;
 
+// From the output of `tessera audit --ids --json`.
+Ids IdsInAudit(const std::string& json);
+
+// Where an orchestrator listens.
+struct Listeners {
+  std::string grpc = "127.0.0.1:0";
+  std::string http = "127.0.0.1:0";
+};
+
+// Waits for them to appear in its log.
+Listeners ListenersOf(Process& orchestrator);
+
 // Caravans' world file.
 std::filesystem::path ExampleWorld();
 
+// It runs Caravans on SQLite, unless it is told otherwise.
 class Mesh {
  public:
-  // Overrides a key of Caravans' world file, for the processes that start from now on.
+  // These apply to the processes that start from now on.
   void Set(const std::string& key, const std::string& value) { settings_[key] = value; }
+  void Unset(const std::string& key) { settings_.erase(key); }
+  // The game in tests/e2e/game, which describes its builds.
+  void UseTrialGame(const std::string& build = "");
+  void UseStore(const std::string& url) { environment_["TESSERA_STORE"] = url; }
+  // For workers and the CLI, in place of the data folder's address.
+  void UseOrchestrators(std::vector<std::string> addresses) {
+    orchestrators_ = std::move(addresses);
+  }
 
   Process& StartUp(int workers, const Arguments& more = {});
   // Also waits until the world is running.
@@ -34,6 +55,8 @@ class Mesh {
 
   // Returns once it leads. A later one takes the ports of the first.
   Process& StartOrchestrator(int expected_workers);
+  // Returns at once. It may have to stand by.
+  Process& LaunchOrchestrator(int expected_workers, const Listeners& listeners = {});
   Process& StartWorker(const std::string& name);
 
   // `tessera ARGUMENTS --data DIR`. Tessera returns the output, and throws unless the exit is 0.
@@ -44,7 +67,6 @@ class Mesh {
   State GetState();
   // Keeps asking while the orchestrator is away.
   State AwaitState(const std::string& what, absl::FunctionRef<bool(const State&)> condition);
-  // The world runs on that many workers, all ready, and every lease is active and at rest.
   State AwaitSettled(int workers);
   // Until every worker has made that many more saves.
   void AwaitSaves(std::uint64_t count);
@@ -63,11 +85,20 @@ class Mesh {
 
  private:
   void AppendSettings(Arguments& arguments) const;
+  void AppendLocation(Arguments& arguments) const;
   cli::Command TesseraCommand(Arguments arguments) const;
 
   Sandbox sandbox_;
   std::map<std::string, std::string> settings_;
+  std::map<std::string, std::string> environment_;
+  std::filesystem::path world_ = ExampleWorld();
+  std::filesystem::path worker_program_ = Program("tessera-worker");
+  std::vector<std::string> orchestrators_;
 };
+
+// The world runs on that many workers, all ready, and every container that is not quarantined has
+// a lease that is active and at rest.
+bool IsSettled(const State& state, int workers);
 
 // Null if there is none.
 const v1::WorkerState* FindWorker(const State& state, const std::string& name);

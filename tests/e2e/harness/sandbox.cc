@@ -76,10 +76,14 @@ std::string Process::Output() const { return ReadFile(file_stem_.string() + ".ou
 
 std::string Process::Errors() const { return ReadFile(file_stem_.string() + ".err"); }
 
-void Process::AwaitOutput(const std::string& text) {
+void Process::AwaitOutput(const std::string& text) { AwaitText(text, &Process::Output); }
+
+void Process::AwaitErrors(const std::string& text) { AwaitText(text, &Process::Errors); }
+
+void Process::AwaitText(const std::string& text, std::string (Process::*read)() const) {
   Await(absl::StrCat(text, " from ", command_line_), [&] {
     const bool exited = HasExited();
-    if (absl::StrContains(Output(), text)) return true;
+    if (absl::StrContains((this->*read)(), text)) return true;
     if (exited) throw std::runtime_error(absl::StrCat(command_line_, " ended without ", text));
     return false;
   });

@@ -38,11 +38,14 @@ class Process {
   std::string Output() const;
   std::string Errors() const;
   void AwaitOutput(const std::string& text);
+  void AwaitErrors(const std::string& text);
 
   // The command line, and the end of its output.
   std::string Transcript() const;
 
  private:
+  void AwaitText(const std::string& text, std::string (Process::*read)() const);
+
   std::string command_line_;
   std::filesystem::path file_stem_;
   std::unique_ptr<cli::Child> child_;
