@@ -1,0 +1,12 @@
+tessera_library(tessera_simulator
+  SOURCES checkers/conservation.cc checkers/no_planned_loss.cc checkers/off_the_tick_path.cc
+          checkers/one_owner.cc checkers/saves_and_events.cc checkers/settling.cc cluster.cc
+          fakes/disk.cc fakes/network.cc fakes/timeline.cc faults.cc game.cc
+          orchestrator_process.cc trial.cc worker_process.cc
+  PUBLIC tessera_config tessera_events tessera_orchestrator_core tessera_worker_core)
+# Each of these small files includes both cores, so they build four times faster as one.
+set_target_properties(tessera_simulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+
+add_executable(simulate main.cc)
+target_link_libraries(simulate PRIVATE tessera_simulator)
+set_target_properties(simulate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

@@ -1,0 +1,56 @@
+// One checker for each promise, and one that the mesh settles.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "tests/sim/cluster.h"
+
+namespace tessera::sim {
+
+class Checker : public Witness {
+ public:
+  Checker(Cluster& cluster, std::string name) : cluster_(cluster), name_(std::move(name)) {}
+
+ protected:
+  template <typename... Pieces>
+  void Fail(const Pieces&... pieces) {
+    cluster_.Fail(name_, absl::StrCat(pieces...));
+  }
+
+  Cluster& cluster() { return cluster_; }
+  const store::Ledger& ledger() const { return cluster_.stored().ledger; }
+  Duration now() const { return cluster_.timeline().now(); }
+
+  // The workers whose doings count: a fenced one may run on for a while, to no effect.
+  std::vector<WorkerProcess*> LivingWorkers() const {
+    std::vector<WorkerProcess*> living = cluster_.LiveWorkers();
+    std::erase_if(living, [&](WorkerProcess* worker) { return !ledger().IsLiving(worker->id()); });
+    return living;
+  }
+
+ private:
+  Cluster& cluster_;
+  std::string name_;
+};
+
+std::unique_ptr<Witness> CheckOneOwner(Cluster& cluster);
+std::unique_ptr<Witness> CheckConservation(Cluster& cluster);
+std::unique_ptr<Witness> CheckNoPlannedLoss(Cluster& cluster);
+std::unique_ptr<Witness> CheckOffTheTickPath(Cluster& cluster);
+std::unique_ptr<Witness> CheckSavesAndEvents(Cluster& cluster);
+std::unique_ptr<Witness> CheckSettling(Cluster& cluster);
+
+inline std::vector<std::unique_ptr<Witness>> MakeCheckers(Cluster& cluster) {
+  std::vector<std::unique_ptr<Witness>> checkers;
+  for (const auto make : {CheckOneOwner, CheckConservation, CheckNoPlannedLoss, CheckOffTheTickPath,
+                          CheckSavesAndEvents, CheckSettling}) {
+    checkers.push_back(make(cluster));
+  }
+  return checkers;
+}
+
+}  // namespace tessera::sim

@@ -1,0 +1,94 @@
+// A simulated worker: the production core, in a shell of fakes.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tessera/game.h"
+#include "tests/sim/fakes/network.h"
+#include "worker/core/attendance.h"
+#include "worker/core/core.h"
+
+namespace tessera::sim {
+
+class Cluster;
+class OrchestratorProcess;
+
+class WorkerProcess final : public Process, private worker::Port {
+ public:
+  WorkerProcess(Cluster& cluster, std::string name, std::string address);
+
+  const std::string& name() const { return name_; }
+  // kNoWorker, and null, until it has been welcomed.
+  WorkerId id() const { return id_; }
+  const worker::Core* core() const { return core_.get(); }
+  const std::optional<worker::Exit>& exit() const { return exit_; }
+  // Its game's thread is free to tick.
+  bool IsRunning() const;
+  Duration last_tick() const { return last_tick_; }
+
+  void Kill(bool silently = false);
+  // Stops the game's thread, but not the heartbeat.
+  void Hang(Duration length);
+  // As SIGTERM does.
+  void Drain();
+  // A fault has been aimed at it, so it may fairly be taken for dead.
+  bool harmed = false;
+
+  // For the game. EnterGameCode returns false if the container has just brought the worker down.
+  bool EnterGameCode(const std::string& container);
+  void Work(Duration time) { work_ += time; }
+
+  // For the orchestrator's process, at this end of a stream.
+  void OnControl(const v1::AttendResponse& message);
+  void OnPersisted(const v1::PersistResponse& response);
+
+ private:
+  void SendControl(const v1::AttendRequest& message) override;
+  void SendSeam(const std::string& address, const v1::CrossRequest& message) override;
+  void ForgetPeer(WorkerId peer) override;
+  void Save(std::shared_ptr<const v1::SaveRequest> save) override;
+  void Load(const v1::LoadRequest& load) override;
+
+  void DialControl();
+  void DialSaves(OrchestratorProcess& orchestrator);
+  void Send(const v1::AttendRequest& message);
+  void KeepAttending();
+
+  // Leaves a task for the game's thread.
+  void Post(Task task, bool urgent = true);
+  void WakeAt(Instant time);
+  void Step();
+  void Join(const v1::AttendResponse& message, Instant received);
+  void End(worker::Exit exit);
+
+  Cluster& cluster_;
+  const std::string name_;
+  const std::uint64_t incarnation_;
+  const Game game_;
+  worker::Vitals vitals_;
+  worker::Attendance attendance_;
+  WorkerId id_ = kNoWorker;
+  std::unique_ptr<worker::Core> core_;
+  std::optional<worker::Exit> exit_;
+
+  std::vector<Task> mailbox_;
+  Instant wake_at_ = Instant::max();
+  Instant busy_until_{};
+  Duration work_{};
+  Duration last_tick_{};
+  bool dying_ = false;
+
+  std::size_t dials_ = 0;
+  OrchestratorProcess* orchestrator_ = nullptr;
+  std::shared_ptr<Stream> control_;
+  bool attached_ = false;
+  OrchestratorProcess* store_ = nullptr;
+  std::shared_ptr<Stream> saves_;
+  std::map<WorkerId, std::shared_ptr<Stream>> seams_;
+};
+
+}  // namespace tessera::sim
