@@ -136,7 +136,8 @@ absl::Status ReadCost(Section& section, v1::CostSettings& cost) {
 
 absl::Status ReadMesh(Section& section, v1::MeshSettings& mesh) {
   constexpr NumberRange kTimeout{0.1, kDaySeconds};
-  mesh.set_worker_timeout_seconds(section.Number("worker_timeout_seconds", 2, kTimeout));
+  constexpr NumberRange kSilence{1, kDaySeconds};  // Five heartbeats.
+  mesh.set_worker_timeout_seconds(section.Number("worker_timeout_seconds", 2, kSilence));
   mesh.set_hang_timeout_seconds(section.Number("hang_timeout_seconds", 10, kTimeout));
   mesh.set_prepare_timeout_seconds(section.Number("prepare_timeout_seconds", 30, kTimeout));
   return section.Finish();
@@ -191,7 +192,7 @@ absl::Status FileError(std::string_view source, const std::string& message) {
 // The geometry has the rules; this finds the line that broke one.
 absl::Status CheckGeometry(const v1::GeometrySpec& spec, const Tables& tables,
                            std::string_view source) {
-  const absl::Status status = Geometry::Create(spec).status();
+  absl::Status status = Geometry::Create(spec).status();
   if (status.ok()) return status;
   const SpecProblem problem = FindProblem(spec).value_or(SpecProblem{});
   if (problem.table == "grid") return tables.grid.ErrorAt(problem.key, problem.message);

@@ -61,7 +61,7 @@ void Core::OnMessage(Connection connection, const v1::AttendRequest& message, In
     OnHeartbeat(connection, message.heartbeat(), now);
     return;
   }
-  if (message.has_hello()) mesh_.roster.OnHello(connection, message.hello());
+  if (message.has_hello()) mesh_.roster.OnHello(connection, message.hello(), now);
   if (worker != kNoWorker) {
     if (message.has_report()) OnReport(worker, message.report(), now);
     if (message.has_census()) census_.OnReport(worker, message.census());
@@ -161,7 +161,7 @@ absl::StatusOr<bool> Core::AcceptTelemetry(absl::StatusOr<telemetry::Document> d
       if (tenure.vacant()) return {};
       return mesh_.NameOf(WorkerId{tenure.current().worker()});
     };
-    const bool registered = mesh_.FindByName(poster) != kNoWorker;
+    const bool registered = mesh_.ledger().FindLiving(poster) != nullptr;
     status = board_.Accept(
         *std::move(document), now, owner_of,
         registered ? telemetry::Standing::kRegistered : telemetry::Standing::kUnregistered);
@@ -204,7 +204,7 @@ std::string_view Core::Phase() const {
 void Core::Advance(Instant now) {
   if (!refusal_.ok()) return;
   if (ledger_known_) {
-    for (const Roster::Arrival arrival : mesh_.roster.Admit()) Welcome(arrival, now);
+    for (const Roster::Arrival arrival : mesh_.roster.Admit(now)) Welcome(arrival, now);
     ProbeUnattached(now);
   }
   if (store_.IsIdle(now)) {

@@ -24,7 +24,9 @@ void Exits::Review(Instant now, std::vector<store::Command>& commands) {
   if (exits_.empty()) return;
 
   absl::flat_hash_set<WorkerId> holders;
-  for (const auto& [epoch, lease] : ledger_.leases()) holders.insert(WorkerId{lease.worker()});
+  for (const auto& [epoch, lease] : ledger_.leases()) {
+    holders.insert({WorkerId{lease.worker()}, WorkerId{lease.from_worker()}});
+  }
   for (auto& [worker, exit] : exits_) {
     if (exit.duty != v1::DUTY_DRAIN) continue;
     if (!ledger_.FindWorker(worker)->draining()) {

@@ -60,7 +60,6 @@ void Mesh::NoteWorker(WorkerId id, const std::optional<v1::WorkerRecord>& before
   }
   const v1::WorkerRecord& worker = *ledger_.FindWorker(id);
   if (!was_living) {
-    by_name_[worker.name()] = id;
     liveness.Add(id, now);
     briefing.OnPeerChanged(id);
     return;
@@ -74,7 +73,6 @@ void Mesh::NoteDeparture(const v1::WorkerRecord& worker, News& news) {
   const WorkerId id{worker.id()};
   if (ledger_.HasFinished(id))
     log::Info("a worker made its last save", {{"worker", worker.name()}});
-  by_name_.erase(worker.name());
   roster.Detach(id);
   liveness.Remove(id);
   briefing.Close(id);
@@ -86,11 +84,6 @@ void Mesh::NoteDeparture(const v1::WorkerRecord& worker, News& news) {
   }
   news.departed.push_back(worker.name());
   news.placement_changed = true;
-}
-
-WorkerId Mesh::FindByName(std::string_view name) const {
-  const auto found = by_name_.find(std::string(name));
-  return found == by_name_.end() ? kNoWorker : found->second;
 }
 
 const std::string& Mesh::NameOf(WorkerId worker) const {

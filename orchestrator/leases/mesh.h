@@ -3,9 +3,8 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
+#include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "orchestrator/leases/briefing.h"
 #include "orchestrator/leases/exits.h"
 #include "orchestrator/leases/liveness.h"
@@ -33,8 +32,6 @@ class Mesh {
   News Apply(const v1::LedgerChange& change, Instant now);
 
   const store::Ledger& ledger() const { return ledger_; }
-  // Among the living. kNoWorker if there is none.
-  WorkerId FindByName(std::string_view name) const;
   // Empty for a worker that is not on record.
   const std::string& NameOf(WorkerId worker) const;
   // It can be given containers.
@@ -49,7 +46,6 @@ class Mesh {
   void NoteDeparture(const v1::WorkerRecord& worker, News& news);
 
   store::Ledger ledger_;
-  absl::flat_hash_map<std::string, WorkerId> by_name_;
 
  public:
   Roster roster;

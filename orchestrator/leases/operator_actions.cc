@@ -20,6 +20,7 @@ using Assignments = std::vector<planner::Assignment>;
 absl::StatusOr<ContainerIndex> FindContainer(const Core& core, const std::string& id) {
   if (const std::optional<ContainerIndex> container = core.geometry().Find(id)) return *container;
   std::vector<std::string> known;
+  known.reserve(core.geometry().size());
   for (std::uint32_t index = 0; index < core.geometry().size(); ++index) {
     known.push_back(core.geometry().IdOf(ContainerIndex{index}));
   }
@@ -28,7 +29,7 @@ absl::StatusOr<ContainerIndex> FindContainer(const Core& core, const std::string
 }
 
 absl::StatusOr<WorkerId> FindWorker(const Core& core, const std::string& name) {
-  if (const WorkerId worker = core.mesh().FindByName(name); worker != kNoWorker) return worker;
+  if (const auto* worker = core.mesh().ledger().FindLiving(name)) return WorkerId{worker->id()};
   return absl::NotFoundError(
       absl::StrCat("there is no worker \"", name, "\"; `tessera status` lists them"));
 }

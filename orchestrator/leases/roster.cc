@@ -7,11 +7,13 @@ namespace {
 
 constexpr std::size_t kMaxWorkers = 4096;
 constexpr std::size_t kMaxAddressLength = 300;
+// Longer than a former self takes to drain, or to be found dead.
+constexpr Duration kNamePatience = std::chrono::seconds(30);
 constexpr const char* kFencedReason = "it was taken for dead, and its containers went to others";
 
 }  // namespace
 
-void Roster::OnHello(Connection connection, const v1::Hello& hello) {
+void Roster::OnHello(Connection connection, const v1::Hello& hello, Instant now) {
   if (workers_.contains(connection)) return;
   if (!IsWorkerName(hello.name())) {
     SayGoodbye(connection, v1::FAREWELL_REFUSED,
@@ -23,7 +25,7 @@ void Roster::OnHello(Connection connection, const v1::Hello& hello) {
     SayGoodbye(connection, v1::FAREWELL_REFUSED,
                "a mesh has at most " + std::to_string(kMaxWorkers) + " workers");
   } else {
-    waiting_[connection] = hello;
+    waiting_[connection] = {hello, now};
   }
 }
 
@@ -32,31 +34,35 @@ void Roster::OnClosed(Connection connection) {
   if (const auto attached = workers_.extract(connection)) connections_.erase(attached.mapped());
 }
 
-const v1::WorkerRecord* Roster::RecordOf(const v1::Hello& hello) const {
-  for (const auto& [id, worker] : ledger_.workers()) {
-    if (!worker.fenced() && worker.incarnation() == hello.incarnation() &&
-        worker.name() == hello.name() && (hello.worker() == 0 || hello.worker() == worker.id())) {
-      return &worker;
-    }
-  }
-  return nullptr;
+std::vector<Roster::Arrival> Roster::Admit(Instant now) {
+  std::vector<Arrival> arrivals;
+  absl::erase_if(waiting_, [&](const auto& entry) {
+    return Answer(entry.first, entry.second, now, arrivals);
+  });
+  return arrivals;
 }
 
-std::vector<Roster::Arrival> Roster::Admit() {
-  std::vector<Arrival> arrivals;
-  for (auto& [connection, hello] : std::exchange(waiting_, {})) {
-    const bool ledger_is_current = ledger_.world().revision() >= hello.revision();
-    const v1::WorkerRecord* record = ledger_is_current ? RecordOf(hello) : nullptr;
-    if (record != nullptr) {
-      Attach(WorkerId{record->id()}, connection);
-      arrivals.push_back({WorkerId{record->id()}, hello.worker() == 0});
-    } else if (!ledger_is_current || hello.worker() == 0) {
-      waiting_[connection] = std::move(hello);
-    } else if (!ledger_.HasFinished(WorkerId{hello.worker()})) {
+bool Roster::Answer(Connection connection, const Caller& caller, Instant now,
+                    std::vector<Arrival>& arrivals) {
+  const v1::Hello& hello = caller.hello;
+  if (ledger_.world().revision() < hello.revision()) return false;
+  const bool is_new = hello.worker() == 0;
+  const v1::WorkerRecord* holder = ledger_.FindLiving(hello.name());
+  if (holder != nullptr && holder->incarnation() == hello.incarnation() &&
+      (is_new || hello.worker() == holder->id())) {
+    Attach(WorkerId{holder->id()}, connection);
+    arrivals.push_back({WorkerId{holder->id()}, is_new});
+    return true;
+  }
+  if (!is_new) {
+    if (!ledger_.HasFinished(WorkerId{hello.worker()})) {
       SayGoodbye(connection, v1::FAREWELL_FENCED, kFencedReason);
     }
+    return true;
   }
-  return arrivals;
+  if (holder == nullptr || now - caller.since < kNamePatience) return false;
+  SayGoodbye(connection, v1::FAREWELL_REFUSED, "another worker is running under that name");
+  return true;
 }
 
 void Roster::Attach(WorkerId worker, Connection connection) {
@@ -69,25 +75,28 @@ void Roster::Attach(WorkerId worker, Connection connection) {
 }
 
 void Roster::AddRegistrations(std::vector<store::Command>& commands) const {
-  // One of a name at a time: each must be attached before the next fences it, or it would return.
-  absl::btree_map<std::string_view, const v1::Hello*> first;
-  for (const auto& [connection, hello] : waiting_) {
-    if (hello.worker() == 0) first.try_emplace(hello.name(), &hello);
-  }
-  for (const auto& [name, hello] : first) {
+  for (const auto& [connection, caller] : waiting_) {
+    const v1::Hello& hello = caller.hello;
+    if (hello.worker() != 0) continue;
+    if (const v1::WorkerRecord* holder = ledger_.FindLiving(hello.name())) {
+      // A probe cannot tell that a process has gone once its successor has bound the same address.
+      const WorkerId former_self{holder->id()};
+      if (IsAttached(former_self) || holder->seam_address() != hello.seam_address()) continue;
+      commands.emplace_back(store::command::Fence{former_self});
+    }
     v1::WorkerRecord worker;
-    worker.set_name(hello->name());
-    worker.set_incarnation(hello->incarnation());
-    worker.set_seam_address(hello->seam_address());
-    worker.set_http_address(hello->http_address());
-    worker.set_pid(hello->pid());
+    worker.set_name(hello.name());
+    worker.set_incarnation(hello.incarnation());
+    worker.set_seam_address(hello.seam_address());
+    worker.set_http_address(hello.http_address());
+    worker.set_pid(hello.pid());
     commands.emplace_back(store::command::Register{std::move(worker)});
   }
 }
 
 void Roster::TurnAwayNewcomers() {
   absl::erase_if(waiting_, [&](const auto& entry) {
-    if (entry.second.worker() != 0) return false;
+    if (entry.second.hello.worker() != 0) return false;
     SayGoodbye(entry.first, v1::FAREWELL_NOT_NEEDED, "the world has been stopped");
     return true;
   });
@@ -109,7 +118,7 @@ WorkerId Roster::WorkerOn(Connection connection) const {
 
 bool Roster::HasNewcomer(Connection connection) const {
   const auto found = waiting_.find(connection);
-  return found != waiting_.end() && found->second.worker() == 0;
+  return found != waiting_.end() && found->second.hello.worker() == 0;
 }
 
 void Roster::Send(WorkerId worker, const v1::AttendResponse& message) const {

@@ -22,12 +22,13 @@ class Roster {
 
   Roster(Port& port, const store::Ledger& ledger) : port_(port), ledger_(ledger) {}
 
-  void OnHello(Connection connection, const v1::Hello& hello);
+  void OnHello(Connection connection, const v1::Hello& hello, Instant now);
   void OnClosed(Connection connection);
 
   // Attaches the waiting workers that the ledger lists, and turns away those that it has fenced.
-  std::vector<Arrival> Admit();
-  // For the others that wait.
+  std::vector<Arrival> Admit(Instant now);
+  // For the others that wait. A name passes on only once its holder is fenced: a Hello can be a
+  // dead process's last words, and must not unseat its successor.
   void AddRegistrations(std::vector<store::Command>& commands) const;
   void TurnAwayNewcomers();
 
@@ -42,13 +43,20 @@ class Roster {
   void Send(WorkerId worker, const v1::AttendResponse& message) const;
 
  private:
-  const v1::WorkerRecord* RecordOf(const v1::Hello& hello) const;
+  struct Caller {
+    v1::Hello hello;
+    Instant since;
+  };
+
+  // Returns false if the caller must go on waiting.
+  bool Answer(Connection connection, const Caller& caller, Instant now,
+              std::vector<Arrival>& arrivals);
   void Attach(WorkerId worker, Connection connection);
   void SayGoodbye(Connection connection, v1::Farewell farewell, const std::string& reason);
 
   Port& port_;
   const store::Ledger& ledger_;
-  absl::btree_map<Connection, v1::Hello> waiting_;
+  absl::btree_map<Connection, Caller> waiting_;
   absl::flat_hash_map<Connection, WorkerId> workers_;
   absl::flat_hash_map<WorkerId, Connection> connections_;
 };

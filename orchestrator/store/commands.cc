@@ -31,14 +31,7 @@ class Executor {
       StartAgain();
     }
     v1::WorkerRecord worker = registration.worker;
-    WorkerId former_self = kNoWorker;
-    for (const auto& [id, other] : ledger_.workers()) {
-      if (other.fenced() || other.name() != worker.name()) continue;
-      if (other.incarnation() == worker.incarnation()) return absl::OkStatus();
-      former_self = id;
-    }
-    if (former_self != kNoWorker) transaction_.Fence(former_self);
-
+    if (ledger_.FindLiving(worker.name()) != nullptr) return absl::OkStatus();
     v1::WorldRecord& world = transaction_.EditWorld();
     world.set_last_worker(world.last_worker() + 1);
     worker.set_id(world.last_worker());

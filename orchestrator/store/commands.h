@@ -21,7 +21,7 @@ struct Adopt {
   std::shared_ptr<const v1::WorldSpec> spec;
 };
 
-// Records a new worker, and fences any other of its name. A stopped world starts again.
+// Records a new worker, unless a living one has its name. A stopped world starts again.
 struct Register {
   v1::WorkerRecord worker;
 };

@@ -9,6 +9,11 @@ const v1::WorkerRecord* Ledger::FindWorker(WorkerId worker) const {
   return found == workers_.end() ? nullptr : &found->second;
 }
 
+const v1::WorkerRecord* Ledger::FindLiving(const std::string& name) const {
+  const auto found = living_by_name_.find(name);
+  return found == living_by_name_.end() ? nullptr : FindWorker(found->second);
+}
+
 const v1::LeaseRecord* Ledger::FindLease(Epoch epoch) const {
   const auto found = leases_.find(epoch);
   return found == leases_.end() ? nullptr : &found->second;
@@ -55,6 +60,20 @@ void Ledger::Apply(const v1::LedgerChange& change) {
   for (const v1::LeaseRecord& lease : change.leases()) Put(lease);
   for (const std::uint64_t worker : change.removed_workers()) Remove(WorkerId{worker});
   for (const std::uint64_t epoch : change.removed_leases()) Remove(Epoch{epoch});
+}
+
+void Ledger::Put(const v1::WorkerRecord& worker) {
+  const WorkerId id{worker.id()};
+  Remove(id);
+  workers_[id] = worker;
+  if (!worker.fenced()) living_by_name_[worker.name()] = id;
+}
+
+void Ledger::Remove(WorkerId worker) {
+  const auto removed = workers_.extract(worker);
+  if (!removed) return;
+  const auto named = living_by_name_.find(removed.mapped().name());
+  if (named != living_by_name_.end() && named->second == worker) living_by_name_.erase(named);
 }
 
 void Ledger::Put(const v1::LeaseRecord& lease) {

@@ -1,7 +1,7 @@
 // The durable record of workers and leases, held in memory.
 #pragma once
 
-#include <vector>
+#include <string>
 
 #include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_map.h"
@@ -43,6 +43,7 @@ class Ledger {
   const absl::node_hash_map<Epoch, v1::LeaseRecord>& leases() const { return leases_; }
 
   const v1::WorkerRecord* FindWorker(WorkerId worker) const;
+  const v1::WorkerRecord* FindLiving(const std::string& name) const;
   const v1::LeaseRecord* FindLease(Epoch epoch) const;
   Tenure TenureOf(ContainerIndex container) const;
 
@@ -55,14 +56,15 @@ class Ledger {
   void Apply(const v1::LedgerChange& change);
 
   v1::WorldRecord& mutable_world() { return world_; }
-  void Put(const v1::WorkerRecord& worker) { workers_[WorkerId{worker.id()}] = worker; }
+  void Put(const v1::WorkerRecord& worker);
   void Put(const v1::LeaseRecord& lease);
-  void Remove(WorkerId worker) { workers_.erase(worker); }
+  void Remove(WorkerId worker);
   void Remove(Epoch epoch);
 
  private:
   v1::WorldRecord world_;
   absl::btree_map<WorkerId, v1::WorkerRecord> workers_;
+  absl::flat_hash_map<std::string, WorkerId> living_by_name_;
   absl::node_hash_map<Epoch, v1::LeaseRecord> leases_;
   // In ascending order.
   absl::flat_hash_map<ContainerIndex, absl::InlinedVector<Epoch, 2>> epochs_;

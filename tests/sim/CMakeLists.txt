@@ -10,3 +10,7 @@ set_target_properties(tessera_simulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BA
 add_executable(simulate main.cc)
 target_link_libraries(simulate PRIVATE tessera_simulator)
 set_target_properties(simulate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+tessera_test(sim_test
+  SOURCES failure_test.cc operation_test.cc seeds_test.cc
+  LIBRARIES tessera_simulator)

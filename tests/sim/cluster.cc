@@ -65,6 +65,7 @@ Cluster::Cluster(Setup setup)
 }
 
 void Cluster::Fail(std::string checker, std::string message) {
+  if (!setup_.only_checker.empty() && checker != setup_.only_checker) return;
   if (!failure_) failure_ = {std::move(checker), std::move(message), timeline_.now()};
 }
 
@@ -117,7 +118,7 @@ void Cluster::Conclude() {
   const auto has_settled = [&] {
     const v1::WorldRecord& world = stored_.ledger.world();
     const std::uint64_t latest = world.fences() + world.last_worker();
-    if (std::exchange(turnover, latest) != latest) since = timeline_.now();
+    if (std::exchange(turnover, latest) != latest || !leader().is_alive()) since = timeline_.now();
     return timeline_.now() - since > lasting && IsSettled();
   };
   if (!RunUntil(has_settled)) Fail("settles", "the mesh did not settle within a minute");

@@ -77,7 +77,7 @@ void OrchestratorProcess::OnSave(WorkerProcess& worker, Stream& stream,
                                  std::shared_ptr<const v1::SaveRequest> save) {
   Persist(worker, stream, [this, save = std::move(save)] {
     absl::StatusOr<v1::SaveResponse> result = store_->Save(*save, [this] {
-      if (dies_during_save_) Kill();
+      if (Now() < doomed_until_) Kill();
       RunLedgerWrite();
     });
     After(0s, [this, status = result.status()] { core_->OnSaved(status, Now()); });

@@ -24,8 +24,8 @@ class OrchestratorProcess final : public Process, private orchestrator::Port {
   orchestrator::Core* core() { return core_.get(); }
 
   void Kill();
-  // Dies between two transactions of the next large save.
-  void KillDuringSave() { dies_during_save_ = true; }
+  // Dies between two transactions of the next large save, if one comes within two seconds.
+  void KillDuringSave() { doomed_until_ = Now() + std::chrono::seconds(2); }
 
   // For a worker's process, at this end of a stream.
   void OnControl(WorkerProcess& worker, Stream& stream, const v1::AttendRequest& message);
@@ -56,7 +56,7 @@ class OrchestratorProcess final : public Process, private orchestrator::Port {
   std::map<orchestrator::Connection, Caller> callers_;
   Task ledger_write_;
   Instant store_busy_until_{};
-  bool dies_during_save_ = false;
+  Instant doomed_until_{};
 };
 
 }  // namespace tessera::sim

@@ -48,6 +48,8 @@ struct Setup {
   bool standby = false;
   std::size_t max_unsaved_handovers = 1'000'000;
   Sabotage sabotage = Sabotage::kNone;
+  // A broken rule upsets several checkers. If this is set, only the one of that name is heard.
+  std::string only_checker;
 };
 
 }  // namespace tessera::sim

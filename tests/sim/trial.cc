@@ -40,10 +40,11 @@ std::vector<Fault> ChooseFaults(Random& random) {
 
 }  // namespace
 
-TrialResult RunTrial(std::uint64_t seed, Sabotage sabotage) {
+TrialResult RunTrial(std::uint64_t seed, Sabotage sabotage, const std::string& only_checker) {
   Random random = Random(seed).Fork(1);
   Setup setup = ChooseSetup(seed, random);
   setup.sabotage = sabotage;
+  setup.only_checker = only_checker;
   const std::vector<Fault> faults = ChooseFaults(random);
   const double mean_gap_seconds = random.Uniform(0.2, 2);
 

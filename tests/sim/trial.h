@@ -15,7 +15,8 @@ struct TrialResult {
   std::string story;
 };
 
-TrialResult RunTrial(std::uint64_t seed, Sabotage sabotage = Sabotage::kNone);
+TrialResult RunTrial(std::uint64_t seed, Sabotage sabotage = Sabotage::kNone,
+                     const std::string& only_checker = "");
 
 // Names the checker, and the command that replays the seed.
 std::string Describe(const Failure& failure, std::uint64_t seed);

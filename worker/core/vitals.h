@@ -3,10 +3,10 @@
 
 #include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <utility>
 #include <vector>
 
-#include "absl/synchronization/mutex.h"
 #include "common/ids.h"
 #include "common/time.h"
 #include "worker/sim/simulation.h"
@@ -25,12 +25,12 @@ class Vitals {
   };
 
   void Set(Reading reading) {
-    const absl::MutexLock lock(&mutex_);
+    const std::lock_guard lock(mutex_);
     reading_ = std::move(reading);
   }
 
   Reading Get() const {
-    const absl::MutexLock lock(&mutex_);
+    const std::lock_guard lock(mutex_);
     return reading_;
   }
 
@@ -40,8 +40,8 @@ class Vitals {
   std::atomic<std::int64_t> crashed_container = kNoGameCode;
 
  private:
-  mutable absl::Mutex mutex_;
-  Reading reading_ ABSL_GUARDED_BY(mutex_);
+  mutable std::mutex mutex_;
+  Reading reading_;
 };
 
 }  // namespace tessera::worker

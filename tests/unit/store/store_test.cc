@@ -1,0 +1,307 @@
+// The store's rules for leases, saves and recovery, on each engine.
+#include "orchestrator/store/store.h"
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "common/config/world_file.h"
+#include "orchestrator/store/events/event_log.h"
+#include "orchestrator/store/export.h"
+#include "tests/unit/mesh/batches.h"
+#include "tests/unit/sql/store_fixture.h"
+
+namespace tessera::store {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::Pair;
+
+constexpr ContainerIndex kWest{0};
+constexpr ContainerIndex kMiddle{1};
+constexpr ContainerIndex kEast{2};
+
+command::Adopt AdoptionOf(const std::vector<std::string>& overrides = {}) {
+  const char* world = "[grid]\ncell_size = [10, 10, 10]\ncells = [3, 1, 1]\n";
+  return {std::make_shared<v1::WorldSpec>(Must(ParseWorldFile(world, "test", overrides)).world())};
+}
+
+// Three workers with a container each. Entity 1 is seeded in the west, which belongs to `a_`.
+class StoreTest : public StoreFixture {
+ protected:
+  StoreTest() {
+    Reopen();
+    Apply({AdoptionOf()});
+    a_ = Register("a");
+    b_ = Register("b");
+    c_ = Register("c");
+    Commit(SeedOf(a_, {{.id = 1, .x = 5}}));
+    Apply({command::Grant{kWest, a_}, command::Grant{kMiddle, b_}, command::Grant{kEast, c_}});
+  }
+
+  void Reopen() {
+    store_ = std::make_unique<Store>(
+        *writer_, StoreOptions{.event_interval = std::chrono::minutes(15),
+                               .step_bytes = 1,
+                               .wall_clock = [] { return std::chrono::system_clock::now(); },
+                               .on_change = [this](const auto& change) { ledger_.Apply(change); }});
+  }
+
+  void Apply(const std::vector<Command>& commands) { ASSERT_THAT(store_->Apply(commands), IsOk()); }
+
+  WorkerId Register(const std::string& name) {
+    v1::WorkerRecord worker;
+    worker.set_name(name);
+    Apply({command::Register{worker}});
+    return WorkerId{ledger_.FindLiving(name)->id()};
+  }
+
+  Epoch EpochOf(ContainerIndex container) {
+    return Epoch{ledger_.TenureOf(container).current().epoch()};
+  }
+
+  v1::SaveRequest NextSave(WorkerId worker) {
+    v1::SaveRequest save;
+    save.set_worker(Raw(worker));
+    save.set_sequence(ledger_.FindWorker(worker)->save_sequence() + 1);
+    save.set_fences(ledger_.world().fences());
+    return save;
+  }
+
+  v1::SaveRequest SeedOf(WorkerId worker, const std::vector<TestEntity>& entities) {
+    v1::SaveRequest save = NextSave(worker);
+    save.set_seeds(true);
+    v1::SeedImage& image = *save.add_seed();
+    image.set_entities(entities.size());
+    image.set_batch(BatchOf(kWest, entities).SerializeAsString());
+    return save;
+  }
+
+  // By the container's owner, with these entities in it.
+  v1::SaveRequest ImageOf(ContainerIndex container, const std::vector<TestEntity>& entities) {
+    v1::SaveRequest save = NextSave(WorkerId{ledger_.TenureOf(container).current().worker()});
+    v1::ImageUpdate& image = *save.add_images();
+    image.set_epoch(Raw(EpochOf(container)));
+    image.set_whole(true);
+    image.set_batch(BatchOf(container, entities).SerializeAsString());
+    save.set_entities_written(entities.size());
+    return save;
+  }
+
+  // Entity 1 has left the west for the middle.
+  v1::SaveRequest DepartureToB() {
+    v1::SaveRequest save = ImageOf(kWest, {});
+    *save.mutable_journal()->add_departures() =
+        DepartureOf(a_, b_, BatchOf(kMiddle, {{.id = 1, .hops = 1}}));
+    return save;
+  }
+
+  // Entity 1 has arrived, and is there still unless it was despawned.
+  v1::SaveRequest ArrivalIn(ContainerIndex container, Hops hops, bool despawned = false) {
+    v1::SaveRequest save = ImageOf(container, std::vector(despawned ? 0 : 1, TestEntity{1, hops}));
+    save.mutable_journal()->add_arrived_ids(1);
+    save.mutable_journal()->add_arrived_hops(hops);
+    return save;
+  }
+
+  absl::StatusOr<v1::SaveResponse> Try(const v1::SaveRequest& save) {
+    return store_->Save(save, [] {});
+  }
+  v1::SaveResponse Commit(const v1::SaveRequest& save) { return Must(Try(save)); }
+
+  void Crash(const std::vector<WorkerId>& workers) {
+    for (const WorkerId worker : workers) Apply({command::Fence{worker}});
+    for (const WorkerId worker : {a_, b_, c_}) {
+      if (ledger_.IsLiving(worker)) Commit(NextSave(worker));
+    }
+    Apply({command::Recover{}});
+  }
+
+  std::multimap<std::uint64_t, ContainerIndex> Saved() {
+    std::multimap<std::uint64_t, ContainerIndex> saved;
+    const auto note = [&](ContainerIndex container, const v1::EntityBlock& block, std::size_t row) {
+      saved.emplace(Raw(IdAt(block, row)), container);
+      return absl::OkStatus();
+    };
+    EXPECT_THAT(writer_->Read([&] { return VisitSavedEntities(*writer_, note); }), IsOk());
+    return saved;
+  }
+
+  std::size_t EventCount() { return Must(ReadEvents(*writer_, std::nullopt, 100)).size(); }
+
+  Ledger ledger_;
+  std::unique_ptr<Store> store_;
+  WorkerId a_{};
+  WorkerId b_{};
+  WorkerId c_{};
+};
+
+TEST_P(StoreTest, SeedsOnce) {
+  Commit(SeedOf(b_, {{.id = 2}}));
+  EXPECT_THAT(Saved(), ElementsAre(Pair(1, kWest)));
+  EXPECT_EQ(ledger_.world().period().entities_written(), 1);
+}
+
+TEST_P(StoreTest, GrantsAContainerToOneWorkerAndAgainOnlyUnderAHigherEpoch) {
+  const Epoch first = EpochOf(kWest);
+  Apply({command::Grant{kWest, b_}});
+  EXPECT_EQ(EpochOf(kWest), first);
+  Crash({a_});
+  Reopen();
+  Apply({command::Grant{kWest, b_}});
+  EXPECT_GT(EpochOf(kWest), first);
+
+  v1::LoadRequest load;
+  load.set_worker(Raw(b_));
+  load.add_epochs(Raw(EpochOf(kWest)));
+  EXPECT_EQ(Must(store_->Load(load)).images(0).batches_size(), 1);
+  load.set_epochs(0, Raw(first));
+  EXPECT_TRUE(absl::IsFailedPrecondition(store_->Load(load).status()));
+}
+
+TEST_P(StoreTest, RefusesSavesFromAFencedWorkerUnderAnothersEpochOrOutOfSequence) {
+  v1::SaveRequest theft = ImageOf(kWest, {});
+  theft.set_worker(Raw(b_));
+  theft.set_sequence(1);
+  EXPECT_THAT(Try(theft).status(), FailsWith(absl::StatusCode::kFailedPrecondition, "epoch"));
+
+  v1::SaveRequest save = ImageOf(kWest, {});
+  save.set_sequence(9);
+  EXPECT_THAT(Try(save).status(), FailsWith(absl::StatusCode::kInvalidArgument, "was due"));
+
+  save = ImageOf(kWest, {});
+  Apply({command::Fence{a_}});
+  EXPECT_THAT(Try(save).status(), FailsWith(absl::StatusCode::kFailedPrecondition, "fenced"));
+  EXPECT_THAT(Saved(), ElementsAre(Pair(1, kWest)));
+}
+
+TEST_P(StoreTest, CountsARepeatedSaveOnce) {
+  const v1::SaveRequest save = ImageOf(kWest, {{.id = 1}, {.id = 2}});
+  Commit(save);
+  Reopen();
+  EXPECT_EQ(Commit(save).sequence(), save.sequence());
+  EXPECT_EQ(ledger_.world().period().entities_written(), 3);
+}
+
+TEST_P(StoreTest, ALargeSaveThatIsFencedBetweenItsStepsLeavesNothing) {
+  Crash({b_});
+  Apply({command::Grant{kMiddle, a_}});
+  v1::SaveRequest save = ImageOf(kWest, {{.id = 7}});
+  *save.add_images() = ImageOf(kMiddle, {{.id = 8}}).images(0);
+  const auto result = store_->Save(save, [&] { Apply({command::Fence{a_}}); });
+  EXPECT_TRUE(absl::IsFailedPrecondition(result.status()));
+  EXPECT_THAT(Saved(), ElementsAre(Pair(1, kWest)));
+  Apply({});
+  EXPECT_EQ(CountBlobs(*writer_), 1);
+}
+
+TEST_P(StoreTest, RecoversOnlyOnceEveryLivingWorkerHasSavedSinceTheFence) {
+  Apply({command::Fence{a_}});
+  Commit(NextSave(b_));
+  Apply({command::Recover{}});
+  EXPECT_FALSE(ledger_.TenureOf(kWest).vacant());
+  Commit(NextSave(c_));
+  Apply({command::Recover{}});
+  EXPECT_TRUE(ledger_.TenureOf(kWest).vacant());
+}
+
+TEST_P(StoreTest, KeepsAnEntityWhoseReceiverDiedBeforeSavingIt) {
+  Commit(DepartureToB());
+  Crash({b_});
+  EXPECT_THAT(Saved(), ElementsAre(Pair(1, kMiddle)));
+  EXPECT_EQ(ledger_.TenureOf(kMiddle).current().entities(), 1);
+}
+
+TEST_P(StoreTest, DoesNotRestoreAnEntityThatWentOnAlongAChain) {
+  Commit(ArrivalIn(kEast, 2));
+  Crash({a_, b_});
+  EXPECT_THAT(Saved(), ElementsAre(Pair(1, kEast)));
+  Crash({c_});
+  EXPECT_THAT(Saved(), ElementsAre(Pair(1, kEast)));
+}
+
+TEST_P(StoreTest, DeliversToALivingOwnerWhatADeadSenderHadSavedButNotSent) {
+  Commit(DepartureToB());
+  Crash({a_});
+  const v1::SaveResponse offer = Commit(NextSave(b_));
+  ASSERT_EQ(offer.deliveries_size(), 1);
+  EXPECT_THAT(Saved(), ElementsAre(Pair(1, kMiddle)));
+
+  v1::SaveRequest taken = ArrivalIn(kMiddle, 1);
+  taken.set_last_delivery(offer.last_delivery());
+  EXPECT_THAT(Commit(taken).deliveries(), IsEmpty());
+  EXPECT_THAT(Saved(), ElementsAre(Pair(1, kMiddle)));
+}
+
+TEST_P(StoreTest, ASavedDeletionOutlastsAnyNumberOfSavesWhileAStaleCopyRemains) {
+  Commit(ArrivalIn(kMiddle, 1, /*despawned=*/true));
+  for (int round = 0; round < 10; ++round) {
+    Commit(NextSave(b_));
+    Commit(NextSave(c_));
+  }
+  Crash({a_, b_, c_});
+  EXPECT_THAT(Saved(), IsEmpty());
+}
+
+TEST_P(StoreTest, AnnouncesShutdownWithTheLastOfTheLastSavesAndNotOnADrain) {
+  const auto finish = [&](WorkerId worker) {
+    v1::SaveRequest save = NextSave(worker);
+    save.set_last(true);
+    Commit(save);
+    Commit(save);
+  };
+  finish(a_);
+  Apply({command::Stop{}});
+  finish(b_);
+  EXPECT_EQ(EventCount(), 0);
+  finish(c_);
+  Apply({command::Recover{}, command::Stop{}});
+  EXPECT_EQ(EventCount(), 1);
+}
+
+TEST_P(StoreTest, AStopThatLosesAWorkerAnnouncesNothing) {
+  Apply({command::Stop{}});
+  Crash({a_, b_, c_});
+  EXPECT_EQ(ledger_.world().phase(), v1::WORLD_PHASE_STOPPED_UNSAVED);
+  EXPECT_EQ(EventCount(), 0);
+}
+
+TEST_P(StoreTest, NeverReservesABlockOfIdsTwice) {
+  std::set<std::uint64_t> blocks;
+  for (const auto& [id, worker] : ledger_.workers()) blocks.insert(worker.id_block());
+  v1::SaveRequest save = NextSave(a_);
+  save.set_id_block(ledger_.FindWorker(a_)->id_block());
+  blocks.insert(Commit(save).id_block());
+  Crash({a_});
+  Reopen();
+  blocks.insert(ledger_.FindWorker(Register("a"))->id_block());
+  EXPECT_EQ(blocks.size(), 5);
+}
+
+TEST_P(StoreTest, AChangedGeometryRehomesEveryEntity) {
+  Commit(ImageOf(kEast, {{.id = 2, .x = 21}, {.id = 3, .x = 29}}));
+  Crash({a_, b_, c_});
+  Apply({AdoptionOf({"world.tick_hz=30"})});
+  EXPECT_EQ(ledger_.world().geometry_version(), 1);
+  Apply({AdoptionOf({"grid.cell_size=[4,10,10]", "grid.cells=[7,1,1]"})});
+  EXPECT_EQ(ledger_.world().geometry_version(), 2);
+  EXPECT_THAT(Saved(), ElementsAre(Pair(1, ContainerIndex{1}), Pair(2, ContainerIndex{5}),
+                                   Pair(3, ContainerIndex{6})));
+}
+
+TEST_P(StoreTest, ExportsALineForEachEntity) {
+  std::string lines;
+  const auto write = [&](const std::string& more) {
+    lines += more;
+    return absl::OkStatus();
+  };
+  ASSERT_THAT(ExportSave(*Must(OpenReader(url_)), write), IsOk());
+  EXPECT_EQ(lines, R"({"id":"1","kind":"thing","container":"cell_0_0_0","position":[5,1,1]})"
+                   "\n");
+}
+
+INSTANTIATE_TEST_SUITE_P(Engines, StoreTest, testing::ValuesIn(kEngines));
+
+}  // namespace
+}  // namespace tessera::store
