@@ -21,6 +21,8 @@ using Clock = std::chrono::steady_clock;
 constexpr int kWorkers = 3;
 constexpr int kWalkers = 50000;
 constexpr int kHeavyWalkers = 250000;
+// For what the leader had already sent to reach the server.
+constexpr Duration kCatchTime = std::chrono::milliseconds(10);
 
 constexpr const char* kOpenSaves =
     "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database()"
@@ -60,22 +62,29 @@ class Trial {
     mesh.UseOrchestrators({standby});
   }
 
-  void AwaitOpenSave() const {
+  // Leaves the leader stopped within a save's transaction, so that the fault is sure to meet one.
+  void CatchInTransaction() const {
     store::PostgresSession session(url_, std::chrono::seconds(10));
     e2e::Must(session.Connect());
-    const Instant give_up = Clock::now() + e2e::kPatience;
-    while (e2e::Must(session.RunForInteger(kOpenSaves)) == 0) {
-      if (Clock::now() > give_up) throw std::runtime_error("no save was seen in progress");
+    for (const Instant give_up = Clock::now() + e2e::kPatience; Clock::now() < give_up;) {
+      if (e2e::Must(session.RunForInteger(kOpenSaves)) == 0) continue;
+      leader_->Signal(SIGSTOP);
+      std::this_thread::sleep_for(kCatchTime);
+      if (e2e::Must(session.RunForInteger(kOpenSaves)) > 0) return;
+      leader_->Signal(SIGCONT);
     }
+    throw std::runtime_error("no save was caught in progress");
   }
 
   // Until the standby leads, and every worker has come to it and confirmed its leases.
-  double TimeFailover(Fault fault) {
-    const Instant began = Clock::now();
+  double TimeFailover(Fault fault, bool mid_transaction) {
+    if (mid_transaction) CatchInTransaction();
+    const Instant began = Clock::now() - (mid_transaction ? kCatchTime : Duration::zero());
     if (fault == Fault::kKill) leader_->Signal(SIGKILL);
     if (fault == Fault::kPause) leader_->Signal(SIGSTOP);
     to_store_.SetSilent(fault == Fault::kPartition || fault == Fault::kStorePartition);
     from_workers_->SetSilent(fault == Fault::kPartition);
+    if (fault != Fault::kPause) leader_->Signal(SIGCONT);
     mesh_.AwaitSettled(kWorkers);
     const double seconds = ToSeconds(Clock::now() - began);
     mesh_.AwaitSaves(1);
@@ -108,8 +117,7 @@ void Measure(const Case& chosen, int trials, Figures& figures) {
       const double skipped_before = trial.TicksSkipped();
       // So that trials meet every part of the second between two saves.
       std::this_thread::sleep_for(FromSeconds(static_cast<double>(number) / trials));
-      if (chosen.mid_transaction) trial.AwaitOpenSave();
-      seconds.push_back(trial.TimeFailover(chosen.fault));
+      seconds.push_back(trial.TimeFailover(chosen.fault, chosen.mid_transaction));
       ticks_skipped.push_back(trial.TicksSkipped() - skipped_before);
     });
   }
