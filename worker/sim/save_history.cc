@@ -1,7 +1,5 @@
 #include "worker/sim/save_history.h"
 
-#include "absl/container/flat_hash_set.h"
-#include "absl/strings/str_cat.h"
 #include "common/entity_block.h"
 #include "common/status.h"
 #include "worker/sim/batch_writer.h"
@@ -11,37 +9,6 @@ namespace {
 
 // A delta this near the size of a whole batch is not worth lengthening the chain for.
 constexpr double kLargeDeltaShare = 0.75;
-
-absl::StatusOr<std::vector<v1::Batch>> Parse(std::span<const std::string> saved) {
-  std::vector<v1::Batch> batches(saved.size());
-  for (std::size_t index = 0; index < saved.size(); ++index) {
-    if (!batches[index].ParseFromString(saved[index])) {
-      return absl::DataLossError(
-          absl::StrCat("saved batch ", index + 1, " of ", saved.size(), " cannot be parsed"));
-    }
-    TESSERA_RETURN_IF_ERROR(Validate(batches[index]));
-  }
-  return batches;
-}
-
-// Leaves each entity only in the last batch that holds it, and in none if it was removed later.
-void DropSuperseded(std::span<v1::Batch> batches) {
-  absl::flat_hash_set<EntityId> superseded;
-  for (std::size_t later = batches.size(); later-- > 1;) {
-    for (const std::uint64_t id : batches[later].removed()) superseded.insert(EntityId{id});
-    for (const v1::EntityBlock& block : batches[later].blocks()) {
-      for (std::size_t row = 0; row < RowCount(block); ++row) superseded.insert(IdAt(block, row));
-    }
-    v1::Batch& earlier = batches[later - 1];
-    v1::Batch kept;
-    for (const v1::EntityBlock& block : earlier.blocks()) {
-      for (std::size_t row = 0; row < RowCount(block); ++row) {
-        if (!superseded.contains(IdAt(block, row))) AppendRow(block, row, kept);
-      }
-    }
-    earlier.mutable_blocks()->Swap(kept.mutable_blocks());
-  }
-}
 
 bool IsSaved(const Table& table) { return !table.layout().header.transient(); }
 
@@ -62,11 +29,8 @@ struct SaveHistory::Delta {
 };
 
 absl::Status SaveHistory::Restore(std::span<const std::string> saved, Contents& contents) {
-  TESSERA_ASSIGN_OR_RETURN(std::vector<v1::Batch> batches, Parse(saved));
-  DropSuperseded(batches);
-  for (const v1::Batch& batch : batches) {
-    for (const v1::EntityBlock& block : batch.blocks()) outdated_ |= contents.Add(block);
-  }
+  TESSERA_ASSIGN_OR_RETURN(const v1::Batch image, FoldImage(saved));
+  for (const v1::EntityBlock& block : image.blocks()) outdated_ |= contents.Add(block);
   contents.SettleArrivals();
 
   std::vector<std::uint32_t> already_saved;

@@ -135,7 +135,7 @@ TEST_F(SnapshotTest, DamagedSaveOpensNothing) {
   uneven.mutable_blocks(0)->clear_hops();
   world_->Prepare(kEast);
   EXPECT_THAT(MessageOf(world_->Open(kEast, std::vector<std::string>{good, "\xff\xff"})),
-              HasSubstr("saved batch 2 of 2 cannot be parsed"));
+              HasSubstr("a saved batch cannot be read"));
   EXPECT_THAT(MessageOf(world_->Open(kEast, std::vector{uneven.SerializeAsString()})),
               HasSubstr("differ in length"));
   EXPECT_EQ(world_->Sample().size(), 2);
