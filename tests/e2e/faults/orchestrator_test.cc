@@ -76,6 +76,19 @@ TEST_F(StandbyTest, TakesOverFromALeaderThatIsKilled) {
   ExpectEachEventOnceUntilTheWorldStops();
 }
 
+TEST_F(StandbyTest, OutlivesAStopAndResumesTheWorldWhenWorkersCome) {
+  Tessera({"stop"});
+  for (Process* process : {leader_, &worker(1), &worker(2), follower_}) {
+    EXPECT_EQ(process->AwaitExit(), 0);
+  }
+  EXPECT_THAT(Lines(follower_->Output()).back(), HasSubstr("shutdown"));
+
+  StartWorker("w1");
+  StartWorker("w2");
+  AwaitSettled(2);
+  ExpectSameEntities();
+}
+
 TEST_F(StandbyTest, TakesOverFromAPausedLeaderWhichWritesNothingWhenItWakes) {
   leader_->Signal(SIGSTOP);
   // A write that awaits the old leader alone, in its socket.

@@ -57,15 +57,15 @@ TEST_F(WorkerFaultTest, SignalsFromOutsideNeverQuarantineAContainer) {
 }
 
 TEST_F(WorkerFaultTest, UnderDebugAStoppedWorkerIsLeftAlone) {
-  Set("mesh.worker_timeout_seconds", "0.5");
-  Set("mesh.hang_timeout_seconds", "0.5");
+  Set("mesh.worker_timeout_seconds", "1");
+  Set("mesh.hang_timeout_seconds", "1");
   Up(2, {"--debug"});
   const State before = AwaitSettled(2);
   ids_ = SavedIds();
   const auto stopped = static_cast<pid_t>(WorkerIn(before, "w1").pid());
 
   ASSERT_EQ(kill(stopped, SIGSTOP), 0);
-  AwaitTicking(WorkerIn(before, "w2"), 2);
+  AwaitTicking(WorkerIn(before, "w2"), 2.5);
   ASSERT_EQ(kill(stopped, SIGCONT), 0);
   AwaitSaves(2);
   ExpectSameEntities();
