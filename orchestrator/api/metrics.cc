@@ -29,10 +29,10 @@ void WriteWorkers(const Core& core, const v1::GetStateResponse& state, Instant n
                  ToSeconds(summary->age), labels);
     }
   }
-  for (const char* cause : {"crashed", "exited", "silent", "hung", "not-saving"}) {
-    const auto fences = core.counts().fences.find(cause);
+  for (std::size_t cause = 0; cause < kCauseNames.size(); ++cause) {
     sink.Counter("tessera_fences_total", "Workers taken for dead.",
-                 fences == core.counts().fences.end() ? 0 : fences->second, {{"cause", cause}});
+                 core.fencing().CountOf(static_cast<Cause>(cause)),
+                 {{"cause", kCauseNames[cause]}});
   }
 }
 
@@ -50,7 +50,7 @@ void WritePlacement(const Core& core, const v1::GetStateResponse& state, Metrics
              state.imbalance());
   sink.Gauge("tessera_moves_in_progress", "Moves that have begun and not ended.",
              state.moves_size());
-  const MoveCounts& moves = core.mesh().moves.counts();
+  const MoveCounts& moves = core.mesh().moves().counts();
   const char* ended = "Moves that have ended.";
   sink.Counter("tessera_moves_total", ended, moves.completed, {{"outcome", "completed"}});
   sink.Counter("tessera_moves_total", ended, moves.abandoned, {{"outcome", "abandoned"}});
@@ -61,9 +61,9 @@ void WriteCore(const Core& core, Instant now, MetricsSink& sink) {
   WriteWorkers(core, state, now, sink);
   WritePlacement(core, state, sink);
   const char* documents = "Telemetry documents posted.";
-  sink.Counter("tessera_telemetry_documents_total", documents, core.counts().documents_accepted,
+  sink.Counter("tessera_telemetry_documents_total", documents, core.documents().accepted,
                {{"outcome", "accepted"}});
-  sink.Counter("tessera_telemetry_documents_total", documents, core.counts().documents_refused,
+  sink.Counter("tessera_telemetry_documents_total", documents, core.documents().refused,
                {{"outcome", "refused"}});
   sink.Gauge("tessera_store_healthy", "1 while the store takes writes.",
              state.store_error().empty() ? 1 : 0);

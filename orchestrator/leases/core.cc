@@ -52,30 +52,32 @@ Core::Core(Port& port, CoreOptions options, const Geometry& geometry,
       scheduler_(mesh_, board_, geometry, std::move(balancer),
                  {.interval = FromSeconds(config().planner().interval_seconds()),
                   .expected_workers = options_.expected_workers}),
-      census_(mesh_.ledger(), mesh_.roster) {}
+      census_(mesh_.ledger(), mesh_.roster()),
+      fencing_(mesh_, geometry),
+      stopping_(mesh_.ledger(), store_) {}
 
 void Core::OnMessage(Connection connection, const v1::AttendRequest& message, Instant now) {
-  const WorkerId worker = mesh_.roster.WorkerOn(connection);
-  mesh_.liveness.OnHeard(worker, now);
+  const WorkerId worker = mesh_.roster().WorkerOn(connection);
+  mesh_.liveness().OnHeard(worker, now);
   if (message.has_heartbeat()) {
     OnHeartbeat(connection, message.heartbeat(), now);
     return;
   }
-  if (message.has_hello()) mesh_.roster.OnHello(connection, message.hello(), now);
+  if (message.has_hello()) mesh_.roster().OnHello(connection, message.hello(), now);
   if (worker != kNoWorker) {
     if (message.has_report()) OnReport(worker, message.report(), now);
     if (message.has_census()) census_.OnReport(worker, message.census());
     if (message.has_crash()) {
-      mesh_.liveness.OnCrash(worker, ContainerIndex{message.crash().container()});
+      mesh_.liveness().OnCrash(worker, ContainerIndex{message.crash().container()});
     }
   }
   Advance(now);
 }
 
 void Core::OnHeartbeat(Connection connection, const v1::Heartbeat& heartbeat, Instant now) {
-  const WorkerId worker = mesh_.roster.WorkerOn(connection);
-  if (worker == kNoWorker && !mesh_.roster.HasNewcomer(connection)) return;
-  mesh_.liveness.OnHeartbeat(worker, heartbeat, now);
+  const WorkerId worker = mesh_.roster().WorkerOn(connection);
+  if (worker == kNoWorker && !mesh_.roster().HasNewcomer(connection)) return;
+  mesh_.liveness().OnHeartbeat(worker, heartbeat, now);
   if (IsAdopted()) clock_.CatchUpToNs(heartbeat.world_time_ns(), now);
   v1::AttendResponse reply;
   reply.mutable_pulse()->set_world_time_ns(IsAdopted() ? clock_.ReadNs(now) : 0);
@@ -84,26 +86,27 @@ void Core::OnHeartbeat(Connection connection, const v1::Heartbeat& heartbeat, In
 }
 
 void Core::OnReport(WorkerId worker, const v1::Report& report, Instant now) {
-  for (const std::uint64_t epoch : report.prepared()) mesh_.moves.OnPrepared(worker, Epoch{epoch});
+  for (const std::uint64_t epoch : report.prepared())
+    mesh_.moves().OnPrepared(worker, Epoch{epoch});
   for (const std::uint64_t epoch : report.active()) {
     const v1::LeaseRecord* lease = mesh_.ledger().FindLease(Epoch{epoch});
-    if (lease != nullptr && lease->worker() == Raw(worker)) mesh_.briefing.OnActive(*lease);
+    if (lease != nullptr && lease->worker() == Raw(worker)) mesh_.briefing().OnActive(*lease);
   }
   for (const std::uint32_t container : report.watch()) {
-    if (container < geometry_.size()) mesh_.briefing.Watch(worker, ContainerIndex{container});
+    if (container < geometry_.size()) mesh_.briefing().Watch(worker, ContainerIndex{container});
   }
-  if (report.drain()) mesh_.exits.OnDrainAsked(worker, now);
-  if (!report.active().empty() && mesh_.exits.IsLeaving(worker)) scheduler_.Wake();
+  if (report.drain()) mesh_.exits().OnDrainAsked(worker, now);
+  if (!report.active().empty() && mesh_.exits().IsLeaving(worker)) scheduler_.Wake();
 }
 
 void Core::OnClosed(Connection connection, Instant now) {
-  mesh_.briefing.Close(mesh_.roster.WorkerOn(connection));
-  mesh_.roster.OnClosed(connection);
+  mesh_.briefing().Close(mesh_.roster().WorkerOn(connection));
+  mesh_.roster().OnClosed(connection);
   Advance(now);
 }
 
 void Core::OnProbed(WorkerId worker, bool refused, Instant now) {
-  mesh_.liveness.OnProbed(worker, refused && !mesh_.roster.IsAttached(worker), now);
+  mesh_.liveness().OnProbed(worker, refused && !mesh_.roster().IsAttached(worker), now);
   if (refused) Advance(now);
 }
 
@@ -121,12 +124,9 @@ void Core::OnLedgerChange(const v1::LedgerChange& change, Instant now) {
   clock_.CatchUpTo(Tick{change.world().tick()}, now);
   const Mesh::News news = mesh_.Apply(change, now);
   if (news.placement_changed) scheduler_.Wake();
-  for (const std::string& name : news.departed) {
-    board_.Forget(name);
-    if (const auto fence = fence_causes_.extract(name)) {
-      ++counts_.fences[fence.mapped()];
-      log::Warning("fenced a worker", {{"worker", name}, {"cause", fence.mapped()}});
-    }
+  for (const v1::WorkerRecord& worker : news.departed) {
+    board_.Forget(worker.name());
+    fencing_.OnDeparted(worker, now);
   }
   Advance(now);
 }
@@ -143,7 +143,6 @@ void Core::ReplaceHolds(const v1::WorldRecord& world, Instant now) {
 
 void Core::OnApplied(const absl::Status& status, Instant now) {
   if (!status.ok()) scheduler_.Wake();
-  fence_causes_.clear();
   store_.OnApplied(status, now);
   // Commands that changed nothing would only be submitted again: leave that to the timer.
   if (ledger_changed_) Advance(now);
@@ -166,7 +165,7 @@ absl::StatusOr<bool> Core::AcceptTelemetry(absl::StatusOr<telemetry::Document> d
         *std::move(document), now, owner_of,
         registered ? telemetry::Standing::kRegistered : telemetry::Standing::kUnregistered);
   }
-  ++(status.ok() ? counts_.documents_accepted : counts_.documents_refused);
+  ++(status.ok() ? documents_.accepted : documents_.refused);
   if (!status.ok()) return status;
   return board_.DetailWanted(now);
 }
@@ -177,14 +176,8 @@ void Core::Commit(Commands commands, Completion done, Instant now) {
 }
 
 void Core::Stop(Completion done, Instant now) {
-  stop_asked_ = true;
-  const auto on_recorded = [this, done = std::move(done)](const absl::Status& status) {
-    stop_asked_ = status.ok() || stop_recorded_;
-    if (!status.ok()) return done(status);
-    stop_recorded_ = true;
-    stop_waiters_.push_back(done);
-  };
-  Commit({store::command::Stop{}}, on_recorded, now);
+  stopping_.Ask(std::move(done));
+  Advance(now);
 }
 
 void Core::TakeCensus(Census::Done done, Instant now) {
@@ -197,14 +190,14 @@ void Core::TakeCensus(Census::Done done, Instant now) {
 }
 
 std::string_view Core::Phase() const {
-  if (stop_asked_) return HasStopped() ? "stopped" : "stopping";
+  if (stopping_.was_asked()) return HasStopped() ? "stopped" : "stopping";
   return started_ ? "running" : "starting";
 }
 
 void Core::Advance(Instant now) {
   if (!refusal_.ok()) return;
   if (ledger_known_) {
-    for (const Roster::Arrival arrival : mesh_.roster.Admit(now)) Welcome(arrival, now);
+    for (const Roster::Arrival arrival : mesh_.roster().Admit(now)) Welcome(arrival, now);
     ProbeUnattached(now);
   }
   if (store_.IsIdle(now)) {
@@ -213,12 +206,15 @@ void Core::Advance(Instant now) {
   }
   const WorkerId seeder = Seeder();
   for (const auto& [worker, record] : mesh_.ledger().workers()) {
-    mesh_.briefing.SetDuty(worker, DutyOf(worker, seeder));
+    mesh_.briefing().SetDuty(worker, DutyOf(worker, seeder));
   }
-  mesh_.briefing.Flush();
+  mesh_.briefing().Flush();
   census_.Review(now);
   if (!started_) started_ = IsAdopted() && scheduler_.IsAllSimulated();
-  if (HasStopped()) ReportStop();
+  if (HasStopped()) {
+    mesh_.roster().TurnAwayNewcomers();
+    stopping_.TellThoseWaiting();
+  }
   if (now >= next_expiry_) {
     board_.Expire(now);
     next_expiry_ = now + 1s;
@@ -237,15 +233,15 @@ void Core::Welcome(Roster::Arrival arrival, Instant now) {
     welcome.set_id_block(record.id_block());
     log::Info("a worker joined", {{"worker", record.name()}, {"pid", record.pid()}});
   }
-  mesh_.roster.Send(arrival.worker, message);
-  mesh_.liveness.OnHeard(arrival.worker, now);
-  mesh_.briefing.Open(arrival.worker);
+  mesh_.roster().Send(arrival.worker, message);
+  mesh_.liveness().OnHeard(arrival.worker, now);
+  mesh_.briefing().Open(arrival.worker);
   scheduler_.Wake();
 }
 
 void Core::ProbeUnattached(Instant now) {
   for (const auto& [worker, record] : mesh_.ledger().workers()) {
-    if (!mesh_.roster.IsAttached(worker) && mesh_.liveness.StartProbe(worker, now)) {
+    if (!mesh_.roster().IsAttached(worker) && mesh_.liveness().StartProbe(worker, now)) {
       port_.Probe(worker, record.seam_address());
     }
   }
@@ -254,51 +250,36 @@ void Core::ProbeUnattached(Instant now) {
 Commands Core::Decide(Instant now) {
   const store::Ledger& ledger = mesh_.ledger();
   Commands commands;
-  AddFences(now, commands);
+  fencing_.AddCommands(mesh_.liveness().Judge(now, store_.WellFor(now), Seeder()), now, commands);
   if (ledger.ReadyToRecover()) commands.emplace_back(store::command::Recover{});
   if (!IsAdopted()) {
     if (ledger.workers().empty()) commands.emplace_back(store::command::Adopt{spec_});
     return commands;
   }
   const bool running = ledger.world().phase() == v1::WORLD_PHASE_RUNNING;
-  if (!stop_asked_ && (running || ledger.workers().empty())) {
-    mesh_.roster.AddRegistrations(commands);
+  if (!stopping_.was_asked() && (running || ledger.workers().empty())) {
+    mesh_.roster().AddRegistrations(commands);
   }
   // Plans wait for the fleet to be what the ledger says it is.
   if (!running || !commands.empty()) return commands;
 
   ReplaceUnfit(now);
-  mesh_.exits.Review(now, commands);
+  mesh_.exits().Review(now, commands);
   const auto is_wanted = [&](const v1::LeaseRecord& move) {
     return scheduler_.IsWanted(move, now);
   };
-  mesh_.moves.AddNextSteps(now, is_wanted, commands);
+  mesh_.moves().AddNextSteps(now, is_wanted, commands);
   if (ledger.world().seeded()) scheduler_.AddCommands(now, commands);
   return commands;
 }
 
-void Core::AddFences(Instant now, Commands& commands) {
-  for (const Verdict& verdict : mesh_.liveness.Judge(now, store_.WellFor(now), Seeder())) {
-    fence_causes_[mesh_.NameOf(verdict.worker)] = verdict.cause;
-    commands.emplace_back(store::command::Fence{verdict.worker});
-    if (!verdict.culprit || !IsAdopted() || Raw(*verdict.culprit) >= geometry_.size()) continue;
-    const std::string& container = geometry_.IdOf(*verdict.culprit);
-    log::Error("a worker died in a container's game code",
-               {{"worker", mesh_.NameOf(verdict.worker)}, {"container", container}});
-    if (evidence_.Convicts(*verdict.culprit, verdict.worker, now)) {
-      log::Error("quarantining a container until `tessera release`", {{"container", container}});
-      commands.emplace_back(store::command::Quarantine{container, true});
-    }
-  }
-}
-
 void Core::ReplaceUnfit(Instant now) {
-  if (mesh_.exits.IsReplacingAny()) return;
-  if (const std::optional<WorkerId> worker = mesh_.liveness.FindCutOff(now)) {
-    mesh_.exits.Replace(*worker, "it and another worker cannot reach each other");
+  if (mesh_.exits().IsReplacingAny()) return;
+  if (const std::optional<WorkerId> worker = mesh_.liveness().FindCutOff(now)) {
+    mesh_.exits().Replace(*worker, "it and another worker cannot reach each other");
   }
-  for (const WorkerId worker : mesh_.moves.FindOverdue(now, store_.WellFor(now))) {
-    mesh_.exits.Replace(worker, "a container that was sent to it has not arrived");
+  for (const WorkerId worker : mesh_.moves().FindOverdue(now, store_.WellFor(now))) {
+    mesh_.exits().Replace(worker, "a container that was sent to it has not arrived");
   }
 }
 
@@ -313,18 +294,7 @@ WorkerId Core::Seeder() const {
 v1::Duty Core::DutyOf(WorkerId worker, WorkerId seeder) const {
   if (mesh_.ledger().world().phase() != v1::WORLD_PHASE_RUNNING) return v1::DUTY_FINISH;
   if (!IsAdopted()) return v1::DUTY_RESTART;
-  return worker == seeder ? v1::DUTY_SEED : mesh_.exits.DutyOf(worker);
-}
-
-void Core::ReportStop() {
-  mesh_.roster.TurnAwayNewcomers();
-  const bool unsaved = mesh_.ledger().world().phase() == v1::WORLD_PHASE_STOPPED_UNSAVED;
-  const absl::Status outcome = unsaved
-                                   ? absl::DataLossError(
-                                         "a worker was lost before its last save, so its entities "
-                                         "are as of the save before")
-                                   : absl::OkStatus();
-  for (const Completion& done : std::exchange(stop_waiters_, {})) done(outcome);
+  return worker == seeder ? v1::DUTY_SEED : mesh_.exits().DutyOf(worker);
 }
 
 }  // namespace tessera::orchestrator

@@ -7,8 +7,9 @@
 
 #include "common/world_clock.h"
 #include "orchestrator/leases/census.h"
-#include "orchestrator/leases/evidence.h"
+#include "orchestrator/leases/fencing.h"
 #include "orchestrator/leases/scheduler.h"
+#include "orchestrator/leases/stopping.h"
 
 namespace tessera::orchestrator {
 
@@ -21,11 +22,9 @@ struct CoreOptions {
   WallTime started;
 };
 
-struct CoreCounts {
-  // By Verdict::cause.
-  absl::btree_map<std::string_view, std::uint64_t> fences;
-  std::uint64_t documents_accepted = 0;
-  std::uint64_t documents_refused = 0;
+struct DocumentCounts {
+  std::uint64_t accepted = 0;
+  std::uint64_t refused = 0;
 };
 
 // It has no I/O, threads or clock, and decides everything from its copy of the ledger: after a
@@ -57,14 +56,13 @@ class Core {
   void Commit(Commands commands, Completion done, Instant now);
   void Stop(Completion done, Instant now);
   void TakeCensus(Census::Done done, Instant now);
-  void ForgetEvidence(ContainerIndex container) { evidence_.Forget(container); }
 
   // Not OK if the store holds another world, which this core then leaves alone.
   const absl::Status& refusal() const { return refusal_; }
   // The store holds this very world file, so its container indexes are the geometry's.
   bool IsAdopted() const { return mesh_.ledger().world().spec_digest() == spec_digest_; }
   // An operator's Stop has run its course.
-  bool HasStopped() const { return stop_recorded_ && mesh_.ledger().workers().empty(); }
+  bool HasStopped() const { return stopping_.IsComplete(); }
   std::string_view Phase() const;
 
   const v1::WorldConfig& config() const { return options_.config; }
@@ -72,7 +70,9 @@ class Core {
   const Mesh& mesh() const { return mesh_; }
   const StoreLink& store() const { return store_; }
   const WorldClock& clock() const { return clock_; }
-  const CoreCounts& counts() const { return counts_; }
+  const DocumentCounts& documents() const { return documents_; }
+  const Fencing& fencing() const { return fencing_; }
+  Fencing& fencing() { return fencing_; }
   const Scheduler& scheduler() const { return scheduler_; }
   Scheduler& scheduler() { return scheduler_; }
   const telemetry::Board& board() const { return board_; }
@@ -90,11 +90,9 @@ class Core {
   void Welcome(Roster::Arrival arrival, Instant now);
   void ProbeUnattached(Instant now);
   Commands Decide(Instant now);
-  void AddFences(Instant now, Commands& commands);
   void ReplaceUnfit(Instant now);
   WorkerId Seeder() const;
   v1::Duty DutyOf(WorkerId worker, WorkerId seeder) const;
-  void ReportStop();
 
   Port& port_;
   const CoreOptions options_;
@@ -108,17 +106,13 @@ class Core {
   telemetry::Board board_;
   Scheduler scheduler_;
   Census census_;
-  Evidence evidence_;
-  CoreCounts counts_;
-  // The causes of the fences that have been submitted, until they are in the ledger.
-  absl::btree_map<std::string, std::string_view> fence_causes_;
+  Fencing fencing_;
+  Stopping stopping_;
+  DocumentCounts documents_;
   absl::Status refusal_;
   bool ledger_known_ = false;
   bool ledger_changed_ = false;
   bool started_ = false;
-  bool stop_asked_ = false;
-  bool stop_recorded_ = false;
-  std::vector<Completion> stop_waiters_;
   Instant next_expiry_{};
 };
 

@@ -79,15 +79,15 @@ std::vector<Verdict> Liveness::Judge(Instant now, Duration store_well_for, Worke
     const int allowance = worker == seeder ? kSeedingAllowance : 1;
     const Duration unsaved_for = std::min({now - vitals.saved, store_well_for, in_contact_for});
     if (vitals.crashed_in) {
-      verdicts.push_back({worker, "crashed", vitals.crashed_in});
+      verdicts.push_back({worker, Cause::kCrashed, vitals.crashed_in});
     } else if (vitals.refused) {
-      verdicts.push_back({worker, "exited"});
+      verdicts.push_back({worker, Cause::kExited});
     } else if (std::min(now - vitals.heard, in_contact_for) > timeouts_.silence) {
-      verdicts.push_back({worker, "silent"});
+      verdicts.push_back({worker, Cause::kSilent});
     } else if (vitals.busy / allowance > timeouts_.hang) {
-      verdicts.push_back({worker, "hung", vitals.busy_container});
+      verdicts.push_back({worker, Cause::kHung, vitals.busy_container});
     } else if (unsaved_for / allowance > timeouts_.save) {
-      verdicts.push_back({worker, "not-saving"});
+      verdicts.push_back({worker, Cause::kNotSaving});
     }
   }
   return verdicts;

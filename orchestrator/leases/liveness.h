@@ -1,6 +1,7 @@
 // Decides which workers are dead, hung or cut off.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -19,10 +20,13 @@ struct Timeouts {
   Duration save;
 };
 
+enum class Cause : std::uint8_t { kCrashed, kExited, kSilent, kHung, kNotSaving };
+inline constexpr auto kCauseNames =
+    std::to_array<std::string_view>({"crashed", "exited", "silent", "hung", "not-saving"});
+
 struct Verdict {
-  WorkerId worker;
-  // "crashed", "exited", "silent", "hung" or "not-saving".
-  std::string_view cause;
+  WorkerId worker = kNoWorker;
+  Cause cause = Cause::kExited;
   // The container whose game code was running, if that is what went wrong.
   std::optional<ContainerIndex> culprit;
 };

@@ -1,7 +1,6 @@
 #include "orchestrator/leases/mesh.h"
 
 #include "absl/container/btree_set.h"
-#include "common/log.h"
 
 namespace tessera::orchestrator {
 
@@ -30,7 +29,7 @@ Mesh::News Mesh::Apply(const v1::LedgerChange& change, Instant now) {
   for (const std::uint64_t id : change.removed_workers()) remember(WorkerId{id});
   for (const std::uint64_t epoch : change.removed_leases()) {
     if (const v1::LeaseRecord* lease = ledger_.FindLease(Epoch{epoch})) {
-      briefing.OnRouteChanged(ContainerIndex{lease->container()});
+      briefing_.OnRouteChanged(ContainerIndex{lease->container()});
     }
   }
 
@@ -39,12 +38,12 @@ Mesh::News Mesh::Apply(const v1::LedgerChange& change, Instant now) {
   News news{.placement_changed = !change.leases().empty() || !change.removed_leases().empty()};
   for (const auto& [id, record] : before) NoteWorker(id, record, now, news);
   for (const v1::LeaseRecord& lease : change.leases()) {
-    briefing.OnRouteChanged(ContainerIndex{lease.container()});
-    moves.OnLeaseChanged(Epoch{lease.epoch()}, now);
+    briefing_.OnRouteChanged(ContainerIndex{lease.container()});
+    moves_.OnLeaseChanged(Epoch{lease.epoch()}, now);
   }
   for (const std::uint64_t epoch : change.removed_leases()) {
-    briefing.OnLeaseEnded(Epoch{epoch});
-    moves.OnLeaseChanged(Epoch{epoch}, now);
+    briefing_.OnLeaseEnded(Epoch{epoch});
+    moves_.OnLeaseChanged(Epoch{epoch}, now);
   }
   return news;
 }
@@ -55,34 +54,32 @@ void Mesh::NoteWorker(WorkerId id, const std::optional<v1::WorkerRecord>& before
   if (!ledger_.IsLiving(id)) {
     if (was_living) NoteDeparture(*before, news);
     // Workers that never knew it must still learn that the count of fences has risen.
-    if (was_living || !before) briefing.OnPeerChanged(id);
+    if (was_living || !before) briefing_.OnPeerChanged(id);
     return;
   }
   const v1::WorkerRecord& worker = *ledger_.FindWorker(id);
   if (!was_living) {
-    liveness.Add(id, now);
-    briefing.OnPeerChanged(id);
+    liveness_.Add(id, now);
+    briefing_.OnPeerChanged(id);
     return;
   }
-  if (worker.save_sequence() != before->save_sequence()) liveness.OnSaved(id, now);
-  if (worker.last_delivery() != before->last_delivery()) briefing.AskToSave(id);
+  if (worker.save_sequence() != before->save_sequence()) liveness_.OnSaved(id, now);
+  if (worker.last_delivery() != before->last_delivery()) briefing_.AskToSave(id);
   news.placement_changed |= worker.draining() != before->draining();
 }
 
 void Mesh::NoteDeparture(const v1::WorkerRecord& worker, News& news) {
   const WorkerId id{worker.id()};
-  if (ledger_.HasFinished(id))
-    log::Info("a worker made its last save", {{"worker", worker.name()}});
-  roster.Detach(id);
-  liveness.Remove(id);
-  briefing.Close(id);
-  exits.Forget(id);
+  roster_.Detach(id);
+  liveness_.Remove(id);
+  briefing_.Close(id);
+  exits_.Forget(id);
   for (const auto& [epoch, lease] : ledger_.leases()) {
     if (lease.worker() == worker.id() || lease.from_worker() == worker.id()) {
-      briefing.OnRouteChanged(ContainerIndex{lease.container()});
+      briefing_.OnRouteChanged(ContainerIndex{lease.container()});
     }
   }
-  news.departed.push_back(worker.name());
+  news.departed.push_back(worker);
   news.placement_changed = true;
 }
 

@@ -18,25 +18,36 @@ class Mesh {
   // What a change to the ledger meant, beyond the records themselves.
   struct News {
     bool placement_changed = false;
-    // The names of workers that have just been fenced.
-    std::vector<std::string> departed;
+    // The workers that have just been fenced.
+    std::vector<v1::WorkerRecord> departed;
   };
 
   Mesh(Port& port, Timeouts timeouts, Duration move_timeout)
-      : roster(port, ledger_),
-        liveness(timeouts),
-        briefing(ledger_, roster),
-        moves(ledger_, move_timeout),
-        exits(ledger_) {}
+      : roster_(port, ledger_),
+        liveness_(timeouts),
+        briefing_(ledger_, roster_),
+        moves_(ledger_, move_timeout),
+        exits_(ledger_) {}
 
   News Apply(const v1::LedgerChange& change, Instant now);
 
   const store::Ledger& ledger() const { return ledger_; }
+  Roster& roster() { return roster_; }
+  const Roster& roster() const { return roster_; }
+  Liveness& liveness() { return liveness_; }
+  const Liveness& liveness() const { return liveness_; }
+  Briefing& briefing() { return briefing_; }
+  const Briefing& briefing() const { return briefing_; }
+  Moves& moves() { return moves_; }
+  const Moves& moves() const { return moves_; }
+  Exits& exits() { return exits_; }
+  const Exits& exits() const { return exits_; }
+
   // Empty for a worker that is not on record.
   const std::string& NameOf(WorkerId worker) const;
   // It can be given containers.
   bool IsAccepting(WorkerId worker) const {
-    return roster.IsAttached(worker) && !exits.IsLeaving(worker);
+    return roster_.IsAttached(worker) && !exits_.IsLeaving(worker);
   }
 
  private:
@@ -46,13 +57,11 @@ class Mesh {
   void NoteDeparture(const v1::WorkerRecord& worker, News& news);
 
   store::Ledger ledger_;
-
- public:
-  Roster roster;
-  Liveness liveness;
-  Briefing briefing;
-  Moves moves;
-  Exits exits;
+  Roster roster_;
+  Liveness liveness_;
+  Briefing briefing_;
+  Moves moves_;
+  Exits exits_;
 };
 
 }  // namespace tessera::orchestrator

@@ -136,7 +136,7 @@ void Act(Core& core, const v1::ReleaseRequest& request, Instant now,
   const absl::StatusOr<ContainerIndex> container = FindContainer(core, id);
   if (!container.ok()) return reply(container.status());
   log::Info("an operator releases a container", {{"container", id}});
-  core.ForgetEvidence(*container);
+  core.fencing().Acquit(*container);
   const auto remaining_holds = [&core, id, now] {
     core.scheduler().Wake();
     v1::ReleaseResponse response;

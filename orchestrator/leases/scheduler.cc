@@ -68,7 +68,7 @@ void Scheduler::Start(std::span<const planner::Assignment> assignments, Instant 
       commands.emplace_back(store::command::Grant{assignment.container, assignment.to});
     } else {
       balancer_->NoteMove(assignment.container, now);
-      mesh_.moves.Explain(assignment.container, assignment.reason);
+      mesh_.moves().Explain(assignment.container, assignment.reason);
       commands.emplace_back(store::command::Reserve{assignment.container, assignment.to});
     }
   }
@@ -77,10 +77,11 @@ void Scheduler::Start(std::span<const planner::Assignment> assignments, Instant 
 bool Scheduler::IsWanted(const v1::LeaseRecord& reservation, Instant now) const {
   const WorkerId from{reservation.from_worker()};
   const WorkerId to{reservation.worker()};
-  if (!mesh_.ledger().IsLiving(from) || !mesh_.ledger().IsLiving(to) || mesh_.exits.IsLeaving(to)) {
+  if (!mesh_.ledger().IsLiving(from) || !mesh_.ledger().IsLiving(to) ||
+      mesh_.exits().IsLeaving(to)) {
     return false;
   }
-  return mesh_.exits.IsLeaving(from) ||
+  return mesh_.exits().IsLeaving(from) ||
          board_.HoldsOn(geometry_.IdOf(ContainerIndex{reservation.container()}), now).empty();
 }
 
@@ -92,7 +93,7 @@ planner::Placement Scheduler::PlacementOf(ContainerIndex container) const {
   const v1::LeaseRecord& newest =
       tenure.reservation != nullptr ? *tenure.reservation : *tenure.lease;
   return {.owner = WorkerId{newest.worker()},
-          .busy = tenure.moving() || !mesh_.briefing.IsActive(newest),
+          .busy = tenure.moving() || !mesh_.briefing().IsActive(newest),
           .moving = tenure.moving()};
 }
 
@@ -112,7 +113,7 @@ planner::Fleet Scheduler::TakeStock() const {
     if (worker.fenced()) continue;
     fleet.workers.push_back({.id = id,
                              .name = worker.name(),
-                             .leaving = mesh_.exits.DutyOf(id) == v1::DUTY_DRAIN,
+                             .leaving = mesh_.exits().DutyOf(id) == v1::DUTY_DRAIN,
                              .accepting = mesh_.IsAccepting(id)});
   }
   fleet.placements.reserve(geometry_.size());

@@ -9,14 +9,14 @@ const char* StateOf(const Core& core, const v1::WorkerRecord& worker) {
   const Mesh& mesh = core.mesh();
   const WorkerId id{worker.id()};
   if (worker.fenced()) return mesh.ledger().HasFinished(id) ? "stopping" : "fenced";
-  if (!mesh.roster.IsAttached(id)) return "unreachable";
+  if (!mesh.roster().IsAttached(id)) return "unreachable";
   if (mesh.ledger().world().phase() != v1::WORLD_PHASE_RUNNING) return "stopping";
-  return mesh.exits.IsLeaving(id) || worker.draining() ? "draining" : "ready";
+  return mesh.exits().IsLeaving(id) || worker.draining() ? "draining" : "ready";
 }
 
 const char* StateOf(const Mesh& mesh, const v1::LeaseRecord& lease) {
   if (!mesh.ledger().IsLiving(WorkerId{lease.worker()})) return "recovering";
-  return mesh.briefing.IsActive(lease) ? "active" : "loading";
+  return mesh.briefing().IsActive(lease) ? "active" : "loading";
 }
 
 ContainerCounts AddLeases(const Core& core, v1::GetStateResponse& state) {
@@ -36,7 +36,7 @@ ContainerCounts AddLeases(const Core& core, v1::GetStateResponse& state) {
 }
 
 void AddMoves(const Core& core, v1::GetStateResponse& state) {
-  for (const auto& [epoch, move] : core.mesh().moves.in_progress()) {
+  for (const auto& [epoch, move] : core.mesh().moves().in_progress()) {
     const v1::LeaseRecord& reservation = *core.mesh().ledger().FindLease(epoch);
     const planner::Assignment assignment{move.container, WorkerId{reservation.from_worker()},
                                          WorkerId{reservation.worker()}, move.reason};
@@ -53,7 +53,7 @@ v1::WorkerState DescribeWorker(const Core& core, const v1::WorkerRecord& record,
   worker.set_incarnation(record.id());
   worker.set_http_address(record.http_address());
   worker.set_load(core.scheduler().balancer().LoadOf(id));
-  worker.set_save_age_seconds(ToSeconds(core.mesh().liveness.SaveAge(id, now)));
+  worker.set_save_age_seconds(ToSeconds(core.mesh().liveness().SaveAge(id, now)));
   worker.set_saves(record.save_sequence());
   const auto summary = core.board().SummaryOf(record.name(), now);
   if (summary && !record.fenced()) {

@@ -106,7 +106,7 @@ bool Cluster::IsSettled() {
   };
   return std::ranges::all_of(workers, in_good_standing) &&
          workers.size() == core.mesh().ledger().workers().size() && core.IsAdopted() &&
-         core.scheduler().IsAllSimulated() && core.mesh().moves.in_progress().empty() &&
+         core.scheduler().IsAllSimulated() && core.mesh().moves().in_progress().empty() &&
          core.store().WellFor(leader().Now()) > 0s;
 }
 

@@ -104,8 +104,8 @@ TEST_F(FailureTest, ALateSaveDoesNotReviveADeletedEntity) {
   // Its save is held up while the entities in it cross over and die elsewhere.
   WorkerProcess& late = Worker("w1");
   cluster().network().Cut(late, cluster().leader(), 5s);
-  const std::uint64_t saves = late.core()->Stats().saves;
-  Await([&] { return late.core()->Stats().saves > saves; });
+  const std::uint64_t saves = late.core()->Stats().saved.saves;
+  Await([&] { return late.core()->Stats().saved.saves > saves; });
   for (WorkerProcess* worker : cluster().LiveWorkers()) worker->Kill();
   Settle();
   EXPECT_EQ(ledger().world().fences(), 3);
@@ -161,7 +161,7 @@ TEST_F(FailureTest, AHungGameIsFencedThoughItsHeartbeatGoesOn) {
   Worker("w1").Hang(20s);
   EXPECT_LT(Await([&] { return !ledger().IsLiving(Worker("w1").id()); }), 4500ms);
   cluster().RunFor(20s);
-  EXPECT_EQ(core().counts().fences.at("hung"), 1);
+  EXPECT_EQ(core().fencing().CountOf(orchestrator::Cause::kHung), 1);
 }
 
 TEST_F(FailureTest, AContainerThatKillsItsWorkersIsQuarantinedUntilReleased) {
@@ -198,7 +198,7 @@ TEST_F(FailureTest, WorkersLeaveADeposedLeaderThatStillAnswers) {
 
 TEST_F(FailureTest, SpawnsAreRefusedWhileTooMuchIsUnsavedAndResumeWithTheStore) {
   Start({.workload = {.speed = 10, .deaths = 0.05}, .max_unsaved_handovers = 25});
-  const auto refused = [&] { return Worker("w1").core()->Stats().spawns_refused; };
+  const auto refused = [&] { return Worker("w1").core()->Stats().saved.spawns_refused; };
   ASSERT_EQ(refused(), 0);
   cluster().disk().Inflict(Disk::Trouble::kOutage, 40s);
   cluster().RunFor(42s);

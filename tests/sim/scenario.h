@@ -40,7 +40,7 @@ class Scenario : public testing::Test {
   orchestrator::Core& core() { return *cluster().leader().core(); }
   const store::Ledger& ledger() { return cluster().stored().ledger; }
   v1::GetStateResponse State() { return DescribeState(core(), cluster().leader().Now()); }
-  const orchestrator::MoveCounts& moves() { return core().mesh().moves.counts(); }
+  const orchestrator::MoveCounts& moves() { return core().mesh().moves().counts(); }
 
   // Returns how long it took.
   Duration Await(absl::FunctionRef<bool()> condition) {

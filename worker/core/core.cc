@@ -35,7 +35,7 @@ absl::StatusOr<std::unique_ptr<Core>> Core::Create(const Game& game, const v1::W
                                                    Instant now) {
   TESSERA_ASSIGN_OR_RETURN(const Geometry geometry, Geometry::Create(welcome.world().geometry()));
   std::unique_ptr<Core> core(new Core(welcome, geometry, std::move(options), port, vitals, now));
-  SimulationHost host{.mint_id = [self = core.get()] { return self->MintId(); },
+  SimulationHost host{.mint_id = [self = core.get()] { return self->saver_.MintId(); },
                       .clock = core->options_.clock,
                       .cpu_clock = core->options_.cpu_clock,
                       .running_container = &vitals.running_container};
@@ -48,36 +48,27 @@ absl::StatusOr<std::unique_ptr<Core>> Core::Create(const Game& game, const v1::W
 Core::Parts::Parts(Core& core, std::unique_ptr<Simulation> made)
     : simulation(std::move(made)),
       holdings(core.self_, core.geometry_, *simulation),
-      seams(core.self_, core.geometry_, *simulation, holdings, core.links_, core.handovers_) {}
+      seams(core.self_, core.geometry_, *simulation, holdings, core.links_,
+            core.saver_.handovers()) {}
 
 Core::Core(const v1::Welcome& welcome, Geometry geometry, CoreOptions options, Port& port,
            Vitals& vitals, Instant now)
     : self_{welcome.worker()},
       geometry_(std::move(geometry)),
-      flush_period_(FromSeconds(welcome.world().flush_seconds())),
       options_(std::move(options)),
       port_(port),
       vitals_(vitals),
       clock_(welcome.world().tick_hz(), now),
-      ids_(self_, welcome.id_block()),
+      saver_(welcome, {options_.incarnation, options_.max_unsaved_handovers}, now),
       links_(self_, clock_.period(), port),
       store_(port),
-      snapshot_time_(now),
       telemetry_time_(now) {
   clock_.CatchUpToNs(welcome.world_time_ns(), now);
   next_tick_ = Tick{Raw(clock_.TickAt(now)) + 1};
-  stats_.saved_as_of = now;
 }
 
 Core::~Core() {
   if (parts_ != nullptr) parts_->holdings.ReleaseAll();
-}
-
-std::optional<EntityId> Core::MintId() {
-  const bool has_room = handovers_.size() < options_.max_unsaved_handovers;
-  const std::optional<EntityId> id = has_room ? ids_.Mint() : std::nullopt;
-  if (!id && stats_.spawns_refused++ == 0) log::Warning("refusing spawns until the store is back");
-  return id;
 }
 
 void Core::OnControl(const v1::AttendResponse& message, Instant now) {
@@ -113,15 +104,15 @@ void Core::OnUpdate(const v1::Update& update) {
     links_.AddPeer(WorkerId{peer.worker()}, peer.seam_address());
   }
   for (const std::uint64_t peer : update.fenced_peers()) links_.RemovePeer(WorkerId{peer});
-  save_now_ |= update.save_now() || update.fences() > fences_;
-  fences_ = update.fences();
-  if (frozen_) return;
-  if (!MustFinish()) duty_ = update.duty();
+  saver_.OnFences(update.fences());
+  if (update.save_now()) saver_.SaveSoon();
+  if (saver_.is_frozen()) return;
+  if (!MustFinish(duty_)) duty_ = update.duty();
   parts_->holdings.OnUpdate(update);
 }
 
 void Core::OnSeam(v1::CrossRequest message, Instant now) {
-  if (frozen_) return;
+  if (saver_.is_frozen()) return;
   if (!parts_->seams.IsSound(message)) {
     log::Error("a peer sent malformed entities", {{"peer", message.from_worker()}});
     return;
@@ -144,17 +135,13 @@ void Core::OnPersisted(v1::PersistResponse response, Instant now) {
 }
 
 void Core::OnSaved(const v1::SaveRequest& save, v1::SaveResponse& response, Instant now) {
-  ++stats_.saves;
-  stats_.entities_saved += save.entities_written();
-  stats_.saved_as_of = snapshot_time_;
+  saver_.OnCommitted(save, response);
   if (save.last()) {
     const bool restart = duty_ == v1::DUTY_RESTART && !drain_began_;
     exit_ = restart ? Exit{kExitRestart, "it is saved, and the orchestrator wants it started again"}
                     : Exit{kExitDone, "it is saved"};
     return;
   }
-  ids_.OnReserved(response.id_block());
-  last_delivery_ = response.last_delivery();
   for (v1::Batch& batch : *response.mutable_deliveries()) {
     parts_->seams.Accept(std::move(batch), now);
   }
@@ -175,7 +162,7 @@ Instant Core::Advance(Instant now) {
   if (exit_) return now;
   store_.Advance(now);
   Instant next = now + kLongestPause;
-  if (!frozen_) {
+  if (!saver_.is_frozen()) {
     // Content loads in slices, so that hundreds of new containers do not stop the others.
     const Duration slice_end = options_.clock() + clock_.period() / 2;
     if (parts_->holdings.Advance([&] { return options_.clock() < slice_end; })) next = now;
@@ -187,11 +174,14 @@ Instant Core::Advance(Instant now) {
     }
     Report();
     PostTelemetry(now);
-    Save(now);
+    if (!store_.IsSaving() && saver_.IsDue(duty_, now)) {
+      store_.Save(saver_.Snapshot(duty_, next_tick_, *parts_->simulation, parts_->holdings, now));
+    }
   }
   vitals_.Set({.expected_at = std::max(next, now),
                .world_zero = clock_.DueAt(Tick{0}),
-               .unreachable_peers = frozen_ ? std::vector<WorkerId>() : links_.Unreachable(now)});
+               .unreachable_peers =
+                   saver_.is_frozen() ? std::vector<WorkerId>() : links_.Unreachable(now)});
   return next;
 }
 
@@ -205,10 +195,10 @@ void Core::RunTick(Instant now) {
   if (census_tick_ && tick >= *census_tick_) SendCensus(*census_tick_, /*late=*/false);
 
   Seams& seams = parts_->seams;
-  save_now_ |= seams.TakeIn(tick, now);
+  if (seams.TakeIn(tick, now)) saver_.SaveSoon();
   std::vector<v1::Batch> leavers = parts_->simulation->RunTick(
       tick, [&](ContainerIndex home) { return seams.DestinationOf(home, now).has_value(); });
-  save_now_ |= seams.SendOut(std::move(leavers), tick, now);
+  if (seams.SendOut(std::move(leavers), tick, now)) saver_.SaveSoon();
   stats_.tick = tick;
   ++stats_.ticks;
 }
@@ -238,39 +228,6 @@ void Core::ListEntities(v1::CensusReport& report) const {
   });
 }
 
-void Core::Save(Instant now) {
-  const bool must_seed = duty_ == v1::DUTY_SEED && !seeded_;
-  // The tick nearest to the period's end, whichever side of it that falls.
-  const bool due = now + clock_.period() / 2 >= snapshot_time_ + flush_period_;
-  if (store_.IsSaving() || !(due || save_now_ || must_seed || MustFinish())) return;
-
-  v1::SaveRequest save;
-  if (must_seed) {
-    seeded_ = true;
-    save.set_seeds(true);
-    for (const v1::Batch& batch : parts_->simulation->Seed()) {
-      v1::SeedImage& image = *save.add_seed();
-      image.set_container(batch.container());
-      image.set_entities(EntityCount(batch));
-      image.set_batch(batch.SerializeAsString());
-    }
-  }
-  frozen_ = MustFinish();
-  save.set_last(frozen_);
-  save.set_worker(Raw(self_));
-  save.set_incarnation(options_.incarnation);
-  save.set_sequence(++last_save_);
-  save.set_tick(Raw(next_tick_));
-  save.set_fences(fences_);
-  save.set_last_delivery(last_delivery_);
-  save.set_id_block(ids_.BlockInUse());
-  parts_->holdings.Snapshot(save);
-  *save.mutable_journal() = handovers_.Take();
-  store_.Save(std::move(save));
-  snapshot_time_ = now;
-  save_now_ = false;
-}
-
 void Core::Report() {
   v1::AttendRequest message;
   v1::Report& report = *message.mutable_report() = parts_->holdings.TakeReport();
@@ -298,9 +255,10 @@ CoreStats Core::Stats() const {
   stats.entities = parts_->simulation->entity_count();
   stats.containers = parts_->holdings.all().size();
   stats.handovers = parts_->seams.counts();
+  stats.saved = saver_.counts();
   stats.save_failures = store_.failures();
   stats.saves_failing = store_.is_failing();
-  stats.leaving = drain_began_ || duty_ == v1::DUTY_DRAIN || MustFinish();
+  stats.leaving = drain_began_ || duty_ == v1::DUTY_DRAIN || MustFinish(duty_);
   return stats;
 }
 

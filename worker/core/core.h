@@ -8,7 +8,7 @@
 
 #include "common/world_clock.h"
 #include "worker/core/vitals.h"
-#include "worker/saves/id_mint.h"
+#include "worker/saves/saver.h"
 #include "worker/saves/store_client.h"
 #include "worker/seams/seams.h"
 
@@ -28,7 +28,7 @@ struct CoreOptions {
   // See SimulationHost.
   std::function<Duration()> clock;
   std::function<Duration()> cpu_clock;
-  // Spawns are refused while the next save has this many entities' handovers to account for.
+  // See Saver.
   std::size_t max_unsaved_handovers = 1'000'000;
 };
 
@@ -39,12 +39,8 @@ struct CoreStats {
   std::size_t entities = 0;
   std::size_t containers = 0;
   SeamCounts handovers;
-  std::uint64_t saves = 0;
+  SaveCounts saved;
   std::uint64_t save_failures = 0;
-  std::uint64_t entities_saved = 0;
-  std::uint64_t spawns_refused = 0;
-  // When the latest committed save was snapshotted.
-  Instant saved_as_of{};
   bool saves_failing = false;
   bool leaving = false;
 };
@@ -77,7 +73,6 @@ class Core {
   const std::optional<Exit>& exit() const { return exit_; }
   CoreStats Stats() const;
   const Holdings& holdings() const { return parts_->holdings; }
-  const Simulation& simulation() const { return *parts_->simulation; }
   void ListEntities(v1::CensusReport& report) const;
 
   ~Core();
@@ -95,25 +90,20 @@ class Core {
   Core(const v1::Welcome& welcome, Geometry geometry, CoreOptions options, Port& port,
        Vitals& vitals, Instant now);
 
-  std::optional<EntityId> MintId();
   void OnUpdate(const v1::Update& update);
   void OnSaved(const v1::SaveRequest& save, v1::SaveResponse& response, Instant now);
   void RunTick(Instant now);
   void SendCensus(Tick tick, bool late);
-  void Save(Instant now);
   void Report();
   void PostTelemetry(Instant now);
-  bool MustFinish() const { return duty_ == v1::DUTY_FINISH || duty_ == v1::DUTY_RESTART; }
 
   const WorkerId self_;
   const Geometry geometry_;
-  const Duration flush_period_;
   const CoreOptions options_;
   Port& port_;
   Vitals& vitals_;
   WorldClock clock_;
-  IdMint ids_;
-  HandoverLog handovers_;
+  Saver saver_;
   Links links_;
   StoreClient store_;
   std::unique_ptr<Parts> parts_;
@@ -125,15 +115,6 @@ class Core {
   bool drain_unreported_ = false;
   std::optional<Exit> exit_;
   CoreStats stats_;
-
-  std::uint64_t fences_ = 0;
-  std::uint64_t last_save_ = 0;
-  std::uint64_t last_delivery_ = 0;
-  Instant snapshot_time_;
-  bool save_now_ = false;
-  bool seeded_ = false;
-  // The last save has been taken, and nothing may change after it.
-  bool frozen_ = false;
 
   Instant telemetry_time_;
   bool detail_ = false;

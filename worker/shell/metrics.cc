@@ -39,16 +39,16 @@ void Metrics::Write(MetricsSink& sink) const {
   counter("tessera_handovers_total", handovers, stats.handovers.sent, {{"direction", "sent"}});
   counter("tessera_handovers_total", handovers, stats.handovers.received,
           {{"direction", "received"}});
-  counter("tessera_saves_total", "Saves that were committed.", stats.saves);
+  counter("tessera_saves_total", "Saves that were committed.", stats.saved.saves);
   counter("tessera_save_failures_total", "Saves and loads that failed and were tried again.",
           stats.save_failures);
   counter("tessera_entities_saved_total", "Entities written by committed saves.",
-          stats.entities_saved);
+          stats.saved.entities);
   counter("tessera_spawns_refused_total", "Spawns refused because the store was away too long.",
-          stats.spawns_refused);
+          stats.saved.spawns_refused);
   if (stats.ticks > 0) {
     sink.Gauge("tessera_save_age_seconds", "How far a crash would roll this worker back.",
-               ToSeconds(std::chrono::steady_clock::now() - stats.saved_as_of));
+               ToSeconds(std::chrono::steady_clock::now() - stats.saved.as_of));
   }
 }
 

@@ -30,7 +30,7 @@ class NoPlannedLoss final : public Checker {
   void OnCalm() override {
     const Duration allowed = FromSeconds(cluster().config().world().flush_seconds()) * 21 / 20;
     for (const WorkerProcess* worker : LivingWorkers()) {
-      if (worker->Now() - worker->core()->Stats().saved_as_of > allowed + kCommitAllowance) {
+      if (worker->Now() - worker->core()->Stats().saved.as_of > allowed + kCommitAllowance) {
         Fail("the latest save of ", worker->name(), " is older than a flush period");
       }
     }
