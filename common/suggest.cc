@@ -29,9 +29,11 @@ std::string DidYouMean(std::string_view typed, std::span<const std::string> know
   const std::string* nearest = nullptr;
   std::size_t least = kLongestName;
   for (const std::string& name : known) {
+    const std::size_t longer = std::max(typed.size(), name.size());
+    const std::size_t allowed = std::min((longer + 1) / 2, least - 1);
+    if (longer - std::min(typed.size(), name.size()) > allowed) continue;
     const std::size_t distance = EditDistance(typed, name);
-    const bool near = distance <= (std::max(typed.size(), name.size()) + 1) / 2;
-    if (near && distance < least) {
+    if (distance <= allowed && distance < least) {
       nearest = &name;
       least = distance;
     }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "common/http/operations.h"
+#include "common/process/clock.h"
 #include "common/status.h"
 #include "orchestrator/api/metrics.h"
 #include "orchestrator/api/state_json.h"
@@ -46,8 +47,7 @@ http::Route GeometryRoute(const Geometry& geometry, const std::string& world_nam
 }
 
 std::string MapJson(Core& core, Instant now) {
-  return core.board().MapJson(now, std::chrono::system_clock::now(),
-                              core.mesh().ledger().world().geometry_version());
+  return core.board().MapJson(now, WallNow(), core.mesh().ledger().world().geometry_version());
 }
 
 absl::Status Readiness(Leader& leader) {

@@ -3,16 +3,15 @@
 #include <utility>
 
 #include "common/process/address.h"
+#include "common/process/clock.h"
+#include "common/rpc/limits.h"
 #include "common/status.h"
 
 namespace tessera::orchestrator {
 namespace {
 
 constexpr Duration kProbeTimeout = std::chrono::milliseconds(100);
-constexpr std::size_t kMaxSaveBytes = std::size_t{4} << 30;
 constexpr std::size_t kMaxQueuedResponseBytes = std::size_t{1} << 30;
-
-Instant Now() { return std::chrono::steady_clock::now(); }
 
 absl::Status StandingBy() { return absl::UnavailableError("this orchestrator is standing by"); }
 
@@ -49,11 +48,11 @@ Leader::~Leader() {
 }
 
 absl::Status Leader::Lead(std::unique_ptr<store::Database> database) {
-  options_.started = std::chrono::system_clock::now();
+  options_.started = WallNow();
   TESSERA_ASSIGN_OR_RETURN(core_, Core::Create(*this, options_, geometry_, Now()));
   database_ = std::move(database);
   store::StoreOptions store{.event_interval = FromSeconds(options_.config.event_minutes() * 60),
-                            .wall_clock = [] { return std::chrono::system_clock::now(); },
+                            .wall_clock = WallNow,
                             .on_change =
                                 [this](v1::LedgerChange change) {
                                   Post([this, change = std::move(change)](Instant now) {
@@ -61,17 +60,23 @@ absl::Status Leader::Lead(std::unique_ptr<store::Database> database) {
                                   });
                                 },
                             .on_event = callbacks_.on_event};
-  lane_ = std::make_unique<StoreLane>(*database_, std::move(store), [this](absl::Status status) {
-    Post([this, status = std::move(status)](Instant now) { core_->OnSaved(status, now); });
-  });
-  const auto advance = [this] {
-    core_->Advance(Now());
-    if (core_->HasStopped() || !core_->refusal().ok()) callbacks_.on_ended(core_->refusal());
+  const auto on_saved = [this](WorkerId worker, const absl::Status& status) {
+    Post([this, worker, status](Instant now) { core_->OnSaved(worker, status, now); });
   };
+  lane_ = std::make_unique<StoreLane>(*database_, std::move(store), on_saved);
   leading_ = true;
-  core_loop_.Post(advance);
-  core_loop_.Every(Core::kAdvancePeriod, advance);
+  RequestAdvance();
+  core_loop_.Every(Core::kAdvancePeriod, [this] { Advance(); });
   return absl::OkStatus();
+}
+
+void Leader::RequestAdvance() {
+  core_loop_.Post([this] { Advance(); });
+}
+
+void Leader::Advance() {
+  core_->Advance(Now());
+  if (core_->HasStopped() || !core_->refusal().ok()) callbacks_.on_ended(core_->refusal());
 }
 
 void Leader::Post(std::function<void(Instant now)> task) {
@@ -111,9 +116,9 @@ rpc::StreamHandlers<v1::AttendRequest> Leader::AcceptControl(const ControlStream
     });
   };
   const auto on_closed = [this, connection](const absl::Status&) {
-    Post([this, connection](Instant now) {
+    Post([this, connection](Instant) {
       streams_.erase(connection);
-      core_->OnClosed(connection, now);
+      core_->OnClosed(connection);
     });
   };
   return {on_message, on_closed};
@@ -146,7 +151,7 @@ rpc::StreamHandlers<v1::PersistRequest> Leader::AcceptSaves(const SaveStream& st
       return lane_->Load(message.load(), [stream](const auto& answer) { stream.Send(answer); });
     }
     bytes += message.ByteSizeLong();
-    if (bytes > kMaxSaveBytes) {
+    if (bytes > rpc::kMaxSaveBytes) {
       return stream.Close(absl::ResourceExhaustedError("a save is at most 4 GiB"));
     }
     const bool partial = message.save_part().partial();
@@ -159,6 +164,7 @@ rpc::StreamHandlers<v1::PersistRequest> Leader::AcceptSaves(const SaveStream& st
 }
 
 void Leader::QueueSave(const SaveStream& stream, v1::SaveRequest save) {
+  Post([this, worker = WorkerId{save.worker()}](Instant) { core_->OnSaveReceived(worker); });
   lane_->Save(std::make_shared<const v1::SaveRequest>(std::move(save)),
               [this, stream, began = Now()](const v1::PersistResponse& answer) {
                 save_seconds_.Observe(ToSeconds(Now() - began));

@@ -48,11 +48,13 @@ class Leader final : private Port {
   using ControlStream = rpc::Stream<v1::AttendResponse>;
   using SaveStream = rpc::Stream<v1::PersistResponse>;
 
+  void RequestAdvance() override;
   void Send(Connection connection, const v1::AttendResponse& message) override;
   void Close(Connection connection) override;
   void Apply(std::vector<store::Command> commands) override;
   void Probe(WorkerId worker, const std::string& address) override;
 
+  void Advance();
   void Post(std::function<void(Instant now)> task);
   rpc::StreamHandlers<v1::AttendRequest> AcceptControl(const ControlStream& stream);
   void QueueTelemetry(const ControlStream& stream, std::string text,

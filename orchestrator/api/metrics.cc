@@ -1,6 +1,7 @@
 #include "orchestrator/api/metrics.h"
 
 #include <algorithm>
+#include <map>
 
 #include "orchestrator/leases/state.h"
 
@@ -37,13 +38,18 @@ void WriteWorkers(const Core& core, const v1::GetStateResponse& state, Instant n
 }
 
 void WritePlacement(const Core& core, const v1::GetStateResponse& state, MetricsSink& sink) {
-  for (const char* name : {"loading", "active", "recovering"}) {
-    const auto count = std::ranges::count(state.leases(), name, &v1::LeaseState::state);
-    sink.Gauge("tessera_leases", "Containers that have an owner.", count, {{"state", name}});
+  std::map<std::string_view, std::uint32_t> leases = {
+      {"active", 0}, {"loading", 0}, {"recovering", 0}};
+  std::uint32_t unowned = state.containers();
+  ForEachLease(core, [&](const v1::LeaseRecord&, std::string_view standing) {
+    ++leases[standing];
+    --unowned;
+  });
+  for (const auto& [standing, count] : leases) {
+    sink.Gauge("tessera_leases", "Containers that have an owner.", count, {{"state", standing}});
   }
-  sink.Gauge("tessera_containers_unowned", "Containers that have no owner.",
-             state.containers() - state.leases_size());
-  sink.Gauge("tessera_containers_quarantined", "Containers whose game code kept killing workers.",
+  sink.Gauge("tessera_containers_unowned", "Containers that have no owner.", unowned);
+  sink.Gauge("tessera_containers_quarantined", "Containers that kept defeating their workers.",
              state.quarantined_size());
   sink.Gauge("tessera_holds", "Containers that are held.", state.holds_size());
   sink.Gauge("tessera_imbalance_ratio", "The busiest worker's load over the mean.",
@@ -57,7 +63,7 @@ void WritePlacement(const Core& core, const v1::GetStateResponse& state, Metrics
 }
 
 void WriteCore(const Core& core, Instant now, MetricsSink& sink) {
-  const v1::GetStateResponse state = DescribeState(core, now);
+  const v1::GetStateResponse state = SummariseState(core, now);
   WriteWorkers(core, state, now, sink);
   WritePlacement(core, state, sink);
   const char* documents = "Telemetry documents posted.";

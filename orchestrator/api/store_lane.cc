@@ -17,47 +17,46 @@ StoreLane::Job StoreLane::Queue::Pop() {
   return job;
 }
 
-StoreLane::StoreLane(store::Database& database, store::StoreOptions options,
-                     std::function<void(absl::Status)> on_saved)
+StoreLane::StoreLane(store::Database& database, store::StoreOptions options, OnSaved on_saved)
     : store_(database, std::move(options)),
       on_saved_(std::move(on_saved)),
       thread_([this] { Run(); }) {}
 
 StoreLane::~StoreLane() {
   {
-    const absl::MutexLock lock(&mutex_);
+    const std::lock_guard lock(mutex_);
     stopping_ = true;
-    changed_.Signal();
+    changed_.notify_one();
   }
   thread_.join();
 }
 
 void StoreLane::Apply(std::vector<store::Command> commands,
                       std::function<void(absl::Status)> done) {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   ledger_write_ = [this, commands = std::move(commands), done = std::move(done)] {
     done(store_.Apply(commands));
   };
-  changed_.Signal();
+  changed_.notify_one();
 }
 
 void StoreLane::Save(std::shared_ptr<const v1::SaveRequest> save, Answer answer) {
   const WorkerId worker{save->worker()};
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   saves_.Push(worker, [this, save = std::move(save), answer = std::move(answer)] {
     absl::StatusOr<v1::SaveResponse> result = store_.Save(*save, [this] { RunLedgerWrite(); });
-    on_saved_(result.status());
+    on_saved_(WorkerId{save->worker()}, result.status());
     answer(store::ResponseOf(std::move(result)));
   });
-  changed_.Signal();
+  changed_.notify_one();
 }
 
 void StoreLane::Load(const v1::LoadRequest& load, Answer answer) {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   loads_.Push(WorkerId{load.worker()}, [this, load, answer = std::move(answer)] {
     answer(store::ResponseOf(store_.Load(load)));
   });
-  changed_.Signal();
+  changed_.notify_one();
 }
 
 void StoreLane::Run() {
@@ -65,8 +64,8 @@ void StoreLane::Run() {
 }
 
 StoreLane::Job StoreLane::AwaitJob() {
-  const absl::MutexLock lock(&mutex_);
-  for (; !stopping_; changed_.Wait(&mutex_)) {
+  std::unique_lock lock(mutex_);
+  for (; !stopping_; changed_.wait(lock)) {
     if (ledger_write_) return std::exchange(ledger_write_, nullptr);
     if (Job load = loads_.Pop()) return load;
     if (Job save = saves_.Pop()) return save;
@@ -75,9 +74,9 @@ StoreLane::Job StoreLane::AwaitJob() {
 }
 
 void StoreLane::RunLedgerWrite() {
-  mutex_.Lock();
+  std::unique_lock lock(mutex_);
   const Job job = std::exchange(ledger_write_, nullptr);
-  mutex_.Unlock();
+  lock.unlock();
   if (job) job();
 }
 

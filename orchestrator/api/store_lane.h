@@ -1,26 +1,27 @@
 // The thread that runs the store, and the order in which it takes its work.
 #pragma once
 
+#include <condition_variable>
 #include <deque>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <thread>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/synchronization/mutex.h"
 #include "orchestrator/store/store.h"
 
 namespace tessera::orchestrator {
 
-// Ledger writes go first, even between the steps of a save, so a lease never waits for a large one.
+// Ledger writes go first, even between the steps of a save, so a lease waits for at most one step.
 // Thread-safe. Results are passed on from the lane's thread.
 class StoreLane {
  public:
   using Answer = std::function<void(const v1::PersistResponse&)>;
+  // Hears how every save ended.
+  using OnSaved = std::function<void(WorkerId, const absl::Status&)>;
 
-  // `on_saved` hears how every save ended.
-  StoreLane(store::Database& database, store::StoreOptions options,
-            std::function<void(absl::Status)> on_saved);
+  StoreLane(store::Database& database, store::StoreOptions options, OnSaved on_saved);
   // Waits for the job in hand, and drops the rest.
   ~StoreLane();
 
@@ -50,13 +51,13 @@ class StoreLane {
   void RunLedgerWrite();
 
   store::Store store_;
-  const std::function<void(absl::Status)> on_saved_;
-  absl::Mutex mutex_;
-  absl::CondVar changed_;
-  Job ledger_write_ ABSL_GUARDED_BY(mutex_);
-  Queue loads_ ABSL_GUARDED_BY(mutex_);
-  Queue saves_ ABSL_GUARDED_BY(mutex_);
-  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
+  const OnSaved on_saved_;
+  std::condition_variable changed_;
+  std::mutex mutex_;  // Guards the next four.
+  Job ledger_write_;
+  Queue loads_;
+  Queue saves_;
+  bool stopping_ = false;
   std::thread thread_;
 };
 

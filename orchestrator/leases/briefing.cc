@@ -16,7 +16,9 @@ void Briefing::Open(WorkerId worker) {
   listener.whole = true;
   listener.save_now = ledger_.FindWorker(worker)->last_delivery() != 0;
   for (const auto& [peer, record] : ledger_.workers()) listener.peers.insert(peer);
-  any_opened_ = true;
+  for (const Epoch epoch : ledger_.LeasesOf(worker)) {
+    Watch(worker, ContainerIndex{ledger_.FindLease(epoch)->container()});
+  }
 }
 
 void Briefing::Close(WorkerId worker) {
@@ -80,14 +82,7 @@ v1::Route Briefing::RouteOf(ContainerIndex container) const {
   return route;
 }
 
-void Briefing::AddOwnRoutes() {
-  for (const auto& [epoch, lease] : ledger_.leases()) {
-    Watch(WorkerId{lease.worker()}, ContainerIndex{lease.container()});
-  }
-}
-
 void Briefing::Flush() {
-  if (std::exchange(any_opened_, false)) AddOwnRoutes();
   for (const ContainerIndex container : std::exchange(changed_routes_, {})) {
     const v1::Route route = RouteOf(container);
     Watch(WorkerId{route.worker()}, container);

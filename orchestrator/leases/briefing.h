@@ -48,7 +48,6 @@ class Briefing {
 
   Listener* Find(WorkerId worker);
   v1::Route RouteOf(ContainerIndex container) const;
-  void AddOwnRoutes();
   void Send(WorkerId worker, Listener& listener) const;
 
   const store::Ledger& ledger_;
@@ -57,7 +56,6 @@ class Briefing {
   absl::flat_hash_map<ContainerIndex, std::vector<WorkerId>> watchers_;
   absl::flat_hash_set<ContainerIndex> changed_routes_;
   absl::flat_hash_set<Epoch> active_;
-  bool any_opened_ = false;
 };
 
 }  // namespace tessera::orchestrator

@@ -24,7 +24,7 @@ Timeouts TimeoutsOf(const CoreOptions& options) {
           .save = FromSeconds(options.config.world().flush_seconds()) + 2 * hang};
 }
 
-Duration MoveTimeoutOf(const CoreOptions& options) {
+Duration PrepareTimeoutOf(const CoreOptions& options) {
   return options.debug ? kNever : FromSeconds(options.config.mesh().prepare_timeout_seconds());
 }
 
@@ -46,7 +46,7 @@ Core::Core(Port& port, CoreOptions options, const Geometry& geometry,
       spec_(std::make_shared<v1::WorldSpec>(config().world())),
       spec_digest_(store::DigestOf(*spec_)),
       clock_(spec_->tick_hz(), now),
-      mesh_(port, TimeoutsOf(options_), MoveTimeoutOf(options_)),
+      mesh_(port, TimeoutsOf(options_), PrepareTimeoutOf(options_)),
       store_(port, now),
       board_(config()),
       scheduler_(mesh_, board_, geometry, std::move(balancer),
@@ -71,7 +71,7 @@ void Core::OnMessage(Connection connection, const v1::AttendRequest& message, In
       mesh_.liveness().OnCrash(worker, ContainerIndex{message.crash().container()});
     }
   }
-  Advance(now);
+  AdvanceSoon();
 }
 
 void Core::OnHeartbeat(Connection connection, const v1::Heartbeat& heartbeat, Instant now) {
@@ -99,15 +99,15 @@ void Core::OnReport(WorkerId worker, const v1::Report& report, Instant now) {
   if (!report.active().empty() && mesh_.exits().IsLeaving(worker)) scheduler_.Wake();
 }
 
-void Core::OnClosed(Connection connection, Instant now) {
+void Core::OnClosed(Connection connection) {
   mesh_.briefing().Close(mesh_.roster().WorkerOn(connection));
   mesh_.roster().OnClosed(connection);
-  Advance(now);
+  AdvanceSoon();
 }
 
 void Core::OnProbed(WorkerId worker, bool refused, Instant now) {
   mesh_.liveness().OnProbed(worker, refused && !mesh_.roster().IsAttached(worker), now);
-  if (refused) Advance(now);
+  if (refused) AdvanceSoon();
 }
 
 void Core::OnLedgerChange(const v1::LedgerChange& change, Instant now) {
@@ -124,11 +124,12 @@ void Core::OnLedgerChange(const v1::LedgerChange& change, Instant now) {
   clock_.CatchUpTo(Tick{change.world().tick()}, now);
   const Mesh::News news = mesh_.Apply(change, now);
   if (news.placement_changed) scheduler_.Wake();
+  for (const ContainerIndex container : news.declined) fencing_.OnDeclined(container, now);
   for (const v1::WorkerRecord& worker : news.departed) {
     board_.Forget(worker.name());
     fencing_.OnDeparted(worker, now);
   }
-  Advance(now);
+  AdvanceSoon();
 }
 
 void Core::ReplaceHolds(const v1::WorldRecord& world, Instant now) {
@@ -145,7 +146,12 @@ void Core::OnApplied(const absl::Status& status, Instant now) {
   if (!status.ok()) scheduler_.Wake();
   store_.OnApplied(status, now);
   // Commands that changed nothing would only be submitted again: leave that to the timer.
-  if (ledger_changed_) Advance(now);
+  if (ledger_changed_) AdvanceSoon();
+}
+
+void Core::OnSaved(WorkerId worker, const absl::Status& status, Instant now) {
+  mesh_.liveness().SetSaveWaiting(worker, false);
+  store_.OnSaved(status, now);
 }
 
 absl::StatusOr<bool> Core::AcceptTelemetry(absl::StatusOr<telemetry::Document> document,
@@ -170,14 +176,14 @@ absl::StatusOr<bool> Core::AcceptTelemetry(absl::StatusOr<telemetry::Document> d
   return board_.DetailWanted(now);
 }
 
-void Core::Commit(Commands commands, Completion done, Instant now) {
+void Core::Commit(Commands commands, Completion done) {
   store_.Enqueue(std::move(commands), std::move(done));
-  Advance(now);
+  AdvanceSoon();
 }
 
-void Core::Stop(Completion done, Instant now) {
+void Core::Stop(Completion done) {
   stopping_.Ask(std::move(done));
-  Advance(now);
+  AdvanceSoon();
 }
 
 void Core::TakeCensus(Census::Done done, Instant now) {
@@ -191,10 +197,17 @@ void Core::TakeCensus(Census::Done done, Instant now) {
 
 std::string_view Core::Phase() const {
   if (stopping_.was_asked()) return HasStopped() ? "stopped" : "stopping";
+  if (IsWindingDown()) return "stopping";
   return started_ ? "running" : "starting";
 }
 
+// A burst of inputs costs one Advance, and is heard in full before anybody is judged.
+void Core::AdvanceSoon() {
+  if (!std::exchange(advance_requested_, true)) port_.RequestAdvance();
+}
+
 void Core::Advance(Instant now) {
+  advance_requested_ = false;
   if (!refusal_.ok()) return;
   if (ledger_known_) {
     for (const Roster::Arrival arrival : mesh_.roster().Admit(now)) Welcome(arrival, now);
@@ -210,7 +223,7 @@ void Core::Advance(Instant now) {
   }
   mesh_.briefing().Flush();
   census_.Review(now);
-  if (!started_) started_ = IsAdopted() && scheduler_.IsAllSimulated();
+  started_ = !IsWindingDown() && (started_ || (IsAdopted() && scheduler_.IsAllSimulated()));
   if (HasStopped()) {
     mesh_.roster().TurnAwayNewcomers();
     stopping_.TellThoseWaiting();
@@ -227,6 +240,7 @@ void Core::Welcome(Roster::Arrival arrival, Instant now) {
   v1::Welcome& welcome = *message.mutable_welcome();
   welcome.set_worker(record.id());
   welcome.set_revision(mesh_.ledger().world().revision());
+  welcome.set_prepare_timeout_ns(PrepareTimeoutOf(options_).count());
   if (IsAdopted()) welcome.set_world_time_ns(clock_.ReadNs(now));
   if (arrival.is_new) {
     *welcome.mutable_world() = *spec_;
@@ -250,18 +264,16 @@ void Core::ProbeUnattached(Instant now) {
 Commands Core::Decide(Instant now) {
   const store::Ledger& ledger = mesh_.ledger();
   Commands commands;
-  fencing_.AddCommands(mesh_.liveness().Judge(now, store_.WellFor(now), Seeder()), now, commands);
+  const Liveness::Circumstances circumstances{store_.WellFor(now), Seeder(), IsWindingDown()};
+  fencing_.AddCommands(mesh_.liveness().Judge(now, circumstances), commands);
   if (ledger.ReadyToRecover()) commands.emplace_back(store::command::Recover{});
   if (!IsAdopted()) {
     if (ledger.workers().empty()) commands.emplace_back(store::command::Adopt{spec_});
     return commands;
   }
-  const bool running = ledger.world().phase() == v1::WORLD_PHASE_RUNNING;
-  if (!stopping_.was_asked() && (running || ledger.workers().empty())) {
-    mesh_.roster().AddRegistrations(commands);
-  }
+  if (!stopping_.was_asked() && !IsWindingDown()) mesh_.roster().AddRegistrations(commands);
   // Plans wait for the fleet to be what the ledger says it is.
-  if (!running || !commands.empty()) return commands;
+  if (IsWindingDown() || !commands.empty()) return commands;
 
   ReplaceUnfit(now);
   mesh_.exits().Review(now, commands);
@@ -283,6 +295,11 @@ void Core::ReplaceUnfit(Instant now) {
   }
 }
 
+bool Core::IsWindingDown() const {
+  const store::Ledger& ledger = mesh_.ledger();
+  return ledger.world().phase() != v1::WORLD_PHASE_RUNNING && !ledger.workers().empty();
+}
+
 WorkerId Core::Seeder() const {
   if (mesh_.ledger().world().seeded()) return kNoWorker;
   for (const auto& [worker, record] : mesh_.ledger().workers()) {
@@ -292,7 +309,7 @@ WorkerId Core::Seeder() const {
 }
 
 v1::Duty Core::DutyOf(WorkerId worker, WorkerId seeder) const {
-  if (mesh_.ledger().world().phase() != v1::WORLD_PHASE_RUNNING) return v1::DUTY_FINISH;
+  if (IsWindingDown()) return v1::DUTY_FINISH;
   if (!IsAdopted()) return v1::DUTY_RESTART;
   return worker == seeder ? v1::DUTY_SEED : mesh_.exits().DutyOf(worker);
 }

@@ -31,7 +31,7 @@ struct DocumentCounts {
 // restart, a failover or a commit of unknown outcome, it reads the ledger again and carries on.
 class Core {
  public:
-  // How often to call Advance.
+  // How often to call Advance, besides when the core asks for it.
   static constexpr Duration kAdvancePeriod = std::chrono::milliseconds(50);
 
   static absl::StatusOr<std::unique_ptr<Core>> Create(Port& port, CoreOptions options,
@@ -41,20 +41,21 @@ class Core {
 
   // From workers. Their telemetry is parsed elsewhere, and comes to AcceptTelemetry.
   void OnMessage(Connection connection, const v1::AttendRequest& message, Instant now);
-  void OnClosed(Connection connection, Instant now);
+  void OnClosed(Connection connection);
   void OnProbed(WorkerId worker, bool refused, Instant now);
 
   // From the store.
   void OnLedgerChange(const v1::LedgerChange& change, Instant now);
   void OnApplied(const absl::Status& status, Instant now);
-  void OnSaved(const absl::Status& status, Instant now) { store_.OnSaved(status, now); }
+  void OnSaveReceived(WorkerId worker) { mesh_.liveness().SetSaveWaiting(worker, true); }
+  void OnSaved(WorkerId worker, const absl::Status& status, Instant now);
 
   // Returns whether the poster's next document should list its entities.
   absl::StatusOr<bool> AcceptTelemetry(absl::StatusOr<telemetry::Document> document, Instant now);
 
   // From operators: see operator_actions.h. `done` is called once the commands are durable.
-  void Commit(Commands commands, Completion done, Instant now);
-  void Stop(Completion done, Instant now);
+  void Commit(Commands commands, Completion done);
+  void Stop(Completion done);
   void TakeCensus(Census::Done done, Instant now);
 
   // Not OK if the store holds another world, which this core then leaves alone.
@@ -87,10 +88,13 @@ class Core {
   void OnReport(WorkerId worker, const v1::Report& report, Instant now);
   void ReplaceHolds(const v1::WorldRecord& world, Instant now);
 
+  void AdvanceSoon();
   void Welcome(Roster::Arrival arrival, Instant now);
   void ProbeUnattached(Instant now);
   Commands Decide(Instant now);
   void ReplaceUnfit(Instant now);
+  // Workers are making their last saves, whichever orchestrator was asked to stop them.
+  bool IsWindingDown() const;
   WorkerId Seeder() const;
   v1::Duty DutyOf(WorkerId worker, WorkerId seeder) const;
 
@@ -110,6 +114,7 @@ class Core {
   Stopping stopping_;
   DocumentCounts documents_;
   absl::Status refusal_;
+  bool advance_requested_ = false;
   bool ledger_known_ = false;
   bool ledger_changed_ = false;
   bool started_ = false;

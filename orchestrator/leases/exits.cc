@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/container/flat_hash_set.h"
 #include "common/log.h"
 
 namespace tessera::orchestrator {
@@ -21,17 +20,11 @@ void Exits::Review(Instant now, std::vector<store::Command>& commands) {
     if (worker.draining()) OnDrainAsked(id, now);
     any_heir |= !IsLeaving(id);
   }
-  if (exits_.empty()) return;
-
-  absl::flat_hash_set<WorkerId> holders;
-  for (const auto& [epoch, lease] : ledger_.leases()) {
-    holders.insert({WorkerId{lease.worker()}, WorkerId{lease.from_worker()}});
-  }
   for (auto& [worker, exit] : exits_) {
     if (exit.duty != v1::DUTY_DRAIN) continue;
     if (!ledger_.FindWorker(worker)->draining()) {
       commands.emplace_back(store::command::Drain{worker});
-    } else if (!holders.contains(worker) || !any_heir || now - exit.began > kDrainTimeout) {
+    } else if (ledger_.LeasesOf(worker).empty() || !any_heir || now - exit.began > kDrainTimeout) {
       exit.duty = v1::DUTY_FINISH;
     }
   }

@@ -1,43 +1,58 @@
 #include "orchestrator/leases/fencing.h"
 
+#include <algorithm>
+
 #include "common/log.h"
 
 namespace tessera::orchestrator {
 
-bool Fencing::HasKilledLately(ContainerIndex container, Instant now) const {
-  const auto death = last_deaths_.find(container);
-  return death != last_deaths_.end() && now - death->second <= kEvidenceLifetime;
-}
-
-void Fencing::AddCommands(std::span<const Verdict> verdicts, Instant now, Commands& commands) {
-  for (Verdict verdict : verdicts) {
-    if (verdict.culprit && Raw(*verdict.culprit) >= geometry_.size()) verdict.culprit.reset();
-    submitted_.insert_or_assign(verdict.worker, verdict);
+void Fencing::AddCommands(std::span<const Verdict> verdicts, Commands& commands) {
+  for (const Verdict& verdict : verdicts) {
+    submitted_[verdict.worker] = verdict;
     commands.emplace_back(store::command::Fence{verdict.worker});
-    // With the fence, so that the container is never granted in between.
-    if (verdict.culprit && HasKilledLately(*verdict.culprit, now)) {
-      commands.emplace_back(store::command::Quarantine{geometry_.IdOf(*verdict.culprit), true});
-    }
   }
+  absl::erase_if(convicted_, [&](ContainerIndex container) {
+    const std::string& id = geometry_.IdOf(container);
+    if (std::ranges::count(mesh_.ledger().world().quarantined(), id) > 0) return true;
+    commands.emplace_back(store::command::Quarantine{id, true});
+    return false;
+  });
 }
 
 void Fencing::OnDeparted(const v1::WorkerRecord& worker, Instant now) {
-  const auto submitted = submitted_.extract(WorkerId{worker.id()});
-  if (mesh_.ledger().HasFinished(WorkerId{worker.id()})) {
+  const WorkerId id{worker.id()};
+  if (mesh_.ledger().HasFinished(id)) {
+    submitted_.erase(id);
     log::Info("a worker made its last save", {{"worker", worker.name()}});
     return;
   }
   // Only a new incarnation at the same address fences without a verdict.
-  const Verdict verdict = submitted ? submitted.mapped() : Verdict();
+  const Verdict verdict = submitted_[id];
+  submitted_.erase(id);
   ++counts_[Raw(verdict.cause)];
   log::Warning("fenced a worker",
                {{"worker", worker.name()}, {"cause", kCauseNames[Raw(verdict.cause)]}});
-  if (!verdict.culprit) return;
-  log::Error(HasKilledLately(*verdict.culprit, now)
-                 ? "quarantined a container, until `tessera release`"
-                 : "a worker died in a container's game code",
+  if (!verdict.culprit || Raw(*verdict.culprit) >= geometry_.size()) return;
+  log::Error("a worker died in a container's game code",
              {{"worker", worker.name()}, {"container", geometry_.IdOf(*verdict.culprit)}});
-  last_deaths_[*verdict.culprit] = now;
+  Strike(*verdict.culprit, now);
+}
+
+void Fencing::OnDeclined(ContainerIndex container, Instant now) {
+  if (Raw(container) < geometry_.size()) Strike(container, now);
+}
+
+void Fencing::Strike(ContainerIndex container, Instant now) {
+  const auto [last, is_first] = last_strikes_.try_emplace(container, now);
+  if (is_first || now - std::exchange(last->second, now) > kEvidenceLifetime) return;
+  log::Error("quarantining a container, until `tessera release`",
+             {{"container", geometry_.IdOf(container)}});
+  convicted_.insert(container);
+}
+
+void Fencing::Acquit(ContainerIndex container) {
+  last_strikes_.erase(container);
+  convicted_.erase(container);
 }
 
 }  // namespace tessera::orchestrator

@@ -1,4 +1,4 @@
-// Turns verdicts into fences, and quarantines a container whose game code keeps causing them.
+// Turns verdicts into fences, and quarantines a container that keeps defeating its workers.
 #pragma once
 
 #include <array>
@@ -15,26 +15,29 @@ namespace tessera::orchestrator {
 
 class Fencing {
  public:
-  // Two deaths in one container's code within this time convict it.
+  // Two strikes within this time convict a container: deaths in its code, or failures to open it.
   static constexpr Duration kEvidenceLifetime = std::chrono::minutes(10);
 
   Fencing(const Mesh& mesh, Geometry geometry) : mesh_(mesh), geometry_(std::move(geometry)) {}
 
   // Verdicts are repeated until their fences are in the ledger, and count only then.
-  void AddCommands(std::span<const Verdict> verdicts, Instant now, Commands& commands);
+  void AddCommands(std::span<const Verdict> verdicts, Commands& commands);
   void OnDeparted(const v1::WorkerRecord& worker, Instant now);
 
-  void Acquit(ContainerIndex container) { last_deaths_.erase(container); }
+  void OnDeclined(ContainerIndex container, Instant now);
+  void Acquit(ContainerIndex container);
 
   std::uint64_t CountOf(Cause cause) const { return counts_[Raw(cause)]; }
 
  private:
-  bool HasKilledLately(ContainerIndex container, Instant now) const;
+  void Strike(ContainerIndex container, Instant now);
 
   const Mesh& mesh_;
   const Geometry geometry_;
   absl::flat_hash_map<WorkerId, Verdict> submitted_;
-  absl::flat_hash_map<ContainerIndex, Instant> last_deaths_;
+  absl::flat_hash_map<ContainerIndex, Instant> last_strikes_;
+  // Until the ledger has them quarantined.
+  absl::btree_set<ContainerIndex> convicted_;
   std::array<std::uint64_t, kCauseNames.size()> counts_{};
 };
 

@@ -58,6 +58,15 @@ void Liveness::OnSaved(WorkerId worker, Instant now) {
   if (Vitals* vitals = Find(worker)) vitals->saved = now;
 }
 
+void Liveness::SetSaveWaiting(WorkerId worker, bool waiting) {
+  if (Vitals* vitals = Find(worker)) vitals->save_waiting = waiting;
+}
+
+bool Liveness::IsSilent(WorkerId worker, Instant now) const {
+  const auto found = vitals_.find(worker);
+  return found != vitals_.end() && now - found->second.heard > timeouts_.silence;
+}
+
 bool Liveness::StartProbe(WorkerId worker, Instant now) {
   Vitals* vitals = Find(worker);
   if (vitals == nullptr || vitals->refused || now < vitals->next_probe) return false;
@@ -72,21 +81,24 @@ void Liveness::OnProbed(WorkerId worker, bool refused, Instant now) {
   }
 }
 
-std::vector<Verdict> Liveness::Judge(Instant now, Duration store_well_for, WorkerId seeder) const {
+std::vector<Verdict> Liveness::Judge(Instant now, const Circumstances& circumstances) const {
+  const auto [store_well_for, seeder, stopping] = circumstances;
   const Duration in_contact_for = IsIsolated(now) ? Duration::zero() : now - in_contact_since_;
   std::vector<Verdict> verdicts;
   for (const auto& [worker, vitals] : vitals_) {
     const int allowance = worker == seeder ? kSeedingAllowance : 1;
     const Duration unsaved_for = std::min({now - vitals.saved, store_well_for, in_contact_for});
+    const Duration silent_for = now - vitals.heard;
+    const bool holds_up_stop = stopping && std::min(silent_for, store_well_for) > timeouts_.save;
     if (vitals.crashed_in) {
       verdicts.push_back({worker, Cause::kCrashed, vitals.crashed_in});
     } else if (vitals.refused) {
       verdicts.push_back({worker, Cause::kExited});
-    } else if (std::min(now - vitals.heard, in_contact_for) > timeouts_.silence) {
+    } else if (std::min(silent_for, in_contact_for) > timeouts_.silence || holds_up_stop) {
       verdicts.push_back({worker, Cause::kSilent});
     } else if (vitals.busy / allowance > timeouts_.hang) {
       verdicts.push_back({worker, Cause::kHung, vitals.busy_container});
-    } else if (unsaved_for / allowance > timeouts_.save) {
+    } else if (!vitals.save_waiting && unsaved_for / allowance > timeouts_.save) {
       verdicts.push_back({worker, Cause::kNotSaving});
     }
   }

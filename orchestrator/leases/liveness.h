@@ -44,13 +44,22 @@ class Liveness {
   void OnHeartbeat(WorkerId worker, const v1::Heartbeat& heartbeat, Instant now);
   void OnCrash(WorkerId worker, ContainerIndex container);
   void OnSaved(WorkerId worker, Instant now);
+  // The time that a save waits for the store is not its worker's fault.
+  void SetSaveWaiting(WorkerId worker, bool waiting);
 
   // Whether to probe a worker that has no stream. If so, OnProbed must follow.
   bool StartProbe(WorkerId worker, Instant now);
   void OnProbed(WorkerId worker, bool refused, Instant now);
 
-  // `seeder` may take much longer over one step than the others.
-  std::vector<Verdict> Judge(Instant now, Duration store_well_for, WorkerId seeder) const;
+  struct Circumstances {
+    Duration store_well_for{};
+    // It may take much longer over one step than the others.
+    WorkerId seeder = kNoWorker;
+    // A stop has to end, even if no worker is ever heard again.
+    bool stopping = false;
+  };
+  std::vector<Verdict> Judge(Instant now, const Circumstances& circumstances) const;
+  bool IsSilent(WorkerId worker, Instant now) const;
 
   // Of two responsive workers that have long been unable to reach each other, the one to replace.
   std::optional<WorkerId> FindCutOff(Instant now) const;
@@ -70,6 +79,7 @@ class Liveness {
     absl::btree_map<WorkerId, Instant> unreachable;
     Instant next_probe{};
     bool refused = false;
+    bool save_waiting = false;
   };
 
   Vitals* Find(WorkerId worker);

@@ -1,5 +1,7 @@
 #include "orchestrator/leases/mesh.h"
 
+#include <algorithm>
+
 #include "absl/container/btree_set.h"
 
 namespace tessera::orchestrator {
@@ -15,6 +17,20 @@ v1::LedgerChange Mesh::AsDelta(v1::LedgerChange whole) const {
   whole.mutable_removed_workers()->Add(workers.begin(), workers.end());
   whole.mutable_removed_leases()->Add(leases.begin(), leases.end());
   return whole;
+}
+
+std::vector<ContainerIndex> Mesh::DeclinedIn(const v1::LedgerChange& change) const {
+  // A whole ledger may also show a fence and its recovery at once.
+  std::vector<ContainerIndex> declined;
+  for (const v1::LeaseRecord& lease : change.leases()) {
+    const v1::LeaseRecord* before = ledger_.FindLease(Epoch{lease.epoch()});
+    if (lease.stage() == v1::LEASE_STAGE_RESTING && before != nullptr &&
+        ledger_.IsLiving(WorkerId{before->worker()}) &&
+        std::ranges::count(change.removed_workers(), before->worker()) == 0) {
+      declined.push_back(ContainerIndex{lease.container()});
+    }
+  }
+  return declined;
 }
 
 Mesh::News Mesh::Apply(const v1::LedgerChange& change, Instant now) {
@@ -33,9 +49,11 @@ Mesh::News Mesh::Apply(const v1::LedgerChange& change, Instant now) {
     }
   }
 
+  News news{.placement_changed = !change.leases().empty() || !change.removed_leases().empty(),
+            .declined = DeclinedIn(change)};
+
   ledger_.Apply(change);
 
-  News news{.placement_changed = !change.leases().empty() || !change.removed_leases().empty()};
   for (const auto& [id, record] : before) NoteWorker(id, record, now, news);
   for (const v1::LeaseRecord& lease : change.leases()) {
     briefing_.OnRouteChanged(ContainerIndex{lease.container()});
@@ -74,10 +92,8 @@ void Mesh::NoteDeparture(const v1::WorkerRecord& worker, News& news) {
   liveness_.Remove(id);
   briefing_.Close(id);
   exits_.Forget(id);
-  for (const auto& [epoch, lease] : ledger_.leases()) {
-    if (lease.worker() == worker.id() || lease.from_worker() == worker.id()) {
-      briefing_.OnRouteChanged(ContainerIndex{lease.container()});
-    }
+  for (const Epoch epoch : ledger_.LeasesOf(id)) {
+    briefing_.OnRouteChanged(ContainerIndex{ledger_.FindLease(epoch)->container()});
   }
   news.departed.push_back(worker);
   news.placement_changed = true;

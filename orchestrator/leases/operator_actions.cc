@@ -44,14 +44,14 @@ absl::Status CheckRunning(const Core& core) {
 
 // Commits the commands, and then replies with what `respond` makes.
 template <typename Response>
-void CommitAndReply(Core& core, Commands commands, Instant now, Reply<Response> reply,
+void CommitAndReply(Core& core, Commands commands, Reply<Response> reply,
                     std::function<Response()> respond) {
   const auto done = [reply = std::move(reply),
                      respond = std::move(respond)](const absl::Status& status) {
     if (status.ok()) return reply(respond());
     reply(absl::UnavailableError("the store failed: " + MessageOf(status)));
   };
-  core.Commit(std::move(commands), done, now);
+  core.Commit(std::move(commands), done);
 }
 
 template <typename Response>
@@ -62,7 +62,7 @@ void StartMoves(Core& core, const Assignments& moves, Instant now, Reply<Respons
   }
   Commands commands;
   core.scheduler().Start(moves, now, commands);
-  CommitAndReply<Response>(core, std::move(commands), now, std::move(reply),
+  CommitAndReply<Response>(core, std::move(commands), std::move(reply),
                            [response] { return response; });
 }
 
@@ -126,7 +126,7 @@ void Act(Core& core, const v1::HoldRequest& request, Instant now, Reply<v1::Hold
   response.mutable_hold()->set_container(request.container());
   response.mutable_hold()->set_seconds(request.seconds());
   const WallTime until = core.WallTimeAt(now) + FromSeconds(request.seconds());
-  CommitAndReply<v1::HoldResponse>(core, {store::command::Hold{request.container(), until}}, now,
+  CommitAndReply<v1::HoldResponse>(core, {store::command::Hold{request.container(), until}},
                                    std::move(reply), [response] { return response; });
 }
 
@@ -146,7 +146,7 @@ void Act(Core& core, const v1::ReleaseRequest& request, Instant now,
     return response;
   };
   CommitAndReply<v1::ReleaseResponse>(
-      core, {store::command::Hold{id, WallTime()}, store::command::Quarantine{id, false}}, now,
+      core, {store::command::Hold{id, WallTime()}, store::command::Quarantine{id, false}},
       std::move(reply), remaining_holds);
 }
 
@@ -158,13 +158,14 @@ void Act(Core& core, const v1::MoveRequest& request, Instant now, Reply<v1::Move
   StartMoves(core, *moves, now, std::move(reply));
 }
 
-void Act(Core& core, const v1::DrainRequest& request, Instant now, Reply<v1::DrainResponse> reply) {
+void Act(Core& core, const v1::DrainRequest& request, Instant /*now*/,
+         Reply<v1::DrainResponse> reply) {
   const absl::StatusOr<WorkerId> worker = PlanDrain(core, request);
   if (!worker.ok()) return reply(worker.status());
   log::Info("an operator drains a worker", {{"worker", request.worker()}});
   v1::DrainResponse response;
   response.set_incarnation(Raw(*worker));
-  CommitAndReply<v1::DrainResponse>(core, {store::command::Drain{*worker}}, now, std::move(reply),
+  CommitAndReply<v1::DrainResponse>(core, {store::command::Drain{*worker}}, std::move(reply),
                                     [response] { return response; });
 }
 
@@ -175,14 +176,14 @@ void Act(Core& core, const v1::RebalanceRequest& /*request*/, Instant now,
   StartMoves(core, core.scheduler().Rebalance(now), now, std::move(reply));
 }
 
-void Act(Core& core, const v1::StopRequest& /*request*/, Instant now,
+void Act(Core& core, const v1::StopRequest& /*request*/, Instant /*now*/,
          Reply<v1::StopResponse> reply) {
   log::Info("an operator stops the world");
   const auto done = [reply = std::move(reply)](const absl::Status& status) {
     if (status.ok()) return reply(v1::StopResponse());
     reply(status);
   };
-  core.Stop(done, now);
+  core.Stop(done);
 }
 
 void Act(Core& core, const v1::TakeCensusRequest& /*request*/, Instant now,

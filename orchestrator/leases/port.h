@@ -18,6 +18,9 @@ class Port {
  public:
   virtual ~Port() = default;
 
+  // Asks for Core::Advance, after the inputs that are already waiting.
+  virtual void RequestAdvance() = 0;
+
   virtual void Send(Connection connection, const v1::AttendResponse& message) = 0;
   // After what has been sent.
   virtual void Close(Connection connection) = 0;

@@ -9,7 +9,6 @@ constexpr std::size_t kMaxWorkers = 4096;
 constexpr std::size_t kMaxAddressLength = 300;
 // Longer than a former self takes to drain, or to be found dead.
 constexpr Duration kNamePatience = std::chrono::seconds(30);
-constexpr const char* kFencedReason = "it was taken for dead, and its containers went to others";
 
 }  // namespace
 
@@ -48,16 +47,14 @@ bool Roster::Answer(Connection connection, const Caller& caller, Instant now,
   if (ledger_.world().revision() < hello.revision()) return false;
   const bool is_new = hello.worker() == 0;
   const v1::WorkerRecord* holder = ledger_.FindLiving(hello.name());
-  if (holder != nullptr && holder->incarnation() == hello.incarnation() &&
+  if (holder != nullptr && holder->nonce() == hello.nonce() &&
       (is_new || hello.worker() == holder->id())) {
     Attach(WorkerId{holder->id()}, connection);
     arrivals.push_back({WorkerId{holder->id()}, is_new});
     return true;
   }
   if (!is_new) {
-    if (!ledger_.HasFinished(WorkerId{hello.worker()})) {
-      SayGoodbye(connection, v1::FAREWELL_FENCED, kFencedReason);
-    }
+    Dismiss(WorkerId{hello.worker()}, connection);
     return true;
   }
   if (holder == nullptr || now - caller.since < kNamePatience) return false;
@@ -86,7 +83,7 @@ void Roster::AddRegistrations(std::vector<store::Command>& commands) const {
     }
     v1::WorkerRecord worker;
     worker.set_name(hello.name());
-    worker.set_incarnation(hello.incarnation());
+    worker.set_nonce(hello.nonce());
     worker.set_seam_address(hello.seam_address());
     worker.set_http_address(hello.http_address());
     worker.set_pid(hello.pid());
@@ -106,8 +103,15 @@ void Roster::Detach(WorkerId worker) {
   const auto attached = connections_.extract(worker);
   if (!attached) return;
   workers_.erase(attached.mapped());
-  if (!ledger_.HasFinished(worker)) {
-    SayGoodbye(attached.mapped(), v1::FAREWELL_FENCED, kFencedReason);
+  Dismiss(worker, attached.mapped());
+}
+
+void Roster::Dismiss(WorkerId worker, Connection connection) {
+  if (ledger_.HasFinished(worker)) {
+    SayGoodbye(connection, v1::FAREWELL_FINISHED, "it is saved");
+  } else {
+    SayGoodbye(connection, v1::FAREWELL_FENCED,
+               "it was taken for dead, and its containers went to others");
   }
 }
 

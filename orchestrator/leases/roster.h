@@ -32,7 +32,7 @@ class Roster {
   void AddRegistrations(std::vector<store::Command>& commands) const;
   void TurnAwayNewcomers();
 
-  // Lets go of a worker that has been fenced, and tells it so unless it had finished.
+  // Lets go of a worker that has been fenced, and tells it why.
   void Detach(WorkerId worker);
 
   // kNoWorker for a stream that is not attached.
@@ -52,6 +52,7 @@ class Roster {
   bool Answer(Connection connection, const Caller& caller, Instant now,
               std::vector<Arrival>& arrivals);
   void Attach(WorkerId worker, Connection connection);
+  void Dismiss(WorkerId worker, Connection connection);
   void SayGoodbye(Connection connection, v1::Farewell farewell, const std::string& reason);
 
   Port& port_;

@@ -1,15 +1,15 @@
 #include "orchestrator/leases/state.h"
 
+#include <algorithm>
+
 namespace tessera::orchestrator {
 namespace {
 
-using ContainerCounts = absl::flat_hash_map<WorkerId, std::uint32_t>;
-
-const char* StateOf(const Core& core, const v1::WorkerRecord& worker) {
+const char* StateOf(const Core& core, const v1::WorkerRecord& worker, Instant now) {
   const Mesh& mesh = core.mesh();
   const WorkerId id{worker.id()};
   if (worker.fenced()) return mesh.ledger().HasFinished(id) ? "stopping" : "fenced";
-  if (!mesh.roster().IsAttached(id)) return "unreachable";
+  if (!mesh.roster().IsAttached(id) || mesh.liveness().IsSilent(id, now)) return "unreachable";
   if (mesh.ledger().world().phase() != v1::WORLD_PHASE_RUNNING) return "stopping";
   return mesh.exits().IsLeaving(id) || worker.draining() ? "draining" : "ready";
 }
@@ -19,20 +19,14 @@ const char* StateOf(const Mesh& mesh, const v1::LeaseRecord& lease) {
   return mesh.briefing().IsActive(lease) ? "active" : "loading";
 }
 
-ContainerCounts AddLeases(const Core& core, v1::GetStateResponse& state) {
-  ContainerCounts counts;
-  for (std::uint32_t index = 0; index < core.geometry().size(); ++index) {
-    const store::Tenure tenure = core.mesh().ledger().TenureOf(ContainerIndex{index});
-    if (tenure.vacant()) continue;
-    const v1::LeaseRecord& record = tenure.current();
-    ++counts[WorkerId{record.worker()}];
+void AddLeases(const Core& core, v1::GetStateResponse& state) {
+  ForEachLease(core, [&](const v1::LeaseRecord& record, std::string_view standing) {
     v1::LeaseState& lease = *state.add_leases();
-    lease.set_container(core.geometry().IdOf(ContainerIndex{index}));
+    lease.set_container(core.geometry().IdOf(ContainerIndex{record.container()}));
     lease.set_worker(core.mesh().NameOf(WorkerId{record.worker()}));
     lease.set_epoch(record.epoch());
-    lease.set_state(StateOf(core.mesh(), record));
-  }
-  return counts;
+    lease.set_state(std::string(standing));
+  });
 }
 
 void AddMoves(const Core& core, v1::GetStateResponse& state) {
@@ -44,14 +38,23 @@ void AddMoves(const Core& core, v1::GetStateResponse& state) {
   }
 }
 
+std::uint32_t CountContainers(const store::Ledger& ledger, WorkerId worker) {
+  return std::ranges::count_if(ledger.LeasesOf(worker), [&](Epoch epoch) {
+    const v1::LeaseRecord& lease = *ledger.FindLease(epoch);
+    return lease.worker() == Raw(worker) &&
+           &ledger.TenureOf(ContainerIndex{lease.container()}).current() == &lease;
+  });
+}
+
 v1::WorkerState DescribeWorker(const Core& core, const v1::WorkerRecord& record, Instant now) {
   const WorkerId id{record.id()};
   v1::WorkerState worker;
   worker.set_id(record.name());
   worker.set_pid(record.pid());
-  worker.set_state(StateOf(core, record));
+  worker.set_state(StateOf(core, record, now));
   worker.set_incarnation(record.id());
   worker.set_http_address(record.http_address());
+  worker.set_containers(CountContainers(core.mesh().ledger(), id));
   worker.set_load(core.scheduler().balancer().LoadOf(id));
   worker.set_save_age_seconds(ToSeconds(core.mesh().liveness().SaveAge(id, now)));
   worker.set_saves(record.save_sequence());
@@ -65,7 +68,21 @@ v1::WorkerState DescribeWorker(const Core& core, const v1::WorkerRecord& record,
 
 }  // namespace
 
+void ForEachLease(const Core& core, LeaseVisitor visit) {
+  if (!core.IsAdopted()) return;
+  for (std::uint32_t index = 0; index < core.geometry().size(); ++index) {
+    const store::Tenure tenure = core.mesh().ledger().TenureOf(ContainerIndex{index});
+    if (!tenure.vacant()) visit(tenure.current(), StateOf(core.mesh(), tenure.current()));
+  }
+}
+
 v1::GetStateResponse DescribeState(const Core& core, Instant now) {
+  v1::GetStateResponse state = SummariseState(core, now);
+  AddLeases(core, state);
+  return state;
+}
+
+v1::GetStateResponse SummariseState(const Core& core, Instant now) {
   v1::GetStateResponse state;
   state.set_world(core.config().world().name());
   state.set_phase(std::string(core.Phase()));
@@ -77,14 +94,9 @@ v1::GetStateResponse DescribeState(const Core& core, Instant now) {
   state.set_store_error(core.store().Trouble(now));
   *state.mutable_quarantined() = core.mesh().ledger().world().quarantined();
 
-  ContainerCounts counts;
-  if (core.IsAdopted()) {
-    counts = AddLeases(core, state);
-    AddMoves(core, state);
-  }
+  if (core.IsAdopted()) AddMoves(core, state);
   for (const auto& [id, record] : core.mesh().ledger().workers()) {
-    v1::WorkerState& worker = *state.add_workers() = DescribeWorker(core, record, now);
-    worker.set_containers(counts[id]);
+    *state.add_workers() = DescribeWorker(core, record, now);
   }
   for (const telemetry::Hold& hold : core.board().LiveHolds(now)) {
     *state.add_holds() = DescribeHold(hold, now);

@@ -7,6 +7,12 @@
 namespace tessera::orchestrator {
 
 v1::GetStateResponse DescribeState(const Core& core, Instant now);
+// The same without `leases`, which can be very many.
+v1::GetStateResponse SummariseState(const Core& core, Instant now);
+
+// Each owned container's lease, with its LeaseState.state.
+using LeaseVisitor = absl::FunctionRef<void(const v1::LeaseRecord&, std::string_view state)>;
+void ForEachLease(const Core& core, LeaseVisitor visit);
 
 v1::MoveState DescribeMove(const Core& core, const planner::Assignment& move, v1::LeaseStage stage);
 v1::HoldState DescribeHold(const telemetry::Hold& hold, Instant now);

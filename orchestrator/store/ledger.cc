@@ -19,6 +19,12 @@ const v1::LeaseRecord* Ledger::FindLease(Epoch epoch) const {
   return found == leases_.end() ? nullptr : &found->second;
 }
 
+const absl::btree_set<Epoch>& Ledger::LeasesOf(WorkerId worker) const {
+  static const absl::btree_set<Epoch> kNone;
+  const auto found = leases_by_worker_.find(worker);
+  return found == leases_by_worker_.end() ? kNone : found->second;
+}
+
 Tenure Ledger::TenureOf(ContainerIndex container) const {
   Tenure tenure;
   const auto found = epochs_.find(container);
@@ -78,7 +84,11 @@ void Ledger::Remove(WorkerId worker) {
 
 void Ledger::Put(const v1::LeaseRecord& lease) {
   const Epoch epoch{lease.epoch()};
-  if (!leases_.insert_or_assign(epoch, lease).second) return;
+  Remove(epoch);
+  leases_[epoch] = lease;
+  for (const std::uint64_t worker : {lease.worker(), lease.from_worker()}) {
+    if (worker != 0) leases_by_worker_[WorkerId{worker}].insert(epoch);
+  }
   auto& epochs = epochs_[ContainerIndex{lease.container()}];
   epochs.insert(std::ranges::upper_bound(epochs, epoch), epoch);
 }
@@ -88,6 +98,12 @@ void Ledger::Remove(Epoch epoch) {
   if (found == leases_.end()) return;
   auto& epochs = epochs_[ContainerIndex{found->second.container()}];
   epochs.erase(std::ranges::find(epochs, epoch));
+  for (const std::uint64_t worker : {found->second.worker(), found->second.from_worker()}) {
+    const auto named = leases_by_worker_.find(WorkerId{worker});
+    if (named == leases_by_worker_.end()) continue;
+    named->second.erase(epoch);
+    if (named->second.empty()) leases_by_worker_.erase(named);
+  }
   leases_.erase(found);
 }
 

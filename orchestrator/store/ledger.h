@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/container/btree_map.h"
+#include "absl/container/btree_set.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/container/node_hash_map.h"
@@ -45,6 +46,8 @@ class Ledger {
   const v1::WorkerRecord* FindWorker(WorkerId worker) const;
   const v1::WorkerRecord* FindLiving(const std::string& name) const;
   const v1::LeaseRecord* FindLease(Epoch epoch) const;
+  // The leases that name a worker, as their holder or as the one that they are reserved from.
+  const absl::btree_set<Epoch>& LeasesOf(WorkerId worker) const;
   Tenure TenureOf(ContainerIndex container) const;
 
   // On record and not fenced.
@@ -56,6 +59,7 @@ class Ledger {
   void Apply(const v1::LedgerChange& change);
 
   v1::WorldRecord& mutable_world() { return world_; }
+  // The records are not the ledger's own.
   void Put(const v1::WorkerRecord& worker);
   void Put(const v1::LeaseRecord& lease);
   void Remove(WorkerId worker);
@@ -66,6 +70,7 @@ class Ledger {
   absl::btree_map<WorkerId, v1::WorkerRecord> workers_;
   absl::flat_hash_map<std::string, WorkerId> living_by_name_;
   absl::node_hash_map<Epoch, v1::LeaseRecord> leases_;
+  absl::flat_hash_map<WorkerId, absl::btree_set<Epoch>> leases_by_worker_;
   // In ascending order.
   absl::flat_hash_map<ContainerIndex, absl::InlinedVector<Epoch, 2>> epochs_;
 };

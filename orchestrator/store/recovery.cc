@@ -49,7 +49,12 @@ class Recovery {
 
   absl::Status TakeBack(v1::LeaseRecord lease) {
     const Epoch epoch{lease.epoch()};
-    TESSERA_ASSIGN_OR_RETURN(const v1::Batch image, ReadImage(transaction_.database(), lease));
+    TESSERA_ASSIGN_OR_RETURN(const std::vector<std::string> batches,
+                             ReadShelf(transaction_.database(), Shelf::Image(epoch)));
+    // A damaged image must not hold up the rest of the world. It rests as it is, and the workers
+    // that fail to open it get its container quarantined.
+    v1::Batch image = FoldImage(batches).value_or(v1::Batch());
+    image.set_container(lease.container());
     const Tenure tenure = ledger_.TenureOf(ContainerIndex{lease.container()});
     if (IsReservation(lease) || tenure.former != nullptr) {
       AddStrays(image);
@@ -60,10 +65,8 @@ class Recovery {
     ForEachRow(image, [&](const v1::EntityBlock& block, std::size_t row) {
       if (handovers_.IsStale(block, row)) delta.add_removed(Raw(IdAt(block, row)));
     });
-    lease.clear_worker();
-    lease.set_stage(v1::LEASE_STAGE_RESTING);
     lease.set_entities(EntityCount(image) - delta.removed_size());
-    transaction_.Put(lease);
+    transaction_.Vacate(lease);
     if (delta.removed().empty()) return absl::OkStatus();
     return transaction_.shelves().Put(delta.SerializeAsString(), Shelf::Image(epoch)).status();
   }

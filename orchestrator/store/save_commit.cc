@@ -19,7 +19,7 @@ absl::Status CheckLiving(const Ledger& ledger, WorkerId worker) {
 absl::Status CheckSender(const Ledger& ledger, const v1::SaveRequest& save) {
   const WorkerId worker{save.worker()};
   TESSERA_RETURN_IF_ERROR(CheckLiving(ledger, worker));
-  if (ledger.FindWorker(worker)->incarnation() == save.incarnation()) return absl::OkStatus();
+  if (ledger.FindWorker(worker)->nonce() == save.nonce()) return absl::OkStatus();
   return absl::FailedPreconditionError("this worker belongs to another store");
 }
 
@@ -98,8 +98,10 @@ absl::Status CheckSave(const Ledger& ledger, const v1::SaveRequest& save) {
   for (const v1::ImageUpdate& image : save.images()) {
     TESSERA_RETURN_IF_ERROR(CheckLease(ledger, worker, Epoch{image.epoch()}));
   }
-  for (const std::uint64_t epoch : save.released()) {
-    TESSERA_RETURN_IF_ERROR(CheckLease(ledger, worker, Epoch{epoch}));
+  for (const auto* epochs : {&save.released(), &save.declined()}) {
+    for (const std::uint64_t epoch : *epochs) {
+      TESSERA_RETURN_IF_ERROR(CheckLease(ledger, worker, Epoch{epoch}));
+    }
   }
   return Validate(save.journal());
 }
@@ -120,6 +122,9 @@ absl::Status CommitSave(Transaction& transaction, const v1::SaveRequest& save,
   TESSERA_RETURN_IF_ERROR(CommitSeed(transaction, save, staged.subspan(save.images_size())));
   for (const std::uint64_t epoch : save.released()) {
     TESSERA_RETURN_IF_ERROR(transaction.Remove(Epoch{epoch}));
+  }
+  for (const std::uint64_t epoch : save.declined()) {
+    transaction.Vacate(*transaction.ledger().FindLease(Epoch{epoch}));
   }
   if (const std::string journal = save.journal().SerializeAsString(); !journal.empty()) {
     TESSERA_RETURN_IF_ERROR(shelves.Put(journal, Shelf::Journal()).status());

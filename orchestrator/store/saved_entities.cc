@@ -1,5 +1,6 @@
 #include "orchestrator/store/saved_entities.h"
 
+#include "absl/strings/str_cat.h"
 #include "common/status.h"
 
 namespace tessera::store {
@@ -7,8 +8,12 @@ namespace tessera::store {
 absl::StatusOr<v1::Batch> ReadImage(Database& database, const v1::LeaseRecord& lease) {
   TESSERA_ASSIGN_OR_RETURN(const std::vector<std::string> batches,
                            ReadShelf(database, Shelf::Image(Epoch{lease.epoch()})));
-  TESSERA_ASSIGN_OR_RETURN(v1::Batch image, FoldImage(batches));
-  image.set_container(lease.container());
+  absl::StatusOr<v1::Batch> image = FoldImage(batches);
+  if (!image.ok()) {
+    return absl::DataLossError(absl::StrCat("the save of the container with index ",
+                                            lease.container(), ": ", image.status().message()));
+  }
+  image->set_container(lease.container());
   return image;
 }
 

@@ -47,6 +47,12 @@ absl::Status Transaction::Rest(ContainerIndex container, BlobId image, std::uint
   return shelves_.File(image, Shelf::Image(Epoch{lease.epoch()}));
 }
 
+void Transaction::Vacate(v1::LeaseRecord lease) {
+  lease.clear_worker();
+  lease.set_stage(v1::LEASE_STAGE_RESTING);
+  Put(lease);
+}
+
 std::uint64_t Transaction::NewIdBlock() {
   v1::WorldRecord& world = EditWorld();
   world.set_last_id_block(world.last_id_block() + 1);

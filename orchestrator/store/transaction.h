@@ -30,6 +30,8 @@ class Transaction {
   v1::LeaseRecord NewLease(ContainerIndex container, WorkerId worker, v1::LeaseStage stage);
   // Puts a new resting lease whose image is the serialised batch in `image`.
   absl::Status Rest(ContainerIndex container, BlobId image, std::uint64_t entities);
+  // Takes a granted lease from its worker, and lets it rest with its image.
+  void Vacate(v1::LeaseRecord lease);
   std::uint64_t NewIdBlock();
   void Fence(WorkerId worker);
 

@@ -187,6 +187,14 @@ void Cluster::OnOrchestratorEnded(const OrchestratorProcess& orchestrator) {
   timeline_.After(orchestrator_downtime, [this, address] { StartOrchestrator(address); });
 }
 
+void Cluster::Reconfigure(const std::vector<std::string>& overrides) {
+  std::vector<std::string> all = setup_.overrides;
+  all.insert(all.end(), overrides.begin(), overrides.end());
+  config_ = ParseWorldFile(kWorld, "simulated.toml", all).value();
+  geometry_ = Geometry::Create(config_.world().geometry()).value();
+  leader().Kill();
+}
+
 void Cluster::FailOver(Duration linger) {
   if (!setup_.standby) return;
   OrchestratorProcess& standby = *addresses_[1 - leader_];

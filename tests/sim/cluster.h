@@ -51,6 +51,9 @@ class Cluster {
   // The standby takes the lead. The old leader lingers for a time, unaware.
   void FailOver(Duration linger);
 
+  // Restarts the orchestrator with these overrides added to the world file.
+  void Reconfigure(const std::vector<std::string>& overrides);
+
   // As an operator. The outcome is empty until the reply comes, if it ever does.
   template <typename Response, typename Request>
   std::shared_ptr<std::optional<absl::StatusOr<Response>>> Ask(Request request) {
@@ -80,6 +83,10 @@ class Cluster {
 
   // Its game code brings down any worker that ticks it.
   std::string poisoned_container;
+  // Its prepare hook never signals.
+  std::string unpreparable_container;
+  // Added to the time that each save and load takes.
+  Duration extra_store_time{};
   // How long the supervisor takes to start a new orchestrator.
   Duration orchestrator_downtime = std::chrono::milliseconds(300);
 
@@ -89,8 +96,8 @@ class Cluster {
   void Stop();
 
   Setup setup_;
-  const v1::WorldConfig config_;
-  const Geometry geometry_;
+  v1::WorldConfig config_;
+  Geometry geometry_;
   Timeline timeline_;
   Network network_;
   Disk disk_;

@@ -179,6 +179,50 @@ TEST_F(FailureTest, AContainerThatKillsItsWorkersIsQuarantinedUntilReleased) {
   Await([&] { return OwnerOf("cell_1_0_1") != nullptr; });
 }
 
+TEST_F(FailureTest, AContainerThatNoWorkerCanPrepareIsQuarantinedAndNobodyIsFenced) {
+  Start({.restart_workers = false});
+  cluster().unpreparable_container = "yard";
+  OwnerOf("yard")->Kill();
+  Await([&] { return !State().quarantined().empty(); });
+  EXPECT_THAT(State().quarantined(), ElementsAre("yard"));
+  EXPECT_EQ(ledger().world().fences(), 1);
+  cluster().unpreparable_container.clear();
+  ASSERT_TRUE(Release("yard").ok());
+  Await([&] { return OwnerOf("yard") != nullptr; });
+}
+
+TEST_F(FailureTest, AWorkerLearnsFromTheNextLeaderThatItsLastSaveIsIn) {
+  Start({.restart_workers = false, .standby = true});
+  WorkerProcess& worker = Worker("w1");
+  worker.Drain();
+  const auto inspect = cluster().disk().on_commit;
+  cluster().disk().on_commit = [&](bool touched_entities) {
+    inspect(touched_entities);
+    if (ledger().HasFinished(worker.id())) cluster().network().Isolate(cluster().leader(), 5s);
+  };
+  Await([&] { return ledger().HasFinished(worker.id()); });
+  cluster().disk().on_commit = inspect;
+  cluster().FailOver(/*linger=*/1s);
+  EXPECT_LT(Await([&] { return !worker.is_alive(); }), 2s);
+  EXPECT_EQ(worker.exit().value_or(worker::Exit{kExitFailed}).code, kExitDone);
+}
+
+TEST_F(FailureTest, ASlowStoreGetsNobodyEvicted) {
+  Start({.workers = 12});
+  cluster().extra_store_time = 1s;
+  cluster().RunFor(60s);
+  cluster().extra_store_time = 0s;
+  EXPECT_EQ(ledger().world().fences(), 0);
+}
+
+TEST_F(FailureTest, AStopEndsEvenIfEveryWorkerHasFallenSilent) {
+  Start({.workers = 2, .restart_workers = false});
+  for (WorkerProcess* worker : cluster().LiveWorkers()) worker->Kill(/*silently=*/true);
+  cluster().RunFor(3s);
+  EXPECT_EQ(State().workers(0).state(), "unreachable");
+  EXPECT_TRUE(absl::IsDataLoss(Ask<v1::StopResponse>(v1::StopRequest()).status()));
+}
+
 TEST_F(FailureTest, KillsFromOutsideNeverQuarantine) {
   Start({});
   for (int kills = 0; kills < 10; ++kills) {

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "absl/strings/str_format.h"
+
 namespace tessera::sim {
 namespace {
 
@@ -130,7 +132,24 @@ void HoldContainer(Cluster& cluster) {
   cluster.Ask<v1::HoldResponse>(request);
 }
 
-void DrainWorker(Cluster& cluster) { AnyWorker(cluster).Drain(); }
+void SignalWorker(Cluster& cluster) { AnyWorker(cluster).Drain(); }
+
+void DrainWorker(Cluster& cluster) {
+  v1::DrainRequest request;
+  request.set_worker(AnyWorker(cluster).name());
+  cluster.Ask<v1::DrainResponse>(request);
+}
+
+// The supervisor then starts it again.
+void StopWorld(Cluster& cluster) { cluster.Ask<v1::StopResponse>(v1::StopRequest()); }
+
+void ChangeGeometry(Cluster& cluster) {
+  const int cells = 1 + static_cast<int>(RandomOf(cluster).Below(4));
+  cluster.Reconfigure({absl::StrFormat("grid.cells=[%d,1,3]", cells),
+                       absl::StrFormat("grid.cell_size=[%f,10,10]", 30.0 / cells)});
+}
+
+void DeadenStreams(Cluster& cluster) { cluster.network().DeadenStreamsOf(Victim(cluster)); }
 
 constexpr auto kFaults = std::to_array<Fault>({
     {"kill a worker", KillWorker},
@@ -148,13 +167,17 @@ constexpr auto kFaults = std::to_array<Fault>({
     {"fail over", FailOver},
     {"delay messages", DelayMessages},
     {"reset streams", ResetStreams},
+    {"deaden streams", DeadenStreams},
     {"skew a clock", SkewClock},
     {"take the store away", TroubleStore<Disk::Trouble::kOutage>},
     {"fail statements", TroubleStore<Disk::Trouble::kErrors>},
     {"hide the outcome of commits", TroubleStore<Disk::Trouble::kUnknownCommits>},
     {"move a container", MoveContainer},
     {"hold a container", HoldContainer},
+    {"signal a worker", SignalWorker},
     {"drain a worker", DrainWorker},
+    {"stop the world", StopWorld},
+    {"change the geometry", ChangeGeometry},
 });
 
 }  // namespace

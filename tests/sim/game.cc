@@ -13,6 +13,7 @@ using namespace std::chrono_literals;
 constexpr double kSide = 30;
 constexpr double kBorder = 10;
 constexpr Duration kWorkPerWalker = 20us;
+constexpr std::uint64_t kSparkTicks = 4;
 
 Vec3 Anywhere(Random& random) { return {random.Uniform(0, kSide), 0, random.Uniform(0, kSide)}; }
 
@@ -43,10 +44,20 @@ void NoteSpawn(Cluster& cluster, std::optional<EntityId> id) {
   if (id) cluster.Tell(&Witness::OnSpawn, *id);
 }
 
-void TickContainer(Cluster& cluster, WorkerProcess& worker, Kind<Walker> kind,
-                   Container& container) {
+void TickSparks(Cluster& cluster, Kind<Walker> walkers, Kind<Walker> sparks, Container& container) {
+  for (auto [id, position, spark] : container.Entities(sparks)) {
+    position += spark.velocity * container.dt();
+    if (++spark.age == kSparkTicks) container.Despawn(id);
+  }
+  for (auto [id, position, walker] : container.Entities(walkers)) {
+    if (container.RandomFor(id).Fork(1).Chance(cluster.setup().workload.sparks * container.dt())) {
+      NoteSpawn(cluster, container.Spawn(sparks, position, {.velocity = walker.velocity * 3}));
+    }
+  }
+}
+
+void TickWalkers(Cluster& cluster, WorkerProcess& worker, Kind<Walker> kind, Container& container) {
   const Workload& workload = cluster.setup().workload;
-  if (!worker.EnterGameCode(container.id())) return;
   for (auto [id, position, walker] : container.Entities(kind)) {
     worker.Work(kWorkPerWalker);
     cluster.Tell(&Witness::OnEntityTick, worker, id, ++walker.age);
@@ -64,7 +75,9 @@ void TickContainer(Cluster& cluster, WorkerProcess& worker, Kind<Walker> kind,
 Game MakeGame(Cluster& cluster, WorkerProcess& worker) {
   const Workload& workload = cluster.setup().workload;
   Game game;
-  const Kind<Walker> kind = game.AddKind<Walker>("walker", {.findable = false});
+  const Kind<Walker> kind =
+      game.AddKind<Walker>("walker", {.save_seconds = workload.save_seconds, .findable = false});
+  const Kind<Walker> sparks = game.AddKind<Walker>("spark", {.transient = true});
   game.OnSeed([&cluster, &workload, kind](Seeder& seeder) {
     Random random(cluster.setup().seed);
     for (int i = 0; i < workload.walkers; ++i) {
@@ -73,10 +86,13 @@ Game MakeGame(Cluster& cluster, WorkerProcess& worker) {
       NoteSpawn(cluster, seeder.Spawn(kind, position, NewWalker(workload, random)));
     }
   });
-  game.OnTick([&cluster, &worker, kind](Container& container) {
-    TickContainer(cluster, worker, kind, container);
+  game.OnTick([&cluster, &worker, kind, sparks](Container& container) {
+    if (!worker.EnterGameCode(container.id())) return;
+    TickWalkers(cluster, worker, kind, container);
+    TickSparks(cluster, kind, sparks, container);
   });
-  game.OnPrepare([&worker, &workload](const ContainerInfo&, const Ready& ready) {
+  game.OnPrepare([&cluster, &worker, &workload](const ContainerInfo& info, const Ready& ready) {
+    if (info.id == cluster.unpreparable_container) return;
     worker.Work(workload.prepare_work);
     worker.After(workload.prepare_wait, [ready] { ready.Signal(); });
   });

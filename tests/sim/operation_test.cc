@@ -150,6 +150,13 @@ TEST_F(OperationTest, AWorkerCatchesUpAfterAHiccupAndSkipsAfterAStall) {
   EXPECT_NEAR(Raw(worker.core()->Stats().tick), State().tick(), 1);
 }
 
+TEST_F(OperationTest, TheWorldTicksAtItsRateHoweverOftenItIsSaved) {
+  Start({.workers = 4, .overrides = {"saves.flush_seconds=0.1"}});
+  const std::uint64_t before = Worker("w1").core()->Stats().ticks;
+  cluster().RunFor(60s);
+  EXPECT_NEAR(Worker("w1").core()->Stats().ticks - before, 1200, 1);
+}
+
 TEST_F(OperationTest, TheCensusCountsEachEntityOnceThoughManyAreCrossing) {
   Start({.workers = 4, .workload = {.speed = 100}});
   cluster().network().Delay(80ms, 15s);

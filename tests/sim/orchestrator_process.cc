@@ -34,7 +34,16 @@ void OrchestratorProcess::Lead() {
                .started = wall_clock()},
               cluster_.geometry(), Now())
               .value();
-  Every(orchestrator::Core::kAdvancePeriod, [this] { core_->Advance(Now()); });
+  Every(orchestrator::Core::kAdvancePeriod, [this] { Advance(); });
+}
+
+void OrchestratorProcess::RequestAdvance() {
+  After(0s, [this] { Advance(); });
+}
+
+void OrchestratorProcess::Advance() {
+  core_->Advance(Now());
+  if (core_->HasStopped() && cluster_.setup().restart_workers) Kill();
 }
 
 void OrchestratorProcess::Kill() {
@@ -52,7 +61,7 @@ Connection OrchestratorProcess::ConnectionOf(WorkerProcess& worker, Stream& stre
   callers_[connection] = {&worker, stream.shared_from_this()};
   stream.OnClosed(Stream::kServer, [this, connection] {
     callers_.erase(connection);
-    core_->OnClosed(connection, Now());
+    core_->OnClosed(connection);
   });
   return connection;
 }
@@ -75,12 +84,14 @@ void OrchestratorProcess::OnTelemetry(Connection connection, const std::string& 
 
 void OrchestratorProcess::OnSave(WorkerProcess& worker, Stream& stream,
                                  std::shared_ptr<const v1::SaveRequest> save) {
-  Persist(worker, stream, [this, save = std::move(save)] {
+  const WorkerId id{save->worker()};
+  if (core_ != nullptr) core_->OnSaveReceived(id);
+  Persist(worker, stream, [this, id, save = std::move(save)] {
     absl::StatusOr<v1::SaveResponse> result = store_->Save(*save, [this] {
       if (Now() < doomed_until_) Kill();
       RunLedgerWrite();
     });
-    After(0s, [this, status = result.status()] { core_->OnSaved(status, Now()); });
+    After(0s, [this, id, status = result.status()] { core_->OnSaved(id, status, Now()); });
     return store::ResponseOf(std::move(result));
   });
 }
@@ -93,7 +104,8 @@ void OrchestratorProcess::OnLoad(WorkerProcess& worker, Stream& stream,
 void OrchestratorProcess::Persist(WorkerProcess& worker, Stream& stream,
                                   std::function<v1::PersistResponse()> job) {
   if (core_ == nullptr) return stream.Close(Stream::kServer);
-  store_busy_until_ = std::max(store_busy_until_, Now()) + cluster_.timeline().Between(1ms, 15ms);
+  store_busy_until_ = std::max(store_busy_until_, Now()) + cluster_.timeline().Between(1ms, 15ms) +
+                      cluster_.extra_store_time;
   After(store_busy_until_ - Now(), [&worker, stream = stream.shared_from_this(),
                                     job = std::move(job)] {
     stream->Send(Stream::kServer, [&worker, response = job()] { worker.OnPersisted(response); });

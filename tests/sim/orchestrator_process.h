@@ -38,6 +38,7 @@ class OrchestratorProcess final : public Process, private orchestrator::Port {
     std::shared_ptr<Stream> stream;
   };
 
+  void RequestAdvance() override;
   void Send(orchestrator::Connection connection, const v1::AttendResponse& message) override;
   void Close(orchestrator::Connection connection) override;
   void Apply(std::vector<store::Command> commands) override;
@@ -46,6 +47,7 @@ class OrchestratorProcess final : public Process, private orchestrator::Port {
   orchestrator::Connection ConnectionOf(WorkerProcess& worker, Stream& stream);
   void OnTelemetry(orchestrator::Connection connection, const std::string& text);
   void Persist(WorkerProcess& worker, Stream& stream, std::function<v1::PersistResponse()> job);
+  void Advance();
   void RunLedgerWrite();
 
   Cluster& cluster_;

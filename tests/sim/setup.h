@@ -17,6 +17,10 @@ struct Workload {
   // Chances a second for each entity.
   double jumps = 0;
   double deaths = 0;
+  // Chances a second for each to give off a short-lived, transient entity.
+  double sparks = 0;
+  // See KindOptions.
+  double save_seconds = 0;
   // Each entity steps to and fro across the border that it starts on.
   bool jitter = false;
   // What the prepare hook costs the game's thread, and how much later the content is ready.

@@ -22,6 +22,8 @@ Setup ChooseSetup(std::uint64_t seed, Random& random) {
   workload.speed = random.Chance(0.2) ? 0 : random.Uniform(1, random.Chance(0.3) ? 100 : 10);
   workload.jumps = random.Chance(0.4) ? random.Uniform(0, 2) : 0;
   workload.deaths = random.Chance(0.5) ? random.Uniform(0, 0.5) : 0;
+  workload.sparks = random.Chance(0.3) ? 0.5 : 0;
+  workload.save_seconds = random.Chance(0.2) ? 3 : 0;
   workload.prepare_wait = FromSeconds(random.Chance(0.3) ? random.Uniform(0, 1) : 0);
   return setup;
 }

@@ -13,10 +13,10 @@ using namespace std::chrono_literals;
 
 constexpr Duration kRedialPause = 50ms;
 
-v1::Hello HelloOf(const std::string& name, const std::string& address, std::uint64_t incarnation) {
+v1::Hello HelloOf(const std::string& name, const std::string& address, std::uint64_t nonce) {
   v1::Hello hello;
   hello.set_name(name);
-  hello.set_incarnation(incarnation);
+  hello.set_nonce(nonce);
   hello.set_seam_address(address);
   return hello;
 }
@@ -27,9 +27,9 @@ WorkerProcess::WorkerProcess(Cluster& cluster, std::string name, std::string add
     : Process(cluster.timeline(), std::move(address)),
       cluster_(cluster),
       name_(std::move(name)),
-      incarnation_(cluster.timeline().random().Bits()),
+      nonce_(cluster.timeline().random().Bits()),
       game_(MakeGame(cluster, *this)),
-      attendance_(HelloOf(name_, this->address(), incarnation_), cluster.setup().standby, vitals_,
+      attendance_(HelloOf(name_, this->address(), nonce_), cluster.setup().standby, vitals_,
                   Now()) {
   After(0s, [this] { DialControl(); });
   Every(worker::Attendance::kAdvancePeriod, [this] { KeepAttending(); });
@@ -111,7 +111,7 @@ void WorkerProcess::Join(const v1::AttendResponse& message, Instant received) {
   if (!message.has_welcome()) return;
   const auto work = [this] { return work_; };
   worker::CoreOptions options{.name = name_,
-                              .incarnation = incarnation_,
+                              .nonce = nonce_,
                               .clock = work,
                               .cpu_clock = work,
                               .max_unsaved_handovers = cluster_.setup().max_unsaved_handovers};
@@ -158,7 +158,7 @@ void WorkerProcess::SendSeam(const std::string& address, const v1::CrossRequest&
   });
 }
 
-void WorkerProcess::ForgetPeer(WorkerId peer) { seams_.erase(peer); }
+void WorkerProcess::HangUp(WorkerId peer) { seams_.erase(peer); }
 
 void WorkerProcess::Save(std::shared_ptr<const v1::SaveRequest> save) {
   if (dying_) return;

@@ -49,9 +49,10 @@ class WorkerProcess final : public Process, private worker::Port {
  private:
   void SendControl(const v1::AttendRequest& message) override;
   void SendSeam(const std::string& address, const v1::CrossRequest& message) override;
-  void ForgetPeer(WorkerId peer) override;
+  void HangUp(WorkerId peer) override;
   void Save(std::shared_ptr<const v1::SaveRequest> save) override;
   void Load(const v1::LoadRequest& load) override;
+  void RedialStore() override { saves_->Close(Stream::kClient); }
 
   void DialControl();
   void DialSaves(OrchestratorProcess& orchestrator);
@@ -67,7 +68,7 @@ class WorkerProcess final : public Process, private worker::Port {
 
   Cluster& cluster_;
   const std::string name_;
-  const std::uint64_t incarnation_;
+  const std::uint64_t nonce_;
   const Game game_;
   worker::Vitals vitals_;
   worker::Attendance attendance_;

@@ -59,9 +59,10 @@ Core::Core(const v1::Welcome& welcome, Geometry geometry, CoreOptions options, P
       port_(port),
       vitals_(vitals),
       clock_(welcome.world().tick_hz(), now),
-      saver_(welcome, {options_.incarnation, options_.max_unsaved_handovers}, now),
+      saver_(welcome, {options_.nonce, options_.max_unsaved_handovers}, now),
       links_(self_, clock_.period(), port),
       store_(port),
+      prepare_timeout_(welcome.prepare_timeout_ns()),
       telemetry_time_(now) {
   clock_.CatchUpToNs(welcome.world_time_ns(), now);
   next_tick_ = Tick{Raw(clock_.TickAt(now)) + 1};
@@ -73,6 +74,7 @@ Core::~Core() {
 
 void Core::OnControl(const v1::AttendResponse& message, Instant now) {
   if (message.has_welcome()) {
+    prepare_timeout_ = Duration(message.welcome().prepare_timeout_ns());
     parts_->holdings.RepeatReports();
     drain_unreported_ = drain_began_.has_value();
     detail_ = false;
@@ -87,6 +89,8 @@ void Core::OnControl(const v1::AttendResponse& message, Instant now) {
   } else if (message.has_census_tick()) {
     census_tick_ = Tick{message.census_tick()};
     if (*census_tick_ < next_tick_) SendCensus(*census_tick_, /*late=*/true);
+  } else if (message.goodbye().farewell() == v1::FAREWELL_FINISHED) {
+    Finish();
   } else if (message.has_goodbye()) {
     exit_ = ExitFor(message.goodbye());
   }
@@ -136,15 +140,16 @@ void Core::OnPersisted(v1::PersistResponse response, Instant now) {
 
 void Core::OnSaved(const v1::SaveRequest& save, v1::SaveResponse& response, Instant now) {
   saver_.OnCommitted(save, response);
-  if (save.last()) {
-    const bool restart = duty_ == v1::DUTY_RESTART && !drain_began_;
-    exit_ = restart ? Exit{kExitRestart, "it is saved, and the orchestrator wants it started again"}
-                    : Exit{kExitDone, "it is saved"};
-    return;
-  }
+  if (save.last()) return Finish();
   for (v1::Batch& batch : *response.mutable_deliveries()) {
     parts_->seams.Accept(std::move(batch), now);
   }
+}
+
+void Core::Finish() {
+  const bool restart = duty_ == v1::DUTY_RESTART && !drain_began_;
+  exit_ = restart ? Exit{kExitRestart, "it is saved, and the orchestrator wants it started again"}
+                  : Exit{kExitDone, "it is saved"};
 }
 
 void Core::Drain(Instant now) {
@@ -154,35 +159,46 @@ void Core::Drain(Instant now) {
 }
 
 Instant Core::Advance(Instant now) {
-  if (!exit_ && drain_began_ && now - *drain_began_ > kDrainTimeout) {
+  if (!exit_ && drain_began_ && now - *drain_began_ > kShutdownTimeout) {
     exit_ = {kExitFailed,
-             "it could not save before shutting down: changes since its last save "
-             "are lost"};
+             "it could not save before shutting down: changes since its last save are lost"};
   }
   if (exit_) return now;
   store_.Advance(now);
-  Instant next = now + kLongestPause;
+  Vitals::Reading vitals{.expected_at = now + kLongestPause};
   if (!saver_.is_frozen()) {
-    // Content loads in slices, so that hundreds of new containers do not stop the others.
-    const Duration slice_end = options_.clock() + clock_.period() / 2;
-    if (parts_->holdings.Advance([&] { return options_.clock() < slice_end; })) next = now;
-    if (now >= clock_.DueAt(next_tick_)) RunTick(now);
-    next = std::min(next, clock_.DueAt(next_tick_));
-    if (!store_.IsLoading()) {
-      v1::LoadRequest load = parts_->holdings.WantedImages();
-      if (!load.epochs().empty()) store_.Load(std::move(load));
-    }
+    vitals.expected_at = std::clamp(Simulate(now), now, vitals.expected_at);
+    vitals.unreachable_peers = links_.Unreachable(now);
     Report();
     PostTelemetry(now);
-    if (!store_.IsSaving() && saver_.IsDue(duty_, now)) {
-      store_.Save(saver_.Snapshot(duty_, next_tick_, *parts_->simulation, parts_->holdings, now));
-    }
+    UseStore(now);
   }
-  vitals_.Set({.expected_at = std::max(next, now),
-               .world_zero = clock_.DueAt(Tick{0}),
-               .unreachable_peers =
-                   saver_.is_frozen() ? std::vector<WorkerId>() : links_.Unreachable(now)});
-  return next;
+  vitals.world_zero = clock_.DueAt(Tick{0});
+  vitals_.Set(vitals);
+  return vitals.expected_at;
+}
+
+// Returns when there is more to do.
+Instant Core::Simulate(Instant now) {
+  Holdings& holdings = parts_->holdings;
+  // Content loads in slices, so that hundreds of new containers do not stop the others.
+  const Duration slice_end = options_.clock() + clock_.period() / 2;
+  const bool unfinished = holdings.Advance([&] { return options_.clock() < slice_end; });
+  holdings.DeclineIfStuck(prepare_timeout_, now);
+  if (holdings.has_declined()) saver_.SaveSoon();
+  if (now >= clock_.DueAt(next_tick_)) RunTick(now);
+  return unfinished ? now : clock_.DueAt(next_tick_);
+}
+
+void Core::UseStore(Instant now) {
+  if (!store_.IsLoading()) {
+    v1::LoadRequest load = parts_->holdings.WantedImages();
+    if (!load.epochs().empty()) store_.Load(std::move(load), now);
+  }
+  if (!store_.IsSaving() && saver_.IsDue(duty_, now)) {
+    const Tick last_tick{Raw(next_tick_) - 1};
+    store_.Save(saver_.Snapshot(duty_, last_tick, *parts_->simulation, parts_->holdings, now), now);
+  }
 }
 
 void Core::RunTick(Instant now) {

@@ -24,7 +24,7 @@ Exit ExitFor(const v1::Goodbye& goodbye);
 
 struct CoreOptions {
   std::string name;
-  std::uint64_t incarnation = 0;
+  std::uint64_t nonce = 0;
   // See SimulationHost.
   std::function<Duration()> clock;
   std::function<Duration()> cpu_clock;
@@ -52,8 +52,9 @@ class Core {
   // A tick that is due runs at once, so a worker catches up after a hiccup. One that is further
   // behind than this skips to the present: its world slows down rather than lurching.
   static constexpr std::uint64_t kMaxTicksBehind = 4;
-  // A drain that has not ended in a save by then fails.
-  static constexpr Duration kDrainTimeout = std::chrono::seconds(25);
+  // A worker that was asked to end gives up on saving after this. It leaves time for the
+  // orchestrator's own limit on a drain, and is within the 30 s that most supervisors allow.
+  static constexpr Duration kShutdownTimeout = std::chrono::seconds(25);
 
   static absl::StatusOr<std::unique_ptr<Core>> Create(const Game& game, const v1::Welcome& welcome,
                                                       CoreOptions options, Port& port,
@@ -92,6 +93,9 @@ class Core {
 
   void OnUpdate(const v1::Update& update);
   void OnSaved(const v1::SaveRequest& save, v1::SaveResponse& response, Instant now);
+  Instant Simulate(Instant now);
+  void UseStore(Instant now);
+  void Finish();
   void RunTick(Instant now);
   void SendCensus(Tick tick, bool late);
   void Report();
@@ -109,6 +113,7 @@ class Core {
   std::unique_ptr<Parts> parts_;
 
   v1::Duty duty_ = v1::DUTY_SIMULATE;
+  Duration prepare_timeout_;
   Tick next_tick_;
   std::optional<Tick> census_tick_;
   std::optional<Instant> drain_began_;

@@ -91,10 +91,13 @@ void Holdings::OnLoaded(v1::LoadResponse response) {
 
 bool Holdings::Advance(absl::FunctionRef<bool()> has_time) {
   for (auto next = opening_.begin(); next != opening_.end();) {
-    Holding& holding = holdings_.at(*next);
-    const bool worked = Advance(*next, holding);
-    next = holding.open ? opening_.erase(next) : std::next(next);
-    if (worked && !has_time()) return true;
+    const ContainerIndex container = *next;
+    if (!Advance(container, holdings_.at(container))) {
+      ++next;
+      continue;
+    }
+    if (!has_time()) return true;
+    next = opening_.upper_bound(container);
   }
   return false;
 }
@@ -104,20 +107,44 @@ bool Holdings::Advance(ContainerIndex container, Holding& holding) {
   if (began) simulation_.Prepare(container);
   if (!holding.prepared && simulation_.IsPrepared(container)) {
     holding.prepared = true;
+    progressed_ = true;
     Report(holding);
   }
-  if (!holding.prepared || !holding.image || holding.unreadable) return began;
+  if (!holding.prepared || !holding.image) return began;
 
-  const absl::Status opened = simulation_.Open(container, *holding.image);
-  holding.image->clear();
-  holding.open = opened.ok();
-  holding.unreadable = !opened.ok();
-  if (holding.unreadable) {
-    log::Error("a container's save cannot be read, so it is kept as it is and not simulated",
-               {{"container", geometry_.IdOf(container)}, {"cause", opened}});
+  if (const absl::Status opened = simulation_.Open(container, *holding.image); !opened.ok()) {
+    Decline(container, opened);
+    return true;
   }
+  holding.image.reset();
+  holding.open = true;
+  opening_.erase(container);
   Report(holding);
   return true;
+}
+
+void Holdings::DeclineIfStuck(Duration timeout, Instant now) {
+  // Only once its image is here: the store would refuse a load that the decline had overtaken.
+  const auto is_waiting = [&](ContainerIndex container) {
+    const Holding& holding = holdings_.at(container);
+    return holding.preparing && !holding.prepared && holding.image;
+  };
+  if (std::exchange(progressed_, false) || std::ranges::none_of(opening_, is_waiting)) {
+    last_progress_ = now;
+  }
+  if (now - last_progress_ <= timeout) return;
+  for (const ContainerIndex container : std::vector(opening_.begin(), opening_.end())) {
+    if (!is_waiting(container)) continue;
+    Decline(container, absl::DeadlineExceededError("the game's prepare hook has not signalled"));
+  }
+}
+
+void Holdings::Decline(ContainerIndex container, const absl::Status& cause) {
+  log::Error("giving a container back",
+             {{"container", geometry_.IdOf(container)}, {"cause", cause}});
+  given_up_[container] = holdings_.at(container).epoch;
+  declined_.push_back(given_up_[container]);
+  Drop(container);
 }
 
 void Holdings::Report(const Holding& holding) {
@@ -167,7 +194,6 @@ void Holdings::Activate(ContainerIndex container, Epoch epoch) {
   holding.image.emplace();
   holding.unannounced = true;
   Advance(container, holding);
-  opening_.erase(container);
 }
 
 void Holdings::Snapshot(v1::SaveRequest& save) {
@@ -183,6 +209,7 @@ void Holdings::Snapshot(v1::SaveRequest& save) {
     save.set_entities_written(save.entities_written() + changes->entities_written);
   }
   for (const Epoch epoch : std::exchange(released_, {})) save.add_released(Raw(epoch));
+  for (const Epoch epoch : std::exchange(declined_, {})) save.add_declined(Raw(epoch));
 }
 
 void Holdings::ReleaseAll() {

@@ -16,7 +16,8 @@
 namespace tessera::worker {
 
 // A granted lease opens once its content is prepared and its image has been loaded. A reserved one
-// opens when the old owner's transfer arrives. An open container is only ever lost by transfer.
+// opens when the old owner's transfer arrives. An open container is only ever lost by transfer. A
+// granted lease that cannot be opened is declined, so that another worker can try.
 class Holdings {
  public:
   struct Holding {
@@ -25,7 +26,6 @@ class Holdings {
     bool preparing = false;
     bool prepared = false;
     bool open = false;
-    bool unreadable = false;
     // It came by transfer, and no save has told the store so yet.
     bool unannounced = false;
     std::optional<std::vector<std::string>> image;
@@ -41,6 +41,11 @@ class Holdings {
   // Prepares and opens containers for as long as `has_time` says, and at least one. Returns whether
   // it had to leave some for later.
   bool Advance(absl::FunctionRef<bool()> has_time);
+
+  // Declines the granted leases that wait for their content, if none has become ready for this
+  // long. A long queue that is moving is left alone.
+  void DeclineIfStuck(Duration timeout, Instant now);
+  bool has_declined() const { return !declined_.empty(); }
 
   // What the orchestrator has not been told. For a new stream, RepeatReports first.
   v1::Report TakeReport() { return std::exchange(report_, {}); }
@@ -68,6 +73,7 @@ class Holdings {
   const v1::Route& Watch(ContainerIndex container);
   // Returns whether it ran game code or opened the container.
   bool Advance(ContainerIndex container, Holding& holding);
+  void Decline(ContainerIndex container, const absl::Status& cause);
   void Report(const Holding& holding);
 
   const WorkerId self_;
@@ -81,6 +87,9 @@ class Holdings {
   // A route may go on naming a lease that has been given up, which must not be loaded again.
   absl::flat_hash_map<ContainerIndex, Epoch> given_up_;
   std::vector<Epoch> released_;
+  std::vector<Epoch> declined_;
+  bool progressed_ = false;
+  Instant last_progress_{};
   v1::Report report_;
 };
 

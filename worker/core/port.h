@@ -21,10 +21,13 @@ class Port {
 
   // `address` is where that peer has always been.
   virtual void SendSeam(const std::string& address, const v1::CrossRequest& message) = 0;
-  virtual void ForgetPeer(WorkerId peer) = 0;
+  // A later SendSeam dials afresh.
+  virtual void HangUp(WorkerId peer) = 0;
 
   virtual void Save(std::shared_ptr<const v1::SaveRequest> save) = 0;
   virtual void Load(const v1::LoadRequest& load) = 0;
+  // Abandons the stream that those two use, for a new one.
+  virtual void RedialStore() = 0;
 };
 
 }  // namespace tessera::worker

@@ -1,7 +1,6 @@
 #include "worker/core/telemetry_document.h"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <span>
 
@@ -69,10 +68,9 @@ void WriteContainer(const Geometry& geometry, const ContainerSample& sample, Jso
 }
 
 void WriteEntity(const EntitySample& entity, std::size_t slot, JsonWriter& json) {
-  const double yaw = std::isfinite(entity.yaw_degrees) ? std::fmod(entity.yaw_degrees, 360) : 0;
   json.BeginArray().String(std::to_string(Raw(entity.id))).String("n");
   json.Number(entity.position.x, 2).Number(entity.position.y, 2).Number(entity.position.z, 2);
-  json.Number(yaw < 0 ? yaw + 360 : yaw, 0).Integer(slot).EndArray();
+  json.Number(entity.yaw_degrees, 0).Integer(slot).EndArray();
 }
 
 // With too many entities, each container shows its share, so that the map is thinned evenly.

@@ -47,7 +47,7 @@ bool Saver::IsDue(v1::Duty duty, Instant now) const {
   return urgent_ || MustSeed(duty) || MustFinish(duty) || now - snapshot_time_ >= period_;
 }
 
-v1::SaveRequest Saver::Snapshot(v1::Duty duty, Tick next_tick, Simulation& simulation,
+v1::SaveRequest Saver::Snapshot(v1::Duty duty, Tick tick, Simulation& simulation,
                                 Holdings& holdings, Instant now) {
   v1::SaveRequest save;
   if (MustSeed(duty)) AddSeed(simulation, save);
@@ -57,10 +57,10 @@ v1::SaveRequest Saver::Snapshot(v1::Duty duty, Tick next_tick, Simulation& simul
   snapshot_time_ = now;
 
   save.set_worker(Raw(self_));
-  save.set_incarnation(options_.incarnation);
+  save.set_nonce(options_.nonce);
   save.set_sequence(++sequence_);
   save.set_last(frozen_);
-  save.set_tick(Raw(next_tick));
+  save.set_tick(Raw(tick));
   save.set_fences(fences_);
   save.set_last_delivery(last_delivery_);
   save.set_id_block(ids_.BlockInUse());

@@ -21,7 +21,7 @@ struct SaveCounts {
 class Saver {
  public:
   struct Options {
-    std::uint64_t incarnation = 0;
+    std::uint64_t nonce = 0;
     // Spawns are refused while the next save has this many entities' handovers to account for.
     std::size_t max_unsaved_handovers = 0;
   };
@@ -37,8 +37,8 @@ class Saver {
   bool IsDue(v1::Duty duty, Instant now) const;
 
   // Between ticks, and only once the save before it has been committed.
-  v1::SaveRequest Snapshot(v1::Duty duty, Tick next_tick, Simulation& simulation,
-                           Holdings& holdings, Instant now);
+  v1::SaveRequest Snapshot(v1::Duty duty, Tick tick, Simulation& simulation, Holdings& holdings,
+                           Instant now);
   // The caller takes in the response's deliveries before the next snapshot.
   void OnCommitted(const v1::SaveRequest& save, const v1::SaveResponse& response);
 

@@ -1,5 +1,6 @@
 #include "worker/saves/store_client.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "common/log.h"
@@ -8,15 +9,20 @@ namespace tessera::worker {
 namespace {
 
 constexpr Duration kRetryPause = std::chrono::milliseconds(500);
+constexpr Duration kLongestPatience = std::chrono::minutes(2);
 
 }  // namespace
 
-void StoreClient::Save(v1::SaveRequest save) {
+void StoreClient::Save(v1::SaveRequest save, Instant now) {
+  save_asked_at_ = now;
   save_ = std::make_shared<const v1::SaveRequest>(std::move(save));
   port_.Save(save_);
 }
 
-void StoreClient::Load(v1::LoadRequest load) { port_.Load(load_.emplace(std::move(load))); }
+void StoreClient::Load(v1::LoadRequest load, Instant now) {
+  load_asked_at_ = now;
+  port_.Load(load_.emplace(std::move(load)));
+}
 
 void StoreClient::OnStreamOpened() {
   retry_save_at_ = Instant::max();
@@ -29,16 +35,17 @@ std::shared_ptr<const v1::SaveRequest> StoreClient::OnResponse(const v1::Persist
                                                                Instant now) {
   if (response.has_save_failed()) {
     OnFailure(response.save_failed());
-    retry_save_at_ = now + kRetryPause;
+    save_asked_at_ = retry_save_at_ = now + kRetryPause;
   }
   if (response.has_load_failed()) {
     OnFailure(response.load_failed());
-    retry_load_at_ = now + kRetryPause;
+    load_asked_at_ = retry_load_at_ = now + kRetryPause;
   }
   if (response.has_loaded()) load_.reset();
   if (!response.has_saved() || !save_ || response.saved().sequence() != save_->sequence()) {
     return nullptr;
   }
+  if (!load_) patience_ = kFirstPatience;
   if (std::exchange(failing_, false)) log::Info("saves are going through again");
   return std::exchange(save_, nullptr);
 }
@@ -50,6 +57,11 @@ void StoreClient::OnFailure(const v1::Failure& failure) {
 }
 
 void StoreClient::Advance(Instant now) {
+  if ((save_ && now - save_asked_at_ > patience_) || (load_ && now - load_asked_at_ > patience_)) {
+    save_asked_at_ = load_asked_at_ = now;
+    patience_ = std::min(2 * patience_, kLongestPatience);
+    port_.RedialStore();
+  }
   if (now >= retry_save_at_) {
     retry_save_at_ = Instant::max();
     if (save_) port_.Save(save_);

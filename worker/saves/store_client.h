@@ -17,8 +17,8 @@ class StoreClient {
 
   bool IsSaving() const { return save_ != nullptr; }
   bool IsLoading() const { return load_.has_value(); }
-  void Save(v1::SaveRequest save);
-  void Load(v1::LoadRequest load);
+  void Save(v1::SaveRequest save, Instant now);
+  void Load(v1::LoadRequest load, Instant now);
 
   void OnStreamOpened();
   // Returns the save that the response says is committed, if any.
@@ -30,6 +30,9 @@ class StoreClient {
   std::uint64_t failures() const { return failures_; }
 
  private:
+  // It doubles with each redial, so that a slow store or a huge save gets its time in the end.
+  static constexpr Duration kFirstPatience = std::chrono::seconds(3);
+
   void OnFailure(const v1::Failure& failure);
 
   Port& port_;
@@ -37,6 +40,9 @@ class StoreClient {
   std::optional<v1::LoadRequest> load_;
   Instant retry_save_at_ = Instant::max();
   Instant retry_load_at_ = Instant::max();
+  Instant save_asked_at_{};
+  Instant load_asked_at_{};
+  Duration patience_ = kFirstPatience;
   std::uint64_t failures_ = 0;
   bool failing_ = false;
 };

@@ -25,7 +25,7 @@ Duration Links::Link::OldestAge(Instant now) const {
 void Links::AddPeer(WorkerId peer, const std::string& address) { links_[peer].address = address; }
 
 void Links::RemovePeer(WorkerId peer) {
-  if (links_.erase(peer) > 0) port_.ForgetPeer(peer);
+  if (links_.erase(peer) > 0) port_.HangUp(peer);
 }
 
 std::vector<WorkerId> Links::Peers() const {
@@ -66,6 +66,12 @@ void Links::Flush(WorkerId peer, Link& link, Tick tick, Instant now) {
   message.set_acknowledged(link.last_taken);
   link.owes_acknowledgement = false;
   if (resend) {
+    // Once for each stall, in case it is only the connection that has died.
+    const std::uint64_t oldest = link.unacknowledged.front().parcel.sequence();
+    if (link.OldestAge(now) > stalled_after_ &&
+        std::exchange(link.redialled_for, oldest) != oldest) {
+      port_.HangUp(peer);
+    }
     for (const Sent& sent : link.unacknowledged) *message.add_parcels() = sent.parcel;
     link.resend_at = now + std::min(link.OldestAge(now), stalled_after_);
   }

@@ -54,6 +54,7 @@ class Links {
     std::size_t unacknowledged_bytes = 0;
     std::uint64_t last_sent = 0;
     Instant resend_at{};
+    std::uint64_t redialled_for = 0;
     std::deque<v1::CrossRequest> inbox;
     std::uint64_t last_taken = 0;
     bool owes_acknowledgement = false;

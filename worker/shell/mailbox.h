@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "common/process/clock.h"
 #include "common/time.h"
 #include "worker/core/core.h"
 
@@ -27,18 +28,29 @@ struct Letter {
 // Thread-safe.
 class Mailbox {
  public:
-  // Unless it is `urgent`, the input waits for the next tick without waking anybody.
-  void Post(Input input, bool urgent = true) {
-    const std::lock_guard lock(mutex_);
+  void Post(Input input) {
     if (closed_) return;
-    letters_.push_back({std::move(input), std::chrono::steady_clock::now()});
-    urgent_ |= urgent;
-    if (urgent) arrived_.notify_one();
+    const std::lock_guard lock(mutex_);
+    letters_.push_back({std::move(input), Now()});
+    urgent_ = true;
+    arrived_.notify_one();
+  }
+
+  // For what can wait for the next tick, and is sent again if it is lost: it wakes nobody, and is
+  // dropped while the game's thread has left too much unread.
+  template <typename Message>
+  void Offer(Message message) {
+    const std::size_t bytes = sizeof(Letter) + message.ByteSizeLong();
+    const std::lock_guard lock(mutex_);
+    if (closed_ || offered_bytes_ > kMaxOfferedBytes) return;
+    offered_bytes_ += bytes;
+    letters_.push_back({std::move(message), Now()});
   }
 
   std::vector<Letter> Take() {
     const std::lock_guard lock(mutex_);
     urgent_ = false;
+    offered_bytes_ = 0;
     return std::exchange(letters_, {});
   }
 
@@ -52,11 +64,14 @@ class Mailbox {
   bool closed() const { return closed_; }
 
  private:
+  static constexpr std::size_t kMaxOfferedBytes = std::size_t{256} << 20;
+
   std::atomic<bool> closed_ = false;
   std::mutex mutex_;
   std::condition_variable arrived_;
   std::vector<Letter> letters_;
   bool urgent_ = false;
+  std::size_t offered_bytes_ = 0;
 };
 
 }  // namespace tessera::worker

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "common/process/clock.h"
+
 namespace tessera::worker {
 
 Metrics::Metrics()
@@ -48,7 +50,7 @@ void Metrics::Write(MetricsSink& sink) const {
           stats.saved.spawns_refused);
   if (stats.ticks > 0) {
     sink.Gauge("tessera_save_age_seconds", "How far a crash would roll this worker back.",
-               ToSeconds(std::chrono::steady_clock::now() - stats.saved.as_of));
+               ToSeconds(Now() - stats.saved.as_of));
   }
 }
 

@@ -9,19 +9,18 @@
 #include <utility>
 
 #include "common/log.h"
+#include "common/process/clock.h"
 #include "common/process/exit_code.h"
+#include "common/rpc/limits.h"
 #include "common/status.h"
 
 namespace tessera::worker {
 namespace {
 
 constexpr std::size_t kSavePartBytes = std::size_t{1} << 20;
-constexpr std::size_t kMaxQueuedSaveBytes = std::size_t{4} << 30;
 // A link sends its parcels again, so past this a message is better dropped than queued.
 constexpr std::size_t kMaxQueuedSeamBytes = std::size_t{16} << 20;
 constexpr Duration kFencedGrace = std::chrono::seconds(2);
-
-Instant Now() { return std::chrono::steady_clock::now(); }
 
 const google::protobuf::FieldMask& AllButImages() {
   static const auto* const mask = [] {
@@ -101,7 +100,7 @@ Network::~Network() {
 absl::Status Network::Start(v1::Hello hello) {
   const auto accept = [this](const rpc::Stream<v1::CrossResponse>&) {
     return rpc::StreamHandlers<v1::CrossRequest>{
-        .on_message = [this](v1::CrossRequest sent) { mailbox_.Post(std::move(sent), false); },
+        .on_message = [this](v1::CrossRequest sent) { mailbox_.Offer(std::move(sent)); },
         .on_closed = [](const absl::Status&) {}};
   };
   TESSERA_ASSIGN_OR_RETURN(
@@ -149,8 +148,11 @@ void Network::OnControl(v1::AttendResponse message) {
   if (message.goodbye().farewell() == v1::FAREWELL_FENCED) {
     give_up_on_game_at_ = std::min(give_up_on_game_at_, Now() + kFencedGrace);
   }
-  const bool urgent = !message.has_pulse() && !message.has_telemetry();
-  mailbox_.Post(std::move(message), urgent);
+  if (message.has_pulse() || message.has_telemetry()) {
+    mailbox_.Offer(std::move(message));
+  } else {
+    mailbox_.Post(std::move(message));
+  }
 }
 
 void Network::OnControlLost(const absl::Status& status) {
@@ -186,7 +188,7 @@ void Network::DialSaves(const std::string& address) {
       .on_open = on_open,
       .on_message = [this](v1::PersistResponse response) { mailbox_.Post(std::move(response)); },
       .on_closed = [](const absl::Status&) {},
-      .max_queued_bytes = kMaxQueuedSaveBytes});
+      .max_queued_bytes = rpc::kMaxSaveBytes});
 }
 
 void Network::SendControl(const v1::AttendRequest& message) { control_->Send(message); }
@@ -197,10 +199,14 @@ void Network::SendSeam(const std::string& address, const v1::CrossRequest& messa
   peer->Send(message);
 }
 
-void Network::ForgetPeer(WorkerId peer) { peers_.erase(peer); }
+void Network::HangUp(WorkerId peer) { peers_.erase(peer); }
 
 void Network::Save(std::shared_ptr<const v1::SaveRequest> save) {
   save_loop_.Post([this, save = std::move(save)] { SendInParts(*save, save_stream_); });
+}
+
+void Network::RedialStore() {
+  save_loop_.Post([this] { saves_->Reset(); });
 }
 
 void Network::Load(const v1::LoadRequest& load) {

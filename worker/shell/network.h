@@ -25,9 +25,10 @@ class Network final : public Port {
 
   void SendControl(const v1::AttendRequest& message) override;
   void SendSeam(const std::string& address, const v1::CrossRequest& message) override;
-  void ForgetPeer(WorkerId peer) override;
+  void HangUp(WorkerId peer) override;
   void Save(std::shared_ptr<const v1::SaveRequest> save) override;
   void Load(const v1::LoadRequest& load) override;
+  void RedialStore() override;
 
  private:
   using ControlClient = rpc::StreamClient<v1::AttendRequest, v1::AttendResponse>;

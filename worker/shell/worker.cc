@@ -9,6 +9,7 @@
 #include "absl/random/random.h"
 #include "common/http/operations.h"
 #include "common/log.h"
+#include "common/process/clock.h"
 #include "common/process/exit_code.h"
 #include "common/process/signals.h"
 #include "common/status.h"
@@ -21,8 +22,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using worker::Exit;
-
-Instant Now() { return std::chrono::steady_clock::now(); }
 
 Duration ThreadCpuTime() {
   timespec time{};
@@ -67,7 +66,7 @@ class Worker::Process {
  private:
   absl::Status Start(const worker::Arguments& arguments) {
     options_ = {.name = arguments.name,
-                .incarnation = absl::Uniform<std::uint64_t>(absl::BitGen()),
+                .nonce = absl::Uniform<std::uint64_t>(absl::BitGen()),
                 .clock = [] { return Now().time_since_epoch(); },
                 .cpu_clock = ThreadCpuTime};
     crash_reporter_.emplace(vitals_);
@@ -89,7 +88,7 @@ class Worker::Process {
 
     v1::Hello hello;
     hello.set_name(options_.name);
-    hello.set_incarnation(options_.incarnation);
+    hello.set_nonce(options_.nonce);
     hello.set_http_address(http_->address());
     hello.set_pid(getpid());
     return network_->Start(std::move(hello));

@@ -8,8 +8,7 @@ namespace {
 
 class OneOwner final : public Checker {
  public:
-  explicit OneOwner(Cluster& cluster)
-      : Checker(cluster, "one owner"), simulated_epochs_(cluster.geometry().size()) {}
+  explicit OneOwner(Cluster& cluster) : Checker(cluster, "one owner") {}
 
   void OnCommit(const Stored& before, const Stored& after) override {
     for (const auto& [epoch, lease] : after.ledger.leases()) {
@@ -41,9 +40,9 @@ class OneOwner final : public Checker {
     for (const WorkerProcess* worker : LivingWorkers()) {
       for (const auto& [container, holding] : worker->core()->holdings().all()) {
         if (!holding.open) continue;
-        const std::string& id = cluster().geometry().IdOf(container);
+        const std::string id = absl::StrCat("container ", Raw(container));
         if (!open.insert(container).second) Fail(id, " is simulated by two workers");
-        Epoch& highest = simulated_epochs_[Raw(container)];
+        Epoch& highest = simulated_epochs_[container];
         if (holding.epoch < highest) Fail(id, " went back to epoch ", Raw(holding.epoch));
         highest = std::max(highest, holding.epoch);
       }
@@ -52,7 +51,7 @@ class OneOwner final : public Checker {
 
  private:
   absl::flat_hash_set<Epoch> stored_epochs_;
-  std::vector<Epoch> simulated_epochs_;
+  absl::flat_hash_map<ContainerIndex, Epoch> simulated_epochs_;
 };
 
 }  // namespace

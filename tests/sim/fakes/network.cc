@@ -13,7 +13,7 @@ Stream::Stream(Network& network, Process& client, Process& server) : network_(ne
 
 void Stream::Send(End from, Task deliver) {
   Side& side = ends_[from];
-  if (!side.open) return;
+  if (!side.open || dead_) return;
   side.outgoing.emplace_back(network_.timeline().now() + network_.Latency(), std::move(deliver));
   if (!std::exchange(side.pumping, true)) Pump(from);
 }
@@ -110,6 +110,12 @@ void Network::Delay(Duration most, Duration length) {
 void Network::ResetStreamsOf(const Process& process) {
   for (const std::shared_ptr<Stream>& stream : StreamsOf(process)) {
     if (timeline_.random().Chance(0.7)) stream->Reset();
+  }
+}
+
+void Network::DeadenStreamsOf(const Process& process) {
+  for (const std::shared_ptr<Stream>& stream : StreamsOf(process)) {
+    if (timeline_.random().Chance(0.4)) stream->Deaden();
   }
 }
 

@@ -25,6 +25,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // The other end hears of it after what was sent before.
   void Close(End end);
   void Reset();
+  // From now on it silently carries nothing, as when a router has forgotten the connection.
+  void Deaden() { dead_ = true; }
 
   void OnClosed(End end, Task task) { ends_[end].on_closed = std::move(task); }
   bool IsOpen(End end) const { return ends_[end].open; }
@@ -45,6 +47,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   Network& network_;
   std::array<Side, 2> ends_;
+  bool dead_ = false;
 };
 
 class Network {
@@ -64,7 +67,9 @@ class Network {
   bool IsCut(const Process& from, const Process& to) const;
   // Messages take up to `most` for a while.
   void Delay(Duration most, Duration length);
+  // Each of these strikes some of the process's streams.
   void ResetStreamsOf(const Process& process);
+  void DeadenStreamsOf(const Process& process);
 
   Timeline& timeline() { return timeline_; }
   Duration Latency();

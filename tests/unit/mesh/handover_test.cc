@@ -61,9 +61,10 @@ class Wire final : public Port {
     messages.push_back(message);
   }
   void SendControl(const v1::AttendRequest& /*message*/) override {}
-  void ForgetPeer(WorkerId /*peer*/) override {}
+  void HangUp(WorkerId /*peer*/) override {}
   void Save(std::shared_ptr<const v1::SaveRequest> /*save*/) override {}
   void Load(const v1::LoadRequest& /*load*/) override {}
+  void RedialStore() override {}
 
   std::vector<v1::CrossRequest> messages;
 };

@@ -244,6 +244,19 @@ TEST_P(StoreTest, ASavedDeletionOutlastsAnyNumberOfSavesWhileAStaleCopyRemains) 
   EXPECT_THAT(Saved(), IsEmpty());
 }
 
+TEST_P(StoreTest, ADamagedImageIsKeptAndDoesNotHoldUpRecovery) {
+  v1::SaveRequest damaged = ImageOf(kEast, {});
+  damaged.mutable_images(0)->set_batch("not a batch");
+  Commit(damaged);
+  Crash({a_, c_});
+  EXPECT_TRUE(ledger_.TenureOf(kWest).vacant());
+  Apply({command::Grant{kEast, b_}});
+  v1::LoadRequest load;
+  load.set_worker(Raw(b_));
+  load.add_epochs(Raw(EpochOf(kEast)));
+  EXPECT_THAT(Must(store_->Load(load)).images(0).batches(), ElementsAre("not a batch"));
+}
+
 TEST_P(StoreTest, AnnouncesShutdownWithTheLastOfTheLastSavesAndNotOnADrain) {
   const auto finish = [&](WorkerId worker) {
     v1::SaveRequest save = NextSave(worker);
