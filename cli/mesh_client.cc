@@ -187,7 +187,10 @@ absl::StatusOr<v1::TakeCensusResponse> MeshClient::TakeCensus() {
 }
 
 absl::Status MeshClient::Stop(Duration timeout) {
-  return CallAdmin<v1::StopResponse>(&Admin::Stop, v1::StopRequest(), timeout).status();
+  const auto stopped = CallAdmin<v1::StopResponse>(&Admin::Stop, v1::StopRequest(), timeout);
+  // An idle connection would keep the orchestrator from exiting for a second.
+  channel_.reset();
+  return stopped.status();
 }
 
 absl::Status MeshClient::ExportSave(LinesSink sink) {

@@ -6,6 +6,7 @@
 #include "common/process/clock.h"
 #include "common/rpc/limits.h"
 #include "common/status.h"
+#include "orchestrator/store/responses.h"
 
 namespace tessera::orchestrator {
 namespace {
@@ -60,10 +61,7 @@ absl::Status Leader::Lead(std::unique_ptr<store::Database> database) {
                                   });
                                 },
                             .on_event = callbacks_.on_event};
-  const auto on_saved = [this](WorkerId worker, const absl::Status& status) {
-    Post([this, worker, status](Instant now) { core_->OnSaved(worker, status, now); });
-  };
-  lane_ = std::make_unique<StoreLane>(*database_, std::move(store), on_saved);
+  lane_ = std::make_unique<StoreLane>(*database_, std::move(store));
   leading_ = true;
   RequestAdvance();
   core_loop_.Every(Core::kAdvancePeriod, [this] { Advance(); });
@@ -148,7 +146,9 @@ rpc::StreamHandlers<v1::PersistRequest> Leader::AcceptSaves(const SaveStream& st
   const auto on_message = [this, stream, save = v1::SaveRequest(),
                            bytes = std::size_t{0}](v1::PersistRequest message) mutable {
     if (message.has_load()) {
-      return lane_->Load(message.load(), [stream](const auto& answer) { stream.Send(answer); });
+      return lane_->Load(message.load(), [stream](absl::StatusOr<v1::LoadResponse> result) {
+        stream.Send(store::ResponseOf(std::move(result)));
+      });
     }
     bytes += message.ByteSizeLong();
     if (bytes > rpc::kMaxSaveBytes) {
@@ -164,12 +164,17 @@ rpc::StreamHandlers<v1::PersistRequest> Leader::AcceptSaves(const SaveStream& st
 }
 
 void Leader::QueueSave(const SaveStream& stream, v1::SaveRequest save) {
-  Post([this, worker = WorkerId{save.worker()}](Instant) { core_->OnSaveReceived(worker); });
-  lane_->Save(std::make_shared<const v1::SaveRequest>(std::move(save)),
-              [this, stream, began = Now()](const v1::PersistResponse& answer) {
-                save_seconds_.Observe(ToSeconds(Now() - began));
-                stream.Send(answer);
-              });
+  const WorkerId worker{save.worker()};
+  const Instant received = Now();
+  Post([=, this](Instant) { core_->OnSaveReceived(worker, received); });
+  const auto done = [=, this](absl::StatusOr<v1::SaveResponse> result) {
+    save_seconds_.Observe(ToSeconds(Now() - received));
+    Post([=, this, status = result.status()](Instant now) {
+      core_->OnSaved(worker, received, status, now);
+    });
+    stream.Send(store::ResponseOf(std::move(result)));
+  };
+  lane_->Save(std::make_shared<const v1::SaveRequest>(std::move(save)), done);
 }
 
 void Leader::Send(Connection connection, const v1::AttendResponse& message) {

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "orchestrator/store/responses.h"
-
 namespace tessera::orchestrator {
 
 void StoreLane::Queue::Push(WorkerId worker, Job job) {
@@ -17,10 +15,8 @@ StoreLane::Job StoreLane::Queue::Pop() {
   return job;
 }
 
-StoreLane::StoreLane(store::Database& database, store::StoreOptions options, OnSaved on_saved)
-    : store_(database, std::move(options)),
-      on_saved_(std::move(on_saved)),
-      thread_([this] { Run(); }) {}
+StoreLane::StoreLane(store::Database& database, store::StoreOptions options)
+    : store_(database, std::move(options)), thread_([this] { Run(); }) {}
 
 StoreLane::~StoreLane() {
   {
@@ -40,22 +36,19 @@ void StoreLane::Apply(std::vector<store::Command> commands,
   changed_.notify_one();
 }
 
-void StoreLane::Save(std::shared_ptr<const v1::SaveRequest> save, Answer answer) {
+void StoreLane::Save(std::shared_ptr<const v1::SaveRequest> save, Done<v1::SaveResponse> done) {
   const WorkerId worker{save->worker()};
   const std::lock_guard lock(mutex_);
-  saves_.Push(worker, [this, save = std::move(save), answer = std::move(answer)] {
-    absl::StatusOr<v1::SaveResponse> result = store_.Save(*save, [this] { RunLedgerWrite(); });
-    on_saved_(WorkerId{save->worker()}, result.status());
-    answer(store::ResponseOf(std::move(result)));
+  saves_.Push(worker, [this, save = std::move(save), done = std::move(done)] {
+    done(store_.Save(*save, [this] { RunLedgerWrite(); }));
   });
   changed_.notify_one();
 }
 
-void StoreLane::Load(const v1::LoadRequest& load, Answer answer) {
+void StoreLane::Load(const v1::LoadRequest& load, Done<v1::LoadResponse> done) {
   const std::lock_guard lock(mutex_);
-  loads_.Push(WorkerId{load.worker()}, [this, load, answer = std::move(answer)] {
-    answer(store::ResponseOf(store_.Load(load)));
-  });
+  loads_.Push(WorkerId{load.worker()},
+              [this, load, done = std::move(done)] { done(store_.Load(load)); });
   changed_.notify_one();
 }
 

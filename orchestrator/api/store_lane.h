@@ -17,11 +17,10 @@ namespace tessera::orchestrator {
 // Thread-safe. Results are passed on from the lane's thread.
 class StoreLane {
  public:
-  using Answer = std::function<void(const v1::PersistResponse&)>;
-  // Hears how every save ended.
-  using OnSaved = std::function<void(WorkerId, const absl::Status&)>;
+  template <typename Response>
+  using Done = std::function<void(absl::StatusOr<Response>)>;
 
-  StoreLane(store::Database& database, store::StoreOptions options, OnSaved on_saved);
+  StoreLane(store::Database& database, store::StoreOptions options);
   // Waits for the job in hand, and drops the rest.
   ~StoreLane();
 
@@ -29,8 +28,8 @@ class StoreLane {
   void Apply(std::vector<store::Command> commands, std::function<void(absl::Status)> done);
 
   // Each replaces a request of its kind that the same worker has waiting, which bounds the queue.
-  void Save(std::shared_ptr<const v1::SaveRequest> save, Answer answer);
-  void Load(const v1::LoadRequest& load, Answer answer);
+  void Save(std::shared_ptr<const v1::SaveRequest> save, Done<v1::SaveResponse> done);
+  void Load(const v1::LoadRequest& load, Done<v1::LoadResponse> done);
 
  private:
   using Job = std::function<void()>;
@@ -51,7 +50,6 @@ class StoreLane {
   void RunLedgerWrite();
 
   store::Store store_;
-  const OnSaved on_saved_;
   std::condition_variable changed_;
   std::mutex mutex_;  // Guards the next four.
   Job ledger_write_;

@@ -13,6 +13,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kNever = 24h * 365;
+// Calling off a move costs nothing, but a granted container has no owner to fall back on.
+constexpr int kGrantAllowance = 10;
 constexpr Duration kCensusNotice = 250ms;
 constexpr Duration kCensusTimeout = 5s;
 
@@ -149,8 +151,12 @@ void Core::OnApplied(const absl::Status& status, Instant now) {
   if (ledger_changed_) AdvanceSoon();
 }
 
-void Core::OnSaved(WorkerId worker, const absl::Status& status, Instant now) {
-  mesh_.liveness().SetSaveWaiting(worker, false);
+void Core::OnSaveReceived(WorkerId worker, Instant received) {
+  mesh_.liveness().OnSaveReceived(worker, received);
+}
+
+void Core::OnSaved(WorkerId worker, Instant received, const absl::Status& status, Instant now) {
+  mesh_.liveness().OnSaveAnswered(worker, received, status.ok(), now);
   store_.OnSaved(status, now);
 }
 
@@ -240,7 +246,7 @@ void Core::Welcome(Roster::Arrival arrival, Instant now) {
   v1::Welcome& welcome = *message.mutable_welcome();
   welcome.set_worker(record.id());
   welcome.set_revision(mesh_.ledger().world().revision());
-  welcome.set_prepare_timeout_ns(PrepareTimeoutOf(options_).count());
+  welcome.set_prepare_timeout_ns(kGrantAllowance * PrepareTimeoutOf(options_).count());
   if (IsAdopted()) welcome.set_world_time_ns(clock_.ReadNs(now));
   if (arrival.is_new) {
     *welcome.mutable_world() = *spec_;

@@ -47,8 +47,8 @@ class Core {
   // From the store.
   void OnLedgerChange(const v1::LedgerChange& change, Instant now);
   void OnApplied(const absl::Status& status, Instant now);
-  void OnSaveReceived(WorkerId worker) { mesh_.liveness().SetSaveWaiting(worker, true); }
-  void OnSaved(WorkerId worker, const absl::Status& status, Instant now);
+  void OnSaveReceived(WorkerId worker, Instant received);
+  void OnSaved(WorkerId worker, Instant received, const absl::Status& status, Instant now);
 
   // Returns whether the poster's next document should list its entities.
   absl::StatusOr<bool> AcceptTelemetry(absl::StatusOr<telemetry::Document> document, Instant now);

@@ -18,7 +18,7 @@ Liveness::Vitals* Liveness::Find(WorkerId worker) {
 }
 
 void Liveness::Add(WorkerId worker, Instant now) {
-  vitals_.try_emplace(worker, Vitals{.heard = now, .saved = now, .troubled = now});
+  vitals_.try_emplace(worker, Vitals{.heard = now, .saved = now, .answered = now, .troubled = now});
 }
 
 void Liveness::OnHeard(WorkerId worker, Instant now) {
@@ -55,11 +55,18 @@ void Liveness::OnCrash(WorkerId worker, ContainerIndex container) {
 }
 
 void Liveness::OnSaved(WorkerId worker, Instant now) {
-  if (Vitals* vitals = Find(worker)) vitals->saved = now;
+  if (Vitals* vitals = Find(worker)) vitals->saved = vitals->answered = now;
 }
 
-void Liveness::SetSaveWaiting(WorkerId worker, bool waiting) {
-  if (Vitals* vitals = Find(worker)) vitals->save_waiting = waiting;
+void Liveness::OnSaveReceived(WorkerId worker, Instant received) {
+  if (Vitals* vitals = Find(worker)) vitals->waiting_save = received;
+}
+
+void Liveness::OnSaveAnswered(WorkerId worker, Instant received, bool accepted, Instant now) {
+  if (Vitals* vitals = Find(worker)) {
+    if (vitals->waiting_save == received) vitals->waiting_save.reset();
+    if (accepted) vitals->answered = now;
+  }
 }
 
 bool Liveness::IsSilent(WorkerId worker, Instant now) const {
@@ -87,7 +94,7 @@ std::vector<Verdict> Liveness::Judge(Instant now, const Circumstances& circumsta
   std::vector<Verdict> verdicts;
   for (const auto& [worker, vitals] : vitals_) {
     const int allowance = worker == seeder ? kSeedingAllowance : 1;
-    const Duration unsaved_for = std::min({now - vitals.saved, store_well_for, in_contact_for});
+    const Duration unsaved_for = std::min({now - vitals.answered, store_well_for, in_contact_for});
     const Duration silent_for = now - vitals.heard;
     const bool holds_up_stop = stopping && std::min(silent_for, store_well_for) > timeouts_.save;
     if (vitals.crashed_in) {
@@ -98,7 +105,7 @@ std::vector<Verdict> Liveness::Judge(Instant now, const Circumstances& circumsta
       verdicts.push_back({worker, Cause::kSilent});
     } else if (vitals.busy / allowance > timeouts_.hang) {
       verdicts.push_back({worker, Cause::kHung, vitals.busy_container});
-    } else if (!vitals.save_waiting && unsaved_for / allowance > timeouts_.save) {
+    } else if (!vitals.waiting_save && unsaved_for / allowance > timeouts_.save) {
       verdicts.push_back({worker, Cause::kNotSaving});
     }
   }

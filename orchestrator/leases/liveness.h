@@ -44,8 +44,10 @@ class Liveness {
   void OnHeartbeat(WorkerId worker, const v1::Heartbeat& heartbeat, Instant now);
   void OnCrash(WorkerId worker, ContainerIndex container);
   void OnSaved(WorkerId worker, Instant now);
-  // The time that a save waits for the store is not its worker's fault.
-  void SetSaveWaiting(WorkerId worker, bool waiting);
+  // The time that a save waits for the store is not its worker's fault. Only the answer to the
+  // request that was received last ends the wait.
+  void OnSaveReceived(WorkerId worker, Instant received);
+  void OnSaveAnswered(WorkerId worker, Instant received, bool accepted, Instant now);
 
   // Whether to probe a worker that has no stream. If so, OnProbed must follow.
   bool StartProbe(WorkerId worker, Instant now);
@@ -70,6 +72,8 @@ class Liveness {
   struct Vitals {
     Instant heard;
     Instant saved;
+    // Later than `saved` if the answer to that save had to be repeated.
+    Instant answered;
     // When it last showed that it is slow for a reason of its own.
     Instant troubled;
     Duration busy{};
@@ -79,7 +83,7 @@ class Liveness {
     absl::btree_map<WorkerId, Instant> unreachable;
     Instant next_probe{};
     bool refused = false;
-    bool save_waiting = false;
+    std::optional<Instant> waiting_save;
   };
 
   Vitals* Find(WorkerId worker);

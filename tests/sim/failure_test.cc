@@ -180,7 +180,7 @@ TEST_F(FailureTest, AContainerThatKillsItsWorkersIsQuarantinedUntilReleased) {
 }
 
 TEST_F(FailureTest, AContainerThatNoWorkerCanPrepareIsQuarantinedAndNobodyIsFenced) {
-  Start({.restart_workers = false});
+  Start({.overrides = {"mesh.prepare_timeout_seconds=1"}, .restart_workers = false});
   cluster().unpreparable_container = "yard";
   OwnerOf("yard")->Kill();
   Await([&] { return !State().quarantined().empty(); });
@@ -212,6 +212,7 @@ TEST_F(FailureTest, ASlowStoreGetsNobodyEvicted) {
   cluster().extra_store_time = 1s;
   cluster().RunFor(60s);
   cluster().extra_store_time = 0s;
+  cluster().RunFor(60s);
   EXPECT_EQ(ledger().world().fences(), 0);
 }
 

@@ -85,13 +85,14 @@ void OrchestratorProcess::OnTelemetry(Connection connection, const std::string& 
 void OrchestratorProcess::OnSave(WorkerProcess& worker, Stream& stream,
                                  std::shared_ptr<const v1::SaveRequest> save) {
   const WorkerId id{save->worker()};
-  if (core_ != nullptr) core_->OnSaveReceived(id);
-  Persist(worker, stream, [this, id, save = std::move(save)] {
+  const Instant received = Now();
+  if (core_ != nullptr) core_->OnSaveReceived(id, received);
+  Persist(worker, stream, [=, this, save = std::move(save)] {
     absl::StatusOr<v1::SaveResponse> result = store_->Save(*save, [this] {
       if (Now() < doomed_until_) Kill();
       RunLedgerWrite();
     });
-    After(0s, [this, id, status = result.status()] { core_->OnSaved(id, status, Now()); });
+    After(0s, [=, this, status = result.status()] { core_->OnSaved(id, received, status, Now()); });
     return store::ResponseOf(std::move(result));
   });
 }

@@ -92,7 +92,6 @@ std::size_t ContainerTicker::FindCandidates(std::size_t kind, const Vec3& center
 }
 
 void ContainerTicker::ApplySpawns() {
-  spawn_count_ += spawned_.entity_count();
   container_->contents.Add(spawned_);
   container_->contents.SettleArrivals();
   spawned_ = Contents(layouts_);

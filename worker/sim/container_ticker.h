@@ -31,7 +31,6 @@ class ContainerTicker final : private internal::ContainerRuntime {
   Duration shared_time() const;
 
   Tick tick() const { return tick_; }
-  std::uint64_t spawn_count() const { return spawn_count_; }
 
  private:
   struct Queries {
@@ -55,7 +54,6 @@ class ContainerTicker final : private internal::ContainerRuntime {
   double tick_hz_;
   std::vector<Queries> queries_;  // By kind.
   Tick tick_{};
-  std::uint64_t spawn_count_ = 0;
 
   // Of the container being run.
   OpenContainer* container_ = nullptr;

@@ -271,6 +271,4 @@ std::size_t Simulation::entity_count() const {
   return count;
 }
 
-std::uint64_t Simulation::spawn_count() const { return state_->ticker.spawn_count(); }
-
 }  // namespace tessera::worker

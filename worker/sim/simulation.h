@@ -110,8 +110,6 @@ class Simulation {
                      absl::FunctionRef<bool(const EntitySample&)> visit) const;
 
   std::size_t entity_count() const;
-  // Entities spawned since the simulation was created.
-  std::uint64_t spawn_count() const;
 
  private:
   struct State;

@@ -10,7 +10,7 @@ namespace {
 constexpr std::uint32_t kPageEvents = 256;
 
 // The synchronous API has no way to wait for a cancellation.
-constexpr absl::Duration kCancellationPoll = absl::Milliseconds(200);
+constexpr std::chrono::milliseconds kCancellationPoll{200};
 
 // Only a bad cursor is the consumer's to put right. After anything else it should try again.
 grpc::Status ForConsumer(const absl::Status& failure) {
@@ -21,14 +21,16 @@ grpc::Status ForConsumer(const absl::Status& failure) {
 }  // namespace
 
 void EventService::Notify() {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   ++progress_.changes;
+  changed_.notify_all();
 }
 
 void EventService::Close(bool world_stopped) {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   if (progress_.ending.has_value()) return;
   ++progress_.changes;
+  changed_.notify_all();
   progress_.ending = world_stopped
                          ? grpc::Status::OK
                          : grpc::Status(grpc::UNAVAILABLE,
@@ -44,7 +46,7 @@ grpc::Status EventService::ReadEvents(grpc::ServerContext* context,
                                                    options_.max_consumers, " consumers")};
   }
   const absl::Cleanup leave = [this] {
-    const absl::MutexLock lock(&mutex_);
+    const std::lock_guard lock(mutex_);
     --consumers_;
   };
 
@@ -61,24 +63,22 @@ grpc::Status EventService::ReadEvents(grpc::ServerContext* context,
 }
 
 bool EventService::Admit() {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   if (consumers_ >= options_.max_consumers) return false;
   ++consumers_;
   return true;
 }
 
 EventService::Progress EventService::CurrentProgress() {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   return progress_;
 }
 
 bool EventService::AwaitChange(const grpc::ServerContext& context, const Progress& seen) {
-  const auto changed = [&]() ABSL_SHARED_LOCKS_REQUIRED(mutex_) {
-    return progress_.changes != seen.changes;
-  };
+  const auto has_changed = [&] { return progress_.changes != seen.changes; };
   while (!context.IsCancelled()) {
-    const absl::MutexLock lock(&mutex_);
-    if (mutex_.AwaitWithTimeout(absl::Condition(&changed), kCancellationPoll)) return true;
+    std::unique_lock lock(mutex_);
+    if (changed_.wait_for(lock, kCancellationPoll, has_changed)) return true;
   }
   return false;
 }
@@ -101,7 +101,7 @@ grpc::Status EventService::SendStored(std::optional<std::uint64_t>& cursor,
 }
 
 absl::StatusOr<std::vector<Event>> EventService::ReadPage(std::optional<std::uint64_t> after) {
-  const absl::MutexLock lock(&reader_mutex_);
+  const std::lock_guard lock(reader_mutex_);
   if (reader_ == nullptr) {
     TESSERA_ASSIGN_OR_RETURN(reader_, options_.open_reader());
   }

@@ -1,14 +1,15 @@
 // Streams stored events to consumers over gRPC.
 #pragma once
 
+#include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "absl/synchronization/mutex.h"
 #include "orchestrator/store/events/event_log.h"
 #include "orchestrator/store/sql/database.h"
 #include "tessera/v1/events.grpc.pb.h"
@@ -57,13 +58,14 @@ class EventService final : public v1::EventService::Service {
 
   const Options options_;
 
-  absl::Mutex mutex_;
-  int consumers_ ABSL_GUARDED_BY(mutex_) = 0;
-  Progress progress_ ABSL_GUARDED_BY(mutex_);
+  std::condition_variable changed_;
+  std::mutex mutex_;  // Guards the next two.
+  int consumers_ = 0;
+  Progress progress_;
 
   // Consumers share one connection, so that they cannot use up the database's.
-  absl::Mutex reader_mutex_;
-  std::unique_ptr<Database> reader_ ABSL_GUARDED_BY(reader_mutex_);
+  std::mutex reader_mutex_;
+  std::unique_ptr<Database> reader_;
 };
 
 }  // namespace tessera::store

@@ -94,7 +94,6 @@ TEST_P(CaravansTest, TheSameTravellersKeepMovingAndArrive) {
     EXPECT_EQ(after.at(id).y, 0);
   }
   for (const Traveller& traveller : CloseAll(world)) EXPECT_GT(traveller.journeys_made, 0);
-  EXPECT_EQ(world->spawn_count(), 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Avoidance, CaravansTest,

@@ -74,7 +74,7 @@ TEST_F(TickTest, SpawnsAndDespawnsWaitForTheBoundary) {
   world_.RunTick();
   EXPECT_THAT(world_.IdsIn(kWest), ElementsAre(100));
   EXPECT_THAT(world_.IdsIn(kEast), ElementsAre(2, 101));
-  EXPECT_EQ(world_->spawn_count(), 3);
+  EXPECT_EQ(world_.next_id, 103);
   EXPECT_EQ(world_->entity_count(), 3);
 }
 
@@ -86,7 +86,6 @@ TEST_F(TickTest, SpawnIsRefusedWithoutAnIdOrAFinitePosition) {
   });
   world_.RunTick();
   EXPECT_EQ(world_->entity_count(), 0);
-  EXPECT_EQ(world_->spawn_count(), 0);
 }
 
 TEST_F(TickTest, SpawnIsRefusedInAFullContainer) {

@@ -1,0 +1,58 @@
+// A store of each released format opens whole. Never change these files: add one for a new format.
+//
+// Each is a backup of a mesh that was killed just after a move, beside its export.
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include "absl/strings/str_split.h"
+#include "orchestrator/store/events/event_log.h"
+#include "orchestrator/store/export.h"
+#include "orchestrator/store/store.h"
+#include "tests/unit/sql/store_fixture.h"
+
+namespace tessera::store {
+namespace {
+
+std::multiset<std::string> ExportOf(Database& database) {
+  std::multiset<std::string> lines;
+  const auto keep = [&](const std::string& text) {
+    for (const auto line : absl::StrSplit(text, '\n', absl::SkipEmpty())) lines.emplace(line);
+    return absl::OkStatus();
+  };
+  EXPECT_THAT(ExportSave(database, keep), IsOk());
+  return lines;
+}
+
+class FormatTest : public testing::TestWithParam<const char*> {};
+
+TEST_P(FormatTest, OpensAndRecoversWithEveryEntityEventAndHold) {
+  const std::string stem = std::string(TESSERA_FORMATS_FOLDER "/") + GetParam();
+  std::multiset<std::string> expected;
+  std::ifstream listing(stem + ".jsonl");
+  for (std::string line; std::getline(listing, line);) expected.insert(line);
+  ASSERT_EQ(expected.size(), 60);
+
+  const std::string copy = NewStoreUrl(Engine::kSqlite);
+  std::filesystem::copy_file(stem + ".db", copy);
+  const std::unique_ptr<Database> database = Must(OpenWriter(copy));
+  EXPECT_EQ(ExportOf(*database), expected);
+  EXPECT_EQ(Must(ReadEvents(*database, std::nullopt, 10)).size(), 2);
+
+  Ledger ledger;
+  Store store(*database, {.wall_clock = [] { return WallTime(); },
+                          .on_change = [&](const auto& change) { ledger.Apply(change); }});
+  ASSERT_THAT(store.Apply({}), IsOk());
+  std::vector<Command> recovery;
+  for (const auto& [id, worker] : ledger.workers()) recovery.emplace_back(command::Fence{id});
+  recovery.emplace_back(command::Recover{});
+  ASSERT_THAT(store.Apply(recovery), IsOk());
+  EXPECT_TRUE(ledger.workers().empty());
+  EXPECT_EQ(ledger.world().holds(0).container(), "atlanta");
+  EXPECT_EQ(ExportOf(*database), expected);
+}
+
+INSTANTIATE_TEST_SUITE_P(Released, FormatTest, testing::Values("format_1"));
+
+}  // namespace
+}  // namespace tessera::store
