@@ -60,13 +60,13 @@ def scan_units():
     for unit in json.loads(scan)["translation-units"]:
         for command in unit["commands"]:
             source = resolve(command["input-file"])
-            if not source.is_relative_to(BUILD):
+            if not source.is_relative_to(BUILD) or source.parent.name == "Unity":
                 units[source] = {resolve(name) for name in command["file-deps"]}
     return units
 
 
 def units_covering(files, units):
-    """The units among `files`, and for each header that those leave out, its lightest includer."""
+    """The units among `files`, and for each file that those leave out, its lightest includer."""
     chosen = [file for file in files if file in units]
     for file in files:
         includers = [unit for unit, inputs in units.items() if file in inputs]

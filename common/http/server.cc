@@ -314,8 +314,9 @@ class Listener final : public Server {
   bool MakeRoom() {
     if (site_.connections.size() < site_.options.max_connections) return true;
     const auto idlest = std::ranges::min_element(site_.connections, {}, &Connection::idle_since);
-    if (idlest == site_.connections.end() || (*idlest)->idle_since() == Instant::max())
+    if (idlest == site_.connections.end() || (*idlest)->idle_since() == Instant::max()) {
       return false;
+    }
     (*idlest)->Close();
     return true;
   }

@@ -37,8 +37,9 @@ void Briefing::Watch(WorkerId worker, ContainerIndex container) {
 }
 
 void Briefing::SetDuty(WorkerId worker, v1::Duty duty) {
-  if (Listener* listener = Find(worker))
+  if (Listener* listener = Find(worker)) {
     listener->due |= std::exchange(listener->duty, duty) != duty;
+  }
 }
 
 void Briefing::AskToSave(WorkerId worker) {

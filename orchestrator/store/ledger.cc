@@ -20,9 +20,9 @@ const v1::LeaseRecord* Ledger::FindLease(Epoch epoch) const {
 }
 
 const absl::btree_set<Epoch>& Ledger::LeasesOf(WorkerId worker) const {
-  static const absl::btree_set<Epoch> kNone;
+  static const absl::btree_set<Epoch> none;
   const auto found = leases_by_worker_.find(worker);
-  return found == leases_by_worker_.end() ? kNone : found->second;
+  return found == leases_by_worker_.end() ? none : found->second;
 }
 
 Tenure Ledger::TenureOf(ContainerIndex container) const {

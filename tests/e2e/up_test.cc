@@ -22,8 +22,9 @@ TEST_F(UpTest, ASignalSavesTheWorldAndEndsEveryProcess) {
   EXPECT_EQ(up.AwaitExit(), 0);
   EXPECT_THAT(up.Output(), HasSubstr("saved and stopped"));
   EXPECT_FALSE(IsAlive(static_cast<pid_t>(file().pid)));
-  for (const auto& worker : state.workers())
+  for (const auto& worker : state.workers()) {
     EXPECT_FALSE(IsAlive(static_cast<pid_t>(worker.pid())));
+  }
   EXPECT_EQ(SavedIds(), ids);
   EXPECT_EQ(Json(Events().back())["payload"]["reason"].Text(), "shutdown");
 }

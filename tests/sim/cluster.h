@@ -56,7 +56,7 @@ class Cluster {
 
   // As an operator. The outcome is empty until the reply comes, if it ever does.
   template <typename Response, typename Request>
-  std::shared_ptr<std::optional<absl::StatusOr<Response>>> Ask(Request request) {
+  std::shared_ptr<std::optional<absl::StatusOr<Response>>> Ask(const Request& request) {
     const auto outcome = std::make_shared<std::optional<absl::StatusOr<Response>>>();
     leader().Run([to = &leader(), request, outcome] {
       Act(*to->core(), request, to->Now(),

@@ -56,8 +56,9 @@ std::string Expectation(const SettingDeclaration& setting) {
 
 bool Fits(const SettingDeclaration& setting, const SettingValue& value) {
   if (value.index() != setting.default_value.index()) return false;
-  if (std::holds_alternative<bool>(value) || std::holds_alternative<std::string>(value))
+  if (std::holds_alternative<bool>(value) || std::holds_alternative<std::string>(value)) {
     return true;
+  }
   return value >= setting.min && value <= setting.max;
 }
 

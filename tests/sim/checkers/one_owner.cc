@@ -13,8 +13,9 @@ class OneOwner final : public Checker {
   void OnCommit(const Stored& before, const Stored& after) override {
     for (const auto& [epoch, lease] : after.ledger.leases()) {
       if (before.ledger.FindLease(epoch) != nullptr) continue;
-      if (Raw(epoch) <= before.ledger.world().last_epoch())
+      if (Raw(epoch) <= before.ledger.world().last_epoch()) {
         Fail("epoch ", Raw(epoch), " is reused");
+      }
       stored_epochs_.insert(epoch);
     }
     for (const auto& [id, worker] : before.ledger.workers()) {

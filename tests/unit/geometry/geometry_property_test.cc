@@ -186,8 +186,9 @@ TEST_P(RandomWorldTest, FindLeaversAgreesWithRehome) {
   for (const ContainerIndex container : all_) {
     std::vector<Vec3> positions;
     positions.reserve(508);
-    for (int corner = 0; corner < 8; ++corner)
+    for (int corner = 0; corner < 8; ++corner) {
       positions.push_back(Corner(BoxOf(container), corner));
+    }
     while (positions.size() < 508) positions.push_back(PointOf(BoxOf(container), Spread(0.55)));
     std::vector<Leaver> leavers;
     geometry_.FindLeavers(container, positions, leavers);

@@ -43,8 +43,9 @@ TEST_F(LeaderWatchTest, TakesAVacantLeadAtOnce) {
 }
 
 TEST_F(LeaderWatchTest, BearsWithASlowLeaderButNotASilentOne) {
-  for (int look = 0; look <= 140; ++look)
+  for (int look = 0; look <= 140; ++look) {
     ASSERT_FALSE(look % 14 == 0 ? LookAfterRenewal() : Look());
+  }
   EXPECT_EQ(TimeUntilTakeover(), kLeaderTimeout);
 }
 

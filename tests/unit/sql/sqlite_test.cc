@@ -52,8 +52,9 @@ TEST_F(SqliteTest, AKilledWriterLeavesItsCommitsAndFreesTheLock) {
     return WriteBlob(*writer, 1).ok() &&
            writer
                ->Write([&] {
-                 for (int id = 2; id < 12; ++id)
+                 for (int id = 2; id < 12; ++id) {
                    TESSERA_RETURN_IF_ERROR(InsertBlob(*writer, id, megabyte_));
+                 }
                  raise(SIGSTOP);
                  return absl::OkStatus();
                })

@@ -28,8 +28,9 @@ constexpr const char* kPort = "5432";
 std::filesystem::path FindProgram(const std::string& name) {
   std::error_code missing;
   for (const auto& version : std::filesystem::directory_iterator("/usr/lib/postgresql", missing)) {
-    if (std::filesystem::exists(version.path() / "bin/initdb"))
+    if (std::filesystem::exists(version.path() / "bin/initdb")) {
       return version.path() / "bin" / name;
+    }
   }
   throw std::runtime_error("these tests need Debian's postgresql package");
 }
