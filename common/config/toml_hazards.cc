@@ -1,10 +1,13 @@
 #include "common/config/toml_hazards.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 
 namespace tessera {
 namespace {
@@ -28,6 +31,23 @@ std::size_t EndOfString(std::string_view text, std::size_t start) {
     }
   }
   return text.size();
+}
+
+// Names the character that `text` begins with by its number, since it may be invisible.
+std::string DescribeStrayCharacter(std::string_view text) {
+  constexpr std::uint32_t kNoBreakSpace = 0xA0;
+  constexpr const char* kNotUtf8 = "expected UTF-8 text";
+  const auto lead = static_cast<std::uint8_t>(text.front());
+  const std::size_t length = std::countl_one(lead);
+  if (length < 2 || length > 4 || length > text.size()) return kNotUtf8;
+  std::uint32_t code = lead & (0x7FU >> length);
+  for (const char letter : text.substr(1, length - 1)) {
+    const auto byte = static_cast<std::uint8_t>(letter);
+    if (std::countl_one(byte) != 1) return kNotUtf8;
+    code = (code << 6) | (byte & 0x3FU);
+  }
+  if (code == kNoBreakSpace) return "expected a plain space, not a no-break space (U+00A0)";
+  return absl::StrFormat("expected straight quotes around text that is not ASCII (U+%04X)", code);
 }
 
 // Follows the punctuation outside strings and comments. It need only be right for as long as the
@@ -92,7 +112,7 @@ std::optional<TomlHazard> FindTomlHazard(std::string_view text) {
     } else if (text[at] == '"' || text[at] == '\'') {
       at = EndOfString(text, at);
     } else if (!absl::ascii_isascii(text[at])) {
-      return TomlHazard{line_of(at), "expected straight quotes around text that is not ASCII"};
+      return TomlHazard{line_of(at), DescribeStrayCharacter(text.substr(at))};
     } else {
       tables.Take(text, at);
     }
