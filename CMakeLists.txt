@@ -12,7 +12,13 @@ add_subdirectory(worker)
 add_subdirectory(cli)
 add_subdirectory(examples)
 
-include(CTest)
-if(BUILD_TESTING)
-  add_subdirectory(tests)
+# So that a game in another project is compiled as C++20 too.
+target_compile_features(tessera_sdk INTERFACE cxx_std_20)
+
+# A game's project that includes this one has tests of its own, and no need of these.
+if(PROJECT_IS_TOP_LEVEL)
+  include(CTest)
+  if(BUILD_TESTING)
+    add_subdirectory(tests)
+  endif()
 endif()
