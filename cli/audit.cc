@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/audit_report.h"
+#include "cli/render.h"
 #include "cli/wait.h"
 #include "common/status.h"
 
@@ -61,7 +62,8 @@ absl::Status Audit(const MeshLocation& location, bool with_live_ids, Duration ti
   TESSERA_RETURN_IF_ERROR(AwaitFreshSaves(mesh, timeout));
   TESSERA_ASSIGN_OR_RETURN(std::vector<EntityId> after, SavedIds(mesh));
 
-  const AuditReport report = Reconcile(std::move(before), census, std::move(after));
+  AuditReport report = Reconcile(std::move(before), census, std::move(after));
+  report.dormant = DormantEntities(state);
   TESSERA_RETURN_IF_ERROR(Console::Print(console.json ? AuditJson(report, with_live_ids)
                                                       : AuditText(report, with_live_ids)));
   if (report.clean()) return absl::OkStatus();

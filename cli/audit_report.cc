@@ -82,6 +82,10 @@ std::string AuditText(const AuditReport& report, bool with_live_ids) {
   absl::StrAppendFormat(&text, "At tick %d: %d live, %d saved, %d doubled, %d missing.\n",
                         Raw(report.tick), report.live.size(), report.saved, report.doubled.size(),
                         report.missing.size());
+  if (report.dormant > 0) {
+    absl::StrAppendFormat(&text, "Dormant: %d of the live, which the game cannot read.\n",
+                          report.dormant);
+  }
   return text;
 }
 
@@ -92,6 +96,7 @@ std::string AuditJson(const AuditReport& report, bool with_live_ids) {
   json.Key("tick").Integer(Raw(report.tick));
   json.Key("live").Integer(report.live.size());
   json.Key("saved").Integer(report.saved);
+  json.Key("dormant").Integer(report.dormant);
   WriteIds(report.doubled, json.Key("doubled"));
   WriteIds(report.missing, json.Key("missing"));
   if (with_live_ids) WriteIds(report.live, json.Key("ids"));

@@ -18,6 +18,8 @@ struct AuditReport {
   std::vector<EntityId> live;
   // How many entities the later save holds.
   std::size_t saved = 0;
+  // How many of the live ones the game cannot read. They are kept, so they are no fault.
+  std::uint64_t dormant = 0;
   // Live in two places, or twice in one save.
   std::vector<EntityId> doubled;
   // Saved both before and after the census, yet not in it. An entity that is in one save only was

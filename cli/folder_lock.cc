@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
+#include "cli/shell_word.h"
 #include "common/process/address.h"
 #include "common/process/mesh_file.h"
 #include "common/status.h"
@@ -17,9 +18,9 @@ namespace tessera::cli {
 namespace {
 
 absl::Status FolderInUse(const std::filesystem::path& folder) {
-  return absl::AlreadyExistsError(absl::StrCat("a mesh is already running in ", folder.string(),
-                                               "; stop it with `tessera stop --data ",
-                                               folder.string(), "`, or choose another --data"));
+  return absl::AlreadyExistsError(absl::StrCat(
+      "a mesh is already running in ", folder.string(), "; stop it with `tessera stop --data ",
+      ShellWord(folder.string()), "`, or choose another --data"));
 }
 
 // The mesh file outlives a crash, after which its pid or its port may have been given to another.

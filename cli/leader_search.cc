@@ -7,6 +7,7 @@
 #include <deque>
 #include <memory>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "common/rpc/channel.h"
@@ -66,11 +67,19 @@ absl::StatusOr<FoundLeader> SearchForLeader(const std::vector<std::string>& addr
     if (inquiry.IsSureOfLead()) return FoundLeader{inquiry.address};
     if (inquiry.status.ok()) doubtful = &inquiry;
     if (inquiry.status.error_code() == grpc::UNAUTHENTICATED) locked = &inquiry;
-    refusals.push_back(absl::StrCat(inquiry.address, " (", inquiry.status.error_message(), ")"));
+    refusals.push_back(DescribeRefusal(inquiry.address, inquiry.status.error_message()));
   }
   if (doubtful != nullptr) return FoundLeader{doubtful->address, /*in_doubt=*/true};
   if (locked != nullptr) return absl::UnauthenticatedError(locked->status.error_message());
   return absl::UnavailableError(absl::StrJoin(refusals, " or "));
+}
+
+std::string DescribeRefusal(const std::string& address, const std::string& message) {
+  // gRPC has no code for this, only its wording.
+  if (absl::StrContains(message, "http1.x server")) {
+    return address + " (that is an HTTP address, and --orchestrator takes the gRPC one)";
+  }
+  return absl::StrCat(address, " (", message, ")");
 }
 
 }  // namespace tessera::cli

@@ -19,4 +19,7 @@ struct FoundLeader {
 absl::StatusOr<FoundLeader> SearchForLeader(const std::vector<std::string>& addresses,
                                             const std::string& token);
 
+// "ADDRESS (why)", from the message of a call that did not reach a leader.
+std::string DescribeRefusal(const std::string& address, const std::string& message);
+
 }  // namespace tessera::cli

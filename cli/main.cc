@@ -8,9 +8,11 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "cli/audit.h"
 #include "cli/control.h"
 #include "cli/store.h"
+#include "cli/store_record.h"
 #include "cli/up.h"
 #include "cli/world.h"
 #include "common/process/exit_code.h"
@@ -36,6 +38,11 @@ std::uint64_t ParseCursor(const std::string& text) {
   throw CLI::ValidationError("--after", "expected a cursor from `tessera events --cursors`");
 }
 
+int RefuseUsage(const std::string& mistake) {
+  std::cerr << "tessera: " << mistake << "\nRun with --help for the usage.\n";
+  return kExitBadUsage;
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -53,10 +60,10 @@ class CommandLine {
       app_.parse(argc, argv);
     } catch (const CLI::Success& request) {
       return app_.exit(request);
+    } catch (const CLI::ExtrasError&) {
+      return RefuseUsage(DescribeExtras());
     } catch (const CLI::ParseError& error) {
-      const std::string hint = app_.get_subcommands().empty() ? NearestCommand(argv[1]) : "";
-      std::cerr << "tessera: " << error.what() << hint << "\nRun with --help for the usage.\n";
-      return kExitBadUsage;
+      return RefuseUsage(error.what());
     }
     if (!chosen_) {
       std::cerr << app_.help();
@@ -226,9 +233,22 @@ class CommandLine {
         ->capture_default_str();
   }
 
-  std::string NearestCommand(const char* typed) const {
+  // CLI11's own message lists them backwards.
+  std::string DescribeExtras() const {
+    const std::vector<std::string> extras = app_.remaining(/*recurse=*/true);
+    if (extras.empty() || extras.front().starts_with('-') || !app_.get_subcommands().empty()) {
+      return "did not expect: " + absl::StrJoin(extras, " ");
+    }
+    return absl::StrCat("there is no command \"", extras.front(), "\"",
+                        NearestCommand(extras.front()));
+  }
+
+  // The names are so short that any word is near one, so the first letter has to match too.
+  std::string NearestCommand(const std::string& typed) const {
     std::vector<std::string> names;
-    for (const CLI::App* command : app_.get_subcommands({})) names.push_back(command->get_name());
+    for (const CLI::App* command : app_.get_subcommands({})) {
+      if (typed.starts_with(command->get_name().front())) names.push_back(command->get_name());
+    }
     return DidYouMean(typed, names);
   }
 

@@ -11,6 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/synchronization/notification.h"
 #include "cli/leader_search.h"
+#include "cli/shell_word.h"
 #include "common/process/address.h"
 #include "common/process/token.h"
 #include "common/rpc/channel.h"
@@ -85,8 +86,9 @@ absl::StatusOr<std::vector<std::string>> MeshClient::Addresses() const {
   }
   if (!mesh.ok()) return mesh.status();
   if (mesh->stopped) {
-    return absl::UnavailableError(absl::StrCat(
-        "the world in ", folder, " is stopped; start it with `tessera up --data ", folder, "`"));
+    return absl::UnavailableError(absl::StrCat("the world in ", folder,
+                                               " is stopped; start it with `tessera up --data ",
+                                               ShellWord(folder), "`"));
   }
   return std::vector{mesh->grpc_address};
 }
@@ -126,7 +128,7 @@ absl::Status MeshClient::CallOnce(const std::vector<std::string>& addresses,
   const absl::Status status = attempt(context);
   if (!LeaderIsAway(status)) return WithAdvice(status, address_);
   channel_.reset();
-  return NobodyServes(absl::StrCat(address_, " (", status.message(), ")"));
+  return NobodyServes(DescribeRefusal(address_, MessageOf(status)));
 }
 
 bool MeshClient::AnotherLeads() const {

@@ -48,7 +48,10 @@ std::string Summary(const v1::GetStateResponse& state) {
   std::string text =
       absl::StrFormat("World       %s, %s, tick %d\n", state.world(), state.phase(), state.tick());
   absl::StrAppendFormat(&text, "Containers  %d of %d active\n", active, state.containers());
-  absl::StrAppendFormat(&text, "Entities    %d\n", entities);
+  absl::StrAppendFormat(&text, "Entities    about %d\n", entities);
+  if (const std::uint64_t dormant = DormantEntities(state); dormant > 0) {
+    absl::StrAppendFormat(&text, "Dormant     %d of them, which the game cannot read\n", dormant);
+  }
   absl::StrAppendFormat(&text, "Balance     %s policy, imbalance %.2f\n", state.policy(),
                         state.imbalance());
   if (!state.store_error().empty()) {
@@ -70,6 +73,7 @@ void WriteWorker(const v1::WorkerState& worker, JsonWriter& json) {
   json.Key("httpAddress").String(worker.http_address());
   json.Key("containers").Integer(worker.containers());
   json.Key("entities").Integer(worker.entities());
+  json.Key("dormant").Integer(worker.dormant());
   json.Key("tickMs").Number(worker.tick_ms());
   json.Key("load").Number(worker.load());
   json.Key("saveAgeSeconds").Number(worker.save_age_seconds());
@@ -107,6 +111,12 @@ void WriteArray(const Rows& rows, WriteRow write_row, JsonWriter& json) {
 
 std::string Counted(std::uint64_t count, const std::string& noun) {
   return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::uint64_t DormantEntities(const v1::GetStateResponse& state) {
+  std::uint64_t dormant = 0;
+  for (const v1::WorkerState& worker : state.workers()) dormant += worker.dormant();
+  return dormant;
 }
 
 std::string StateText(const v1::GetStateResponse& state, bool with_leases) {

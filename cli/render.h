@@ -25,4 +25,7 @@ void WriteHold(const v1::HoldState& hold, JsonWriter& json);
 void WriteHolds(const Holds& holds, JsonWriter& json);
 void WriteMoves(const Moves& moves, JsonWriter& json);
 
+// Over all workers.
+std::uint64_t DormantEntities(const v1::GetStateResponse& state);
+
 }  // namespace tessera::cli

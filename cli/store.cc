@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/folder_lock.h"
-#include "common/process/mesh_file.h"
+#include "cli/store_record.h"
 #include "common/status.h"
 #include "orchestrator/store/events/event_log.h"
 #include "orchestrator/store/export.h"
@@ -20,10 +20,6 @@ namespace {
 
 constexpr std::uint32_t kEventsPerPage = 1000;
 constexpr Duration kReconnectPause = std::chrono::milliseconds(250);
-
-std::string UrlOf(const MeshLocation& location, const std::string& store_url) {
-  return store_url.empty() ? StorePath(location.data_folder).string() : store_url;
-}
 
 // The data folder's store says nothing about a mesh elsewhere.
 bool KnowsStore(const MeshLocation& location, const std::string& store_url) {
@@ -38,10 +34,23 @@ MeshClient ClientFor(const MeshLocation& location, const std::string& store_url)
 
 absl::StatusOr<std::unique_ptr<store::Database>> OpenStore(const MeshLocation& location,
                                                            const std::string& store_url) {
-  auto database = store::OpenReader(UrlOf(location, store_url));
+  TESSERA_ASSIGN_OR_RETURN(const std::string url, ChooseStore(location.data_folder, store_url));
+  auto database = store::OpenReader(url);
   if (!absl::IsNotFound(database.status())) return database;
   return absl::NotFoundError(
       absl::StrCat(database.status().message(), "; name the world with --data or --store"));
+}
+
+absl::StatusOr<v1::WorldRecord> ReadWorld(const MeshLocation& location,
+                                          const std::string& store_url) {
+  TESSERA_ASSIGN_OR_RETURN(const auto database, OpenStore(location, store_url));
+  v1::WorldRecord world;
+  TESSERA_RETURN_IF_ERROR(database->Read([&]() -> absl::Status {
+    TESSERA_ASSIGN_OR_RETURN(const v1::LedgerChange ledger, store::ReadLedger(*database));
+    world = ledger.world();
+    return absl::OkStatus();
+  }));
+  return world;
 }
 
 // Where an orchestrator leads, opening the store would wait for ever as its standby.
@@ -106,33 +115,40 @@ absl::Status ExportSave(const MeshLocation& location, const std::string& store_u
   return store::ExportSave(*database, Console::Print);
 }
 
+absl::StatusOr<bool> HasSavedWorld(const MeshLocation& location, const std::string& store_url) {
+  const absl::StatusOr<v1::WorldRecord> world = ReadWorld(location, store_url);
+  if (absl::IsNotFound(world.status())) return false;
+  if (!world.ok()) return world.status();
+  return world->seeded();
+}
+
 absl::Status CheckStopWasSaved(const MeshLocation& location, const std::string& store_url) {
-  TESSERA_ASSIGN_OR_RETURN(const auto database, OpenStore(location, store_url));
-  return database->Read([&]() -> absl::Status {
-    TESSERA_ASSIGN_OR_RETURN(const v1::LedgerChange ledger, store::ReadLedger(*database));
-    if (ledger.world().phase() != v1::WORLD_PHASE_STOPPED_UNSAVED) return absl::OkStatus();
-    return absl::DataLossError("a worker was lost before its last save");
-  });
+  TESSERA_ASSIGN_OR_RETURN(const v1::WorldRecord world, ReadWorld(location, store_url));
+  if (world.phase() != v1::WORLD_PHASE_STOPPED_UNSAVED) return absl::OkStatus();
+  return absl::DataLossError("a worker was lost before its last save");
 }
 
 absl::Status Backup(const MeshLocation& location, const std::string& store_url,
                     const std::filesystem::path& file, Console console) {
-  TESSERA_ASSIGN_OR_RETURN(const auto database, OpenStore(location, store_url));
+  TESSERA_ASSIGN_OR_RETURN(const std::string url, ChooseStore(location.data_folder, store_url));
+  TESSERA_ASSIGN_OR_RETURN(const auto database, OpenStore(location, url));
   TESSERA_RETURN_IF_ERROR(store::Backup(*database, file));
+  const std::string source = store::DescribeUrl(url);
   JsonWriter json;
-  return console.Report(absl::StrCat("Backed up to ", file.string(), ".\n"),
-                        json.BeginObject().Key("backup").String(file.string()));
+  json.BeginObject().Key("backup").String(file.string()).Key("store").String(source);
+  return console.Report(absl::StrCat("Backed up ", source, " to ", file.string(), ".\n"), json);
 }
 
 absl::Status Restore(const MeshLocation& location, const std::string& store_url,
                      const std::filesystem::path& file, Console console) {
   // Before anything is made, so that a mistyped name leaves no empty store behind.
   TESSERA_RETURN_IF_ERROR(store::OpenReader(file).status());
+  TESSERA_ASSIGN_OR_RETURN(const std::string url, ChooseStore(location.data_folder, store_url));
   std::unique_ptr<FolderLock> lock;
   if (store_url.empty()) {
     TESSERA_ASSIGN_OR_RETURN(lock, ClaimFolder(location.data_folder));
   }
-  TESSERA_ASSIGN_OR_RETURN(const auto database, OpenIdleStore(UrlOf(location, store_url)));
+  TESSERA_ASSIGN_OR_RETURN(const auto database, OpenIdleStore(url));
   TESSERA_RETURN_IF_ERROR(store::Restore(file, *database));
   JsonWriter json;
   return console.Report(absl::StrCat("Restored from ", file.string(), ".\n"),

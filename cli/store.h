@@ -1,5 +1,5 @@
 // The commands that read or copy what a world has stored. An empty `store_url` stands for the data
-// folder's own store.
+// folder's own store, subject to ChooseStore.
 #pragma once
 
 #include <cstdint>
@@ -13,8 +13,6 @@
 
 namespace tessera::cli {
 
-inline constexpr const char* kStoreVariable = "TESSERA_STORE";
-
 struct EventsOptions {
   std::optional<std::uint64_t> after;
   bool follow = false;
@@ -25,6 +23,9 @@ struct EventsOptions {
 absl::Status PrintEvents(const MeshLocation& location, const std::string& store_url,
                          EventsOptions options);
 absl::Status ExportSave(const MeshLocation& location, const std::string& store_url);
+
+// Whether the store holds a world that has been seeded.
+absl::StatusOr<bool> HasSavedWorld(const MeshLocation& location, const std::string& store_url);
 
 // DATA_LOSS if the store records that the world stopped without every last save.
 absl::Status CheckStopWasSaved(const MeshLocation& location, const std::string& store_url);

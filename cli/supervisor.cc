@@ -13,6 +13,7 @@
 #include "cli/mesh_client.h"
 #include "cli/render.h"
 #include "cli/store.h"
+#include "cli/store_record.h"
 #include "cli/supervised.h"
 #include "cli/wait.h"
 #include "common/log.h"
@@ -29,6 +30,8 @@ constexpr Duration kStopTimeout = std::chrono::seconds(60);
 constexpr Duration kExitTimeout = std::chrono::seconds(5);
 // Wrappers such as timeout(1) deliver one signal twice: to the process, and to its group.
 constexpr Duration kSignalEcho = std::chrono::milliseconds(250);
+
+using StateCall = std::future<absl::StatusOr<v1::GetStateResponse>>;
 
 Command WithArguments(Command command, const std::vector<std::string>& more) {
   command.arguments.insert(command.arguments.end(), more.begin(), more.end());
@@ -50,6 +53,15 @@ std::optional<Result> TakeIfReady(std::future<Result>& call) {
   return call.get();
 }
 
+std::string GameText(const LocalMesh& mesh, bool resumes) {
+  const std::string game =
+      mesh.own_game ? mesh.worker.program.string() : "Caravans, as no --worker was given";
+  if (resumes) return game + "; resuming the saved world, so settings for seeding have no effect";
+  return game + (mesh.own_game
+                     ? "; seeding a new world"
+                     : "; seeding a new world with travellers, which stay in it for good");
+}
+
 class Supervisor {
  public:
   Supervisor(const LocalMesh& mesh, Console console)
@@ -60,7 +72,8 @@ class Supervisor {
                                     {"--listen", "127.0.0.1:0", "--http", mesh.http.ToString()})) {}
 
   absl::Status Run() {
-    const SignalWatcher watcher([this](int) { ++signals_; });
+    const SignalWatcher watcher(
+        [this](int signal) { (signal == SIGHUP ? hung_up_ : signalled_) = true; }, Hangups::kWatch);
     TESSERA_RETURN_IF_ERROR(orchestrator_.Start(std::chrono::steady_clock::now()));
     while (!outcome_) {
       std::this_thread::sleep_for(kStepPeriod);
@@ -78,7 +91,9 @@ class Supervisor {
 
  private:
   void Step(Instant now) {
-    if (signals_.exchange(0) > 0) OnSignal(now);
+    if (signalled_.exchange(false)) OnSignal(now);
+    // A terminal that closes may send several, and none of them asks to give up the save.
+    if (hung_up_ && !stop_began_) BeginStop(absl::OkStatus(), now);
     if (const std::optional<Exit> exit = orchestrator_.Reap()) OnOrchestratorExit(*exit, now);
     for (Supervised& worker : workers_) {
       if (const std::optional<Exit> exit = worker.Reap()) OnWorkerExit(worker, *exit, now);
@@ -90,6 +105,7 @@ class Supervisor {
     if (!listening_) return AwaitListening(now);
     for (Supervised& worker : workers_) worker.RestartIfDue(now);
     if (!running_) AwaitRunning();
+    if (workers_gone_ == mesh_.workers && !warned_of_idleness_) WarnOfIdleness();
   }
 
   void OnSignal(Instant now) {
@@ -122,7 +138,10 @@ class Supervisor {
 
   void OnWorkerExit(Supervised& worker, const Exit& exit, Instant now) {
     if (stop_began_ || outcome_) return;
-    if (exit.code == kExitDone) return log::Info("a worker has left", {{"name", worker.name()}});
+    if (exit.code == kExitDone) {
+      ++workers_gone_;
+      return log::Info("a worker has left", {{"name", worker.name()}});
+    }
     if (exit.code == kExitBadUsage) return BeginStop(RefusedConfiguration(worker), now);
     worker.ScheduleRestart(exit, now);
   }
@@ -139,10 +158,16 @@ class Supervisor {
     http.port = ParseAddress(file->http_address).value_or(http).port;
     orchestrator_.set_command(WithArguments(
         mesh_.orchestrator, {"--listen", file->grpc_address, "--http", http.ToString()}));
-    AnnounceAddresses(*file);
-    if (const absl::Status started = StartWorkers(file->grpc_address, now); !started.ok()) {
-      BeginStop(started, now);
-    }
+    if (const absl::Status started = StartGame(*file, now); !started.ok()) BeginStop(started, now);
+  }
+
+  // Once the orchestrator leads, which shows that the store is a real one.
+  absl::Status StartGame(const MeshFile& file, Instant now) {
+    TESSERA_RETURN_IF_ERROR(RecordStore(mesh_.data_folder, mesh_.store_url));
+    TESSERA_ASSIGN_OR_RETURN(const bool resumes,
+                             HasSavedWorld({.data_folder = mesh_.data_folder}, mesh_.store_url));
+    AnnounceStart(file, resumes);
+    return StartWorkers(file.grpc_address, now);
   }
 
   absl::Status StartWorkers(const std::string& orchestrator_address, Instant now) {
@@ -156,15 +181,32 @@ class Supervisor {
     return absl::OkStatus();
   }
 
-  void AwaitRunning() {
-    if (!state_call_.valid()) {
-      state_call_ = std::async(std::launch::async, [this] { return Client().GetState(); });
+  // Nothing until the orchestrator has answered.
+  std::optional<v1::GetStateResponse> PollState(StateCall& call) const {
+    if (!call.valid()) {
+      call = std::async(std::launch::async, [this] { return Client().GetState(); });
     }
-    const auto answer = TakeIfReady(state_call_);
-    if (!answer || !answer->ok() || (*answer)->phase() != "running") return;
+    const auto answer = TakeIfReady(call);
+    if (!answer || !answer->ok()) return std::nullopt;
+    return **answer;
+  }
+
+  // Workers also leave when the world is stopped from elsewhere, which calls for no warning.
+  void WarnOfIdleness() {
+    const std::optional<v1::GetStateResponse> state = PollState(idleness_call_);
+    if (!state || state->phase() == "stopping" || state->phase() == "stopped") return;
+    warned_of_idleness_ = true;
+    log::Warning(
+        "every worker has left, so nothing is being simulated unless you start workers yourself; "
+        "Ctrl-C stops the mesh");
+  }
+
+  void AwaitRunning() {
+    const std::optional<v1::GetStateResponse> answer = PollState(running_call_);
+    if (!answer || answer->phase() != "running") return;
     running_ = true;
 
-    const v1::GetStateResponse& state = **answer;
+    const v1::GetStateResponse& state = *answer;
     JsonWriter json;
     json.BeginObject().Key("phase").String("running").Key("world").String(state.world());
     Announce(absl::StrFormat("%s is running: %s on %s. Ctrl-C saves and stops it.\n", state.world(),
@@ -213,13 +255,14 @@ class Supervisor {
     WaitUntil(all_exited, kExitTimeout, absl::OkStatus()).IgnoreError();
   }
 
-  void AnnounceAddresses(const MeshFile& file) const {
+  void AnnounceStart(const MeshFile& file, bool resumes) const {
     const std::string folder = mesh_.data_folder.string();
     JsonWriter json;
     json.BeginObject().Key("phase").String("starting").Key("data").String(folder);
     json.Key("httpAddress").String(file.http_address).Key("grpcAddress").String(file.grpc_address);
-    Announce(absl::StrFormat("HTTP  http://%s\ngRPC  %s\nData  %s\n", file.http_address,
-                             file.grpc_address, folder),
+    json.Key("worker").String(mesh_.worker.program.string()).Key("resumed").Bool(resumes);
+    Announce(absl::StrFormat("HTTP  http://%s\ngRPC  %s\nData  %s\nGame  %s\n", file.http_address,
+                             file.grpc_address, folder, GameText(mesh_, resumes)),
              json);
   }
 
@@ -234,10 +277,13 @@ class Supervisor {
 
   const LocalMesh& mesh_;
   const Console console_;
-  std::atomic<int> signals_ = 0;
+  std::atomic<bool> signalled_ = false;
+  std::atomic<bool> hung_up_ = false;
 
   bool listening_ = false;
   bool running_ = false;
+  int workers_gone_ = 0;
+  bool warned_of_idleness_ = false;
   bool world_stopped_ = false;
   std::optional<Instant> stop_began_;
   absl::Status stop_cause_;
@@ -246,7 +292,8 @@ class Supervisor {
 
   // Calls run on other threads, so that restarts never wait for them. They are declared before the
   // processes so that those are killed first, which ends any call that is still waiting.
-  std::future<absl::StatusOr<v1::GetStateResponse>> state_call_;
+  StateCall running_call_;
+  StateCall idleness_call_;
   std::future<absl::Status> stop_call_;
   Supervised orchestrator_;
   std::vector<Supervised> workers_;

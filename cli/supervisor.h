@@ -20,6 +20,8 @@ struct LocalMesh {
   // The supervisor adds the arguments that give names and addresses.
   Command orchestrator;
   Command worker;
+  // Rather than Caravans.
+  bool own_game = false;
   int workers = 0;
   Address http;
 };

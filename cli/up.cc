@@ -1,12 +1,16 @@
 #include "cli/up.h"
 
+#include <unistd.h>
+
 #include <csignal>
+#include <cstdlib>
 #include <fstream>
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "cli/folder_lock.h"
-#include "cli/store.h"
+#include "cli/store_record.h"
 #include "cli/supervisor.h"
 #include "common/log.h"
 #include "common/process/token.h"
@@ -20,6 +24,26 @@ absl::StatusOr<std::filesystem::path> ProgramFolder() {
   const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe", error);
   if (error) return absl::InternalError("cannot find Tessera's programs: " + error.message());
   return self.parent_path();
+}
+
+bool IsExecutable(const std::filesystem::path& file) {
+  std::error_code error;
+  return std::filesystem::is_regular_file(file, error) && access(file.c_str(), X_OK) == 0;
+}
+
+// Looks for the program as Child::Start will.
+absl::Status CheckWorkerProgram(const std::filesystem::path& program) {
+  const auto refusal = [&](const char* reason) {
+    return absl::InvalidArgumentError(absl::StrCat("--worker ", program.string(), ": ", reason));
+  };
+  if (program.has_parent_path()) {
+    return IsExecutable(program) ? absl::OkStatus() : refusal("there is no such executable file");
+  }
+  for (const absl::string_view folder :
+       absl::StrSplit(absl::NullSafeStringView(std::getenv("PATH")), ':')) {
+    if (IsExecutable(std::string(folder) / program)) return absl::OkStatus();
+  }
+  return refusal("there is no such program on the PATH; for one in this folder, begin with ./");
 }
 
 // The orchestrator reads files only, so the default world is put in the data folder.
@@ -65,18 +89,23 @@ absl::Status Up(const UpOptions& options, Console console) {
   TESSERA_RETURN_IF_ERROR(LoadWorld(options.world).status());
   TESSERA_ASSIGN_OR_RETURN(const Address http, ParseAddress(options.http_address));
   TESSERA_ASSIGN_OR_RETURN(const std::filesystem::path programs, ProgramFolder());
+  const bool own_game = !options.worker_program.empty();
+  if (own_game) TESSERA_RETURN_IF_ERROR(CheckWorkerProgram(options.worker_program));
 
   TESSERA_ASSIGN_OR_RETURN(const auto lock, ClaimFolder(options.data_folder));
+  TESSERA_RETURN_IF_ERROR(ChooseStore(options.data_folder, options.store_url).status());
   TESSERA_RETURN_IF_ERROR(FindOrCreateToken(options.data_folder).status());
   TESSERA_ASSIGN_OR_RETURN(const std::filesystem::path world_file, WorldFileFor(options));
 
   log::Start("up");
-  // Ctrl-C also ends the reader of a pipeline, and the world has yet to be saved then.
+  // Ctrl-C also ends the reader of a pipeline, and the world has yet to be saved then. The
+  // children inherit this.
   std::signal(SIGPIPE, SIG_IGN);
   return Supervise({.data_folder = options.data_folder,
                     .store_url = options.store_url,
                     .orchestrator = OrchestratorCommand(options, programs, world_file),
                     .worker = WorkerCommand(options, programs),
+                    .own_game = own_game,
                     .workers = options.workers,
                     .http = http},
                    console);

@@ -1,6 +1,9 @@
 // `tessera up` over the real orchestrator and workers.
 
+#include <fcntl.h>
+
 #include <csignal>
+#include <cstdlib>
 
 #include "tests/e2e/harness/mesh_test.h"
 
@@ -27,6 +30,69 @@ TEST_F(UpTest, ASignalSavesTheWorldAndEndsEveryProcess) {
   }
   EXPECT_EQ(SavedIds(), ids);
   EXPECT_EQ(Json(Events().back())["payload"]["reason"].Text(), "shutdown");
+}
+
+TEST_F(UpTest, AClosedTerminalSavesTheWorld) {
+  const int window = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+  ASSERT_EQ(unlockpt(window), 0);
+  const int terminal = open(ptsname(window), O_RDWR | O_NOCTTY | O_CLOEXEC);
+  // The tests themselves may be under nohup.
+  const auto previous = std::signal(SIGHUP, SIG_DFL);
+  const auto up = Must(cli::Child::Start(
+      {.program = Program("tessera"),
+       .arguments = {"up", "--workers", "1", "--http", Listeners().http, "--data", data_folder()},
+       .stdout_descriptor = terminal,
+       .stderr_descriptor = terminal}));
+  std::signal(SIGHUP, previous);
+  close(terminal);
+  AwaitSettled(1);
+
+  close(window);
+  up->Signal(SIGHUP);
+  Await("`up` to exit", [&] { return up->Poll().has_value(); });
+  EXPECT_EQ(up->Poll().value_or(cli::Exit()).code, 0);
+  EXPECT_EQ(Json(Events().back())["payload"]["reason"].Text(), "shutdown");
+}
+
+TEST_F(UpTest, SaysWhatItRunsAndWhetherItSeedsOrResumes) {
+  for (const char* beginning : {"; seeding a new world with travellers", "; resuming"}) {
+    Process& up = Up(1);
+    EXPECT_THAT(up.Output(), HasSubstr(std::string("no --worker was given") + beginning));
+    Tessera({"stop"});
+    EXPECT_EQ(up.AwaitExit(), 0);
+    EXPECT_THAT(up.Errors(), Not(HasSubstr("nothing is being simulated")));
+  }
+  EXPECT_THAT(ReadFile(data_folder() / "default-world.toml"), testing::StartsWith("# Do not edit"));
+}
+
+TEST_F(UpTest, AFolderThatLastUsedAnotherStoreIsNotTakenForItsOwn) {
+  const auto run_on = [&](const std::string& store) {
+    Up(1, {"--store", store});
+    Tessera({"stop"});
+  };
+  const std::string other = sandbox().folder() / "other.db";
+  const std::string backup = sandbox().folder() / "backup.db";
+  run_on(other);
+  EXPECT_THAT(Tessera({"save", "backup", backup, "--store", other}), HasSubstr(other + " to "));
+  for (const Arguments& command : std::vector<Arguments>{{"up", "--http", Listeners().http},
+                                                         {"events"},
+                                                         {"save", "export"},
+                                                         {"save", "backup", backup + "2"},
+                                                         {"save", "restore", backup}}) {
+    const Outcome outcome = TryTessera(command);
+    EXPECT_EQ(outcome.code, 1);
+    EXPECT_THAT(outcome.errors, testing::ContainsRegex("last used the store .*other.db"));
+  }
+  EXPECT_FALSE(std::filesystem::exists(StorePath(data_folder())));
+
+  run_on(StorePath(data_folder()));
+  EXPECT_FALSE(Events().empty());
+}
+
+TEST_F(UpTest, TheHttpAddressIsNotMistakenForAnOutage) {
+  Up(1);
+  UseOrchestrators({file().http_address});
+  EXPECT_THAT(TryTessera({"save", "export"}).errors, HasSubstr("that is an HTTP address"));
 }
 
 TEST_F(UpTest, TheTokenIsPrivateAndStaysOutOfTheLogs) {

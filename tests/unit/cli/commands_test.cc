@@ -45,6 +45,10 @@ class CommandsTest : public e2e::MeshTest {
 
 TEST_F(CommandsTest, BadUsageExitsWithTwoAndNamesTheMistake) {
   ExpectFailure({"statsu"}, 2, "did you mean \"status\"");
+  ExpectFailure({"plan", "replay", "x"}, 2, "there is no command \"plan\"\n");
+  ExpectFailure({"status", "a", "b"}, 2, "did not expect: a b");
+  ExpectFailure({"up", "--worker", "./nope"}, 2, "./nope: there is no such executable file");
+  ExpectFailure({"up", "--worker", "no-such-game"}, 2, "no such program on the PATH");
   ExpectFailure({"hold"}, 2, "container is required");
   ExpectFailure({"hold", "c1", "--seconds", "nan"}, 2, "expected seconds");
   ExpectFailure({"events", "--after", "-1"}, 2, "expected a cursor");
@@ -58,6 +62,23 @@ TEST_F(CommandsTest, WithoutAMeshItSaysHowToStartOne) {
   ExpectFailure({"status"}, 1, "tessera up");
   ExpectFailure({"stop"}, 1, "tessera up");
   ExpectFailure({"save", "export"}, 1, "--data or --store");
+}
+
+TEST_F(CommandsTest, ASuggestedCommandCanBePasted) {
+  const std::filesystem::path folder = sandbox().folder() / "Jo's world";
+  Must(WriteMeshFile(folder, {.stopped = true}));
+  EXPECT_THAT(sandbox().Run({e2e::Program("tessera"), {"status", "--data", folder}}).errors,
+              HasSubstr("--data '" + sandbox().folder().string() + R"(/Jo'\''s world'`)"));
+}
+
+TEST_F(CommandsTest, CheckNamesAnInvisibleCharacter) {
+  const auto check = [&](const std::string& character) {
+    const std::string world = sandbox().WriteFile("w.toml", "[world]\nname" + character + "= 'a'");
+    return sandbox().Run({e2e::Program("tessera"), {"check", world}}).errors;
+  };
+  EXPECT_THAT(check("\u00A0"), HasSubstr("no-break space (U+00A0)"));
+  EXPECT_THAT(check("\u200B"), HasSubstr("U+200B"));
+  EXPECT_THAT(check("\xE2"), HasSubstr("UTF-8"));
 }
 
 TEST_F(CommandsTest, CheckReportsAWorldOrItsMistake) {
@@ -88,6 +109,15 @@ TEST_F(CommandsTest, StatusIsATableForPeopleAndNumbersForScripts) {
   EXPECT_EQ(state["tick"].Number(), 90);
   EXPECT_EQ(state["leases"],
             Json(R"([{"container":"c1","worker":"w1","epoch":5,"state":"active"}])"));
+}
+
+TEST_F(CommandsTest, StatusAndAuditShowDormantEntities) {
+  constexpr const char* kDormant = "workers { entities: 9 dormant: 4 } workers { dormant: 3 }";
+  Serve({.states = {kDormant, kDormant, kDormant, ""}, .exports = {""}});
+  EXPECT_THAT(Tessera({"status"}), HasSubstr("Entities    about 9\nDormant     7 "));
+  EXPECT_EQ(Json(Tessera({"status", "--json"}))["workers"].Items()[0]["dormant"].Number(), 4);
+  EXPECT_THAT(Tessera({"audit"}), HasSubstr("Dormant: 7 "));
+  EXPECT_THAT(Tessera({"status"}) + Tessera({"audit"}), testing::Not(HasSubstr("Dormant")));
 }
 
 TEST_F(CommandsTest, FindsTheLeaderAmongSeveralAddresses) {
@@ -162,7 +192,7 @@ TEST_F(CommandsTest, AuditWaitsForTwoSavesAndFailsOnAMissingEntity) {
   const Outcome outcome = TryTessera({"audit", "--json", "--ids"});
   EXPECT_EQ(outcome.code, 1);
   EXPECT_EQ(Json(outcome.output), Json(R"({"ok":false,"tick":9,"live":1,"saved":2,"doubled":[],
-                                           "missing":["2"],"ids":["1"]})"));
+                                           "missing":["2"],"dormant":0,"ids":["1"]})"));
   EXPECT_THAT(orchestrator_->calls(),
               ElementsAre("GetState", "ExportSave", "TakeCensus", "GetState", "GetState",
                           "GetState", "ExportSave"));

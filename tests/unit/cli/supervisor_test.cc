@@ -110,7 +110,7 @@ TEST_F(SupervisorTest, RestartsAKilledWorkerButNotADrainedOne) {
   Lead();
   kill(PidOf("worker", 1), SIGKILL);
   kill(PidOf("worker", 2), SIGTERM);
-  Await("the worker to leave", [&] { return up.Errors().find("has left") != std::string::npos; });
+  up.AwaitErrors("nothing is being simulated");
   EndTheWorld();
   EXPECT_EQ(up.AwaitExit(), 0);
   EXPECT_EQ(Starts("worker").size(), 2);
@@ -128,12 +128,13 @@ TEST_F(SupervisorTest, ABadlyConfiguredWorkerStopsTheWorld) {
 }
 
 TEST_F(SupervisorTest, AWorkerProgramThatCannotRunIsNamed) {
-  Process& up = Launch({"--worker", sandbox().folder() / "no-such-game"});
+  Install("broken-game", "#!/no/such/interpreter\n");
+  Process& up = Launch({"--worker", sandbox().folder() / "broken-game"});
   Lead();
   AwaitStopCall();
   EndTheWorld();
   EXPECT_EQ(up.AwaitExit(), 1);
-  EXPECT_THAT(up.Errors(), HasSubstr("no-such-game: No such file"));
+  EXPECT_THAT(up.Errors(), HasSubstr("broken-game: No such file"));
 }
 
 TEST_F(SupervisorTest, AnOrchestratorThatCannotStartIsNotRetried) {
@@ -179,6 +180,18 @@ TEST_F(SupervisorTest, AStopThatHangsRestartsTheOrchestratorAndYieldsToASecondSi
   EXPECT_NE(up.AwaitExit(), 0);
   EXPECT_THAT(up.Errors(), HasSubstr("killed before it had saved"));
   EXPECT_FALSE(e2e::IsAlive(worker));
+}
+
+TEST_F(SupervisorTest, AHangupIsIgnoredUnderNohup) {
+  const auto previous = std::signal(SIGHUP, SIG_IGN);
+  Process& up = Launch();
+  std::signal(SIGHUP, previous);
+  Lead();
+  const pid_t worker = PidOf("worker", 1);
+  up.Signal(SIGHUP);
+  kill(worker, SIGKILL);
+  AwaitStart("worker", 2);
+  EXPECT_THAT(server_->calls(), Not(testing::Contains("Stop")));
 }
 
 TEST_F(SupervisorTest, ChildrenHaveTheirOwnGroupAndDieWithAKilledSupervisor) {
