@@ -55,6 +55,7 @@ int Main(int argc, char** argv) {
   CommandLine line;
   CLI::App app("Tessera's orchestrator. Its token comes from TESSERA_TOKEN or the data folder.");
   Declare(app, line);
+  app.set_version_flag("--version", TESSERA_VERSION);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -11,4 +11,5 @@ tessera_library(tessera_worker
   PUBLIC tessera::sdk
   PRIVATE tessera_worker_core tessera_http tessera_process tessera_rpc absl::random_random
           CLI11::CLI11)
+target_compile_definitions(tessera_worker PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
 add_library(tessera::worker ALIAS tessera_worker)

@@ -78,7 +78,9 @@ class ClientCall final : public StreamCall {
 class ReconnectingClient final : public UntypedClient {
  public:
   explicit ReconnectingClient(Options options) : options_(std::move(options)) {
-    if (!options_.addresses.empty()) loop_.Post([this] { Connect(); });
+    if (options_.addresses.empty()) return;
+    address_ = options_.addresses.front();
+    loop_.Post([this] { Connect(); });
   }
 
   ~ReconnectingClient() override {

@@ -2,10 +2,11 @@
 
 #include <unistd.h>
 
+#include <condition_variable>
 #include <mutex>
+#include <optional>
 #include <utility>
 
-#include "absl/synchronization/notification.h"
 #include "common/log.h"
 #include "common/process/mesh_file.h"
 #include "common/process/signals.h"
@@ -23,24 +24,32 @@ namespace {
 // The first reason to exit, from whichever thread has one.
 class Ending {
  public:
+  struct Reason {
+    absl::Status status;
+    bool world_stopped = false;
+  };
+
   void Set(absl::Status status, bool world_stopped = false) {
-    std::call_once(once_, [&] {
-      status_ = std::move(status);
-      world_stopped_ = world_stopped;
-      set_.Notify();
-    });
+    const std::lock_guard lock(mutex_);
+    if (!reason_) reason_ = {std::move(status), world_stopped};
+    set_.notify_all();
   }
 
-  bool IsSet() const { return set_.HasBeenNotified(); }
-  void Wait() const { set_.WaitForNotification(); }
-  const absl::Status& status() const { return status_; }
-  bool world_stopped() const { return world_stopped_; }
+  bool IsSet() {
+    const std::lock_guard lock(mutex_);
+    return reason_.has_value();
+  }
+
+  Reason Wait() {
+    std::unique_lock lock(mutex_);
+    set_.wait(lock, [this] { return reason_.has_value(); });
+    return *reason_;
+  }
 
  private:
-  std::once_flag once_;
-  absl::Notification set_;
-  absl::Status status_;
-  bool world_stopped_ = false;
+  std::mutex mutex_;
+  std::condition_variable set_;
+  std::optional<Reason> reason_;
 };
 
 class Process {
@@ -62,16 +71,16 @@ class Process {
         options_.store_url,
         {.cancelled = [this] { return ending_.IsSet(); },
          .on_deposed = [this] { ending_.Set(absl::AbortedError("another took the lead")); }});
-    if (ending_.IsSet()) return ending_.status();
+    if (ending_.IsSet()) return ending_.Wait().status;
     TESSERA_RETURN_IF_ERROR(database.status());
     TESSERA_RETURN_IF_ERROR(leader_.Lead(*std::move(database)));
     TESSERA_RETURN_IF_ERROR(Announce(/*stopped=*/false));
     log::Info("leading", {{"world", options_.core.config.world().name()}});
 
-    ending_.Wait();
+    const Ending::Reason reason = ending_.Wait();
     http_->BeginShutdown();
-    events_.Close(ending_.world_stopped());
-    if (!ending_.world_stopped()) return ending_.status();
+    events_.Close(reason.world_stopped);
+    if (!reason.world_stopped) return reason.status;
     log::Info("the world has stopped");
     return Announce(/*stopped=*/true);
   }

@@ -14,6 +14,7 @@ void WriteWorkers(const Core& core, const v1::GetStateResponse& state, Instant n
     json.Key("state").String(worker.state()).Key("incarnation").Integer(worker.incarnation());
     json.Key("httpAddress").String(worker.http_address());
     json.Key("containers").Integer(worker.containers()).Key("entities").Integer(worker.entities());
+    json.Key("dormant").Integer(worker.dormant());
     json.Key("tickMs").Number(worker.tick_ms()).Key("load").Number(worker.load());
     json.Key("saveAgeSeconds").Number(worker.save_age_seconds());
     json.Key("saves").Integer(worker.saves());

@@ -78,12 +78,16 @@ void Core::OnMessage(Connection connection, const v1::AttendRequest& message, In
 
 void Core::OnHeartbeat(Connection connection, const v1::Heartbeat& heartbeat, Instant now) {
   const WorkerId worker = mesh_.roster().WorkerOn(connection);
-  if (worker == kNoWorker && !mesh_.roster().HasNewcomer(connection)) return;
+  const v1::Hello* newcomer = mesh_.roster().NewcomerOn(connection);
+  if (worker == kNoWorker && newcomer == nullptr) return;
   mesh_.liveness().OnHeartbeat(worker, heartbeat, now);
   if (IsAdopted()) clock_.CatchUpToNs(heartbeat.world_time_ns(), now);
   v1::AttendResponse reply;
   reply.mutable_pulse()->set_world_time_ns(IsAdopted() ? clock_.ReadNs(now) : 0);
   reply.mutable_pulse()->set_in_doubt(store_.InDoubt(now));
+  if (const auto* holder = newcomer ? mesh_.ledger().FindLiving(newcomer->name()) : nullptr) {
+    reply.mutable_pulse()->set_name_taken(holder->nonce() != newcomer->nonce());
+  }
   port_.Send(connection, reply);
 }
 
@@ -114,7 +118,7 @@ void Core::OnProbed(WorkerId worker, bool refused, Instant now) {
 
 void Core::OnLedgerChange(const v1::LedgerChange& change, Instant now) {
   const std::string& stored_name = change.world().name();
-  if (!stored_name.empty() && stored_name != spec_->name()) {
+  if (change.world().seeded() && stored_name != spec_->name()) {
     refusal_ = absl::InvalidArgumentError(
         absl::StrCat("the store holds the world \"", stored_name, "\", not \"", spec_->name(),
                      "\": use another data folder or store, or set world.name back"));

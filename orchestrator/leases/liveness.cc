@@ -10,6 +10,15 @@ using namespace std::chrono_literals;
 constexpr Duration kProbePause = 50ms;
 constexpr int kSeedingAllowance = 30;
 
+Duration BusyTimeOf(const v1::Heartbeat& heartbeat) {
+  return std::chrono::milliseconds(std::min<std::uint64_t>(heartbeat.busy_ms(), INT32_MAX));
+}
+
+std::optional<ContainerIndex> BusyContainerOf(const v1::Heartbeat& heartbeat) {
+  if (!heartbeat.has_busy_container()) return std::nullopt;
+  return ContainerIndex{heartbeat.busy_container()};
+}
+
 }  // namespace
 
 Liveness::Vitals* Liveness::Find(WorkerId worker) {
@@ -36,12 +45,8 @@ void Liveness::OnHeard(WorkerId worker, Instant now) {
 void Liveness::OnHeartbeat(WorkerId worker, const v1::Heartbeat& heartbeat, Instant now) {
   Vitals* vitals = Find(worker);
   if (vitals == nullptr) return;
-  vitals->busy = std::chrono::milliseconds(std::min<std::uint64_t>(heartbeat.busy_ms(), INT32_MAX));
-  if (vitals->busy > timeouts_.silence / 4) vitals->troubled = now;
-  vitals->busy_container.reset();
-  if (heartbeat.has_busy_container()) {
-    vitals->busy_container = ContainerIndex{heartbeat.busy_container()};
-  }
+  vitals->heartbeat = heartbeat;
+  if (BusyTimeOf(heartbeat) > timeouts_.silence / 4) vitals->troubled = now;
   absl::btree_map<WorkerId, Instant> unreachable;
   for (const std::uint64_t peer : heartbeat.unreachable_peers()) {
     const auto earlier = vitals->unreachable.find(WorkerId{peer});
@@ -103,8 +108,8 @@ std::vector<Verdict> Liveness::Judge(Instant now, const Circumstances& circumsta
       verdicts.push_back({worker, Cause::kExited});
     } else if (std::min(silent_for, in_contact_for) > timeouts_.silence || holds_up_stop) {
       verdicts.push_back({worker, Cause::kSilent});
-    } else if (vitals.busy / allowance > timeouts_.hang) {
-      verdicts.push_back({worker, Cause::kHung, vitals.busy_container});
+    } else if (BusyTimeOf(vitals.heartbeat) / allowance > timeouts_.hang) {
+      verdicts.push_back({worker, Cause::kHung, BusyContainerOf(vitals.heartbeat)});
     } else if (!vitals.waiting_save && unsaved_for / allowance > timeouts_.save) {
       verdicts.push_back({worker, Cause::kNotSaving});
     }
@@ -131,6 +136,11 @@ std::optional<WorkerId> Liveness::FindCutOff(Instant now) const {
   // The one in the most breaks; of equals, the newest.
   const auto by_count = [](const auto& a, const auto& b) { return a.second < b.second; };
   return std::max_element(breaks.rbegin(), breaks.rend(), by_count)->first;
+}
+
+const v1::Heartbeat& Liveness::LatestHeartbeat(WorkerId worker) const {
+  const auto found = vitals_.find(worker);
+  return found == vitals_.end() ? v1::Heartbeat::default_instance() : found->second.heartbeat;
 }
 
 Duration Liveness::SaveAge(WorkerId worker, Instant now) const {

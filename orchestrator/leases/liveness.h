@@ -66,6 +66,8 @@ class Liveness {
   // Of two responsive workers that have long been unable to reach each other, the one to replace.
   std::optional<WorkerId> FindCutOff(Instant now) const;
 
+  // Empty before its first.
+  const v1::Heartbeat& LatestHeartbeat(WorkerId worker) const;
   Duration SaveAge(WorkerId worker, Instant now) const;
 
  private:
@@ -76,8 +78,7 @@ class Liveness {
     Instant answered;
     // When it last showed that it is slow for a reason of its own.
     Instant troubled;
-    Duration busy{};
-    std::optional<ContainerIndex> busy_container;
+    v1::Heartbeat heartbeat;
     std::optional<ContainerIndex> crashed_in;
     // Since when it has been complaining of each peer.
     absl::btree_map<WorkerId, Instant> unreachable;

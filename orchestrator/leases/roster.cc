@@ -120,9 +120,10 @@ WorkerId Roster::WorkerOn(Connection connection) const {
   return found == workers_.end() ? kNoWorker : found->second;
 }
 
-bool Roster::HasNewcomer(Connection connection) const {
+const v1::Hello* Roster::NewcomerOn(Connection connection) const {
   const auto found = waiting_.find(connection);
-  return found != waiting_.end() && found->second.hello.worker() == 0;
+  const bool is_new = found != waiting_.end() && found->second.hello.worker() == 0;
+  return is_new ? &found->second.hello : nullptr;
 }
 
 void Roster::Send(WorkerId worker, const v1::AttendResponse& message) const {

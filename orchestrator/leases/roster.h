@@ -38,7 +38,8 @@ class Roster {
   // kNoWorker for a stream that is not attached.
   WorkerId WorkerOn(Connection connection) const;
   bool IsAttached(WorkerId worker) const { return connections_.contains(worker); }
-  bool HasNewcomer(Connection connection) const;
+  // Null unless the stream is of a worker that waits to join for the first time.
+  const v1::Hello* NewcomerOn(Connection connection) const;
   // Dropped if the worker is not attached.
   void Send(WorkerId worker, const v1::AttendResponse& message) const;
 

@@ -59,10 +59,10 @@ v1::WorkerState DescribeWorker(const Core& core, const v1::WorkerRecord& record,
   worker.set_save_age_seconds(ToSeconds(core.mesh().liveness().SaveAge(id, now)));
   worker.set_saves(record.save_sequence());
   const auto summary = core.board().SummaryOf(record.name(), now);
-  if (summary && !record.fenced()) {
-    worker.set_entities(summary->entities);
-    worker.set_tick_ms(summary->tick_ms);
-  }
+  if (summary && !record.fenced()) worker.set_tick_ms(summary->tick_ms);
+  const v1::Heartbeat& heartbeat = core.mesh().liveness().LatestHeartbeat(id);
+  worker.set_entities(heartbeat.entities());
+  worker.set_dormant(heartbeat.dormant());
   return worker;
 }
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "common/log.h"
+
 namespace tessera::worker {
 namespace {
 
@@ -37,6 +39,9 @@ void Attendance::OnMessage(const v1::AttendResponse& message, Instant now) {
   }
   if (message.has_update()) hello_.set_revision(message.update().revision());
   if (message.has_pulse()) in_doubt_ = message.pulse().in_doubt();
+  if (message.pulse().name_taken() && !std::exchange(told_name_taken_, true)) {
+    log::Warning("another worker has this name; waiting up to 30 s for it to go");
+  }
 }
 
 Duration Attendance::Patience() const {
@@ -71,6 +76,8 @@ v1::AttendRequest Attendance::Heartbeat(Instant now) const {
   if (const std::int64_t container = vitals_.running_container; container != kNoGameCode) {
     heartbeat.set_busy_container(container);
   }
+  heartbeat.set_entities(reading.entities);
+  heartbeat.set_dormant(reading.dormant);
   for (const WorkerId peer : reading.unreachable_peers) heartbeat.add_unreachable_peers(Raw(peer));
   return message;
 }

@@ -43,6 +43,7 @@ class Attendance {
   Instant heard_;
   Instant next_heartbeat_{};
   bool in_doubt_ = false;
+  bool told_name_taken_ = false;
 };
 
 }  // namespace tessera::worker

@@ -173,6 +173,8 @@ Instant Core::Advance(Instant now) {
     PostTelemetry(now);
     UseStore(now);
   }
+  vitals.entities = stats_.entities = parts_->simulation->entity_count();
+  vitals.dormant = stats_.dormant;
   vitals.world_zero = clock_.DueAt(Tick{0});
   vitals_.Set(vitals);
   return vitals.expected_at;
@@ -254,6 +256,7 @@ void Core::Report() {
 void Core::PostTelemetry(Instant now) {
   if (now - telemetry_time_ < (detail_ ? 500ms : 1000ms)) return;
   telemetry_time_ = now;
+  stats_.dormant = parts_->simulation->dormant_count();
   v1::AttendRequest message;
   // Detail lasts for one document: without a reply, the next has none.
   message.set_telemetry(WriteTelemetry({.name = options_.name,
@@ -268,7 +271,6 @@ void Core::PostTelemetry(Instant now) {
 
 CoreStats Core::Stats() const {
   CoreStats stats = stats_;
-  stats.entities = parts_->simulation->entity_count();
   stats.containers = parts_->holdings.all().size();
   stats.handovers = parts_->seams.counts();
   stats.saved = saver_.counts();

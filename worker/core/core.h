@@ -37,6 +37,7 @@ struct CoreStats {
   std::uint64_t ticks = 0;
   std::uint64_t ticks_skipped = 0;
   std::size_t entities = 0;
+  std::size_t dormant = 0;
   std::size_t containers = 0;
   SeamCounts handovers;
   SaveCounts saved;

@@ -22,6 +22,8 @@ class Vitals {
     // The Instant at which the world's clock read zero.
     Instant world_zero = Instant::max();
     std::vector<WorkerId> unreachable_peers;
+    std::size_t entities = 0;
+    std::size_t dormant = 0;
   };
 
   void Set(Reading reading) {

@@ -32,6 +32,7 @@ absl::Status Complete(Arguments& arguments, const std::string& data_folder) {
                                  ": start one with `tessera up`, or pass --data or --orchestrator");
     }
     arguments.orchestrators.push_back(mesh->grpc_address);
+    arguments.followed_folder = data_folder;
   }
   for (const std::string& address : arguments.orchestrators) {
     TESSERA_RETURN_IF_ERROR(ParseAddress(address).status());
@@ -59,6 +60,7 @@ std::variant<Arguments, Exit> ParseArguments(int argc, const char* const* argv) 
       ->capture_default_str();
   app.add_option("--http", arguments.http, "HOST:PORT for /metrics, /healthz and /readyz")
       ->capture_default_str();
+  app.set_version_flag("--version", TESSERA_VERSION);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

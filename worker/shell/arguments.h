@@ -12,6 +12,8 @@ namespace tessera::worker {
 struct Arguments {
   std::string name;
   std::vector<std::string> orchestrators;
+  // Set if that address came from a data folder, where it can change.
+  std::string followed_folder;
   std::string token;
   std::string listen = "127.0.0.1:0";
   std::string http = "127.0.0.1:0";

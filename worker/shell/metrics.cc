@@ -35,6 +35,8 @@ void Metrics::Write(MetricsSink& sink) const {
           stats.ticks_skipped);
   sink.Gauge("tessera_entities", "Entities that this worker simulates.",
              static_cast<double>(stats.entities));
+  sink.Gauge("tessera_entities_dormant", "Entities that this build of the game cannot read.",
+             static_cast<double>(stats.dormant));
   sink.Gauge("tessera_containers", "Containers that this worker simulates or prepares.",
              static_cast<double>(stats.containers));
   const char* handovers = "Entities that crossed a seam with another worker.";

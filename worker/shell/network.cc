@@ -11,6 +11,7 @@
 #include "common/log.h"
 #include "common/process/clock.h"
 #include "common/process/exit_code.h"
+#include "common/process/mesh_file.h"
 #include "common/rpc/limits.h"
 #include "common/status.h"
 
@@ -112,17 +113,18 @@ absl::Status Network::Start(v1::Hello hello) {
   hello.set_seam_address(seam_server_->address());
   attendance_ = std::make_unique<Attendance>(std::move(hello), arguments_.orchestrators.size() > 1,
                                              vitals_, Now());
-  control_loop_.Call([this] { DialControl(); });
+  control_loop_.Call([this] { DialControl(arguments_.orchestrators); });
   control_loop_.Every(Attendance::kAdvancePeriod, [this] { KeepAttending(); });
   return absl::OkStatus();
 }
 
-void Network::DialControl() {
+void Network::DialControl(std::vector<std::string> addresses) {
   const auto on_lost = [this](const absl::Status& status) {
     control_loop_.Post([this, status] { OnControlLost(status); });
   };
+  control_.reset();
   control_ = std::make_unique<ControlClient>(ControlClient::Options{
-      .addresses = arguments_.orchestrators,
+      .addresses = std::move(addresses),
       .token = arguments_.token,
       .on_open =
           [this](const rpc::Stream<v1::AttendRequest>& stream) {
@@ -140,7 +142,7 @@ void Network::DialControl() {
 void Network::OnControl(v1::AttendResponse message) {
   attendance_->OnMessage(message, Now());
   if (message.has_welcome()) {
-    loss_logged_ = false;
+    lost_ = false;
     const std::string address = control_->address();
     log::Info("attached to the orchestrator", {{"address", address}});
     save_loop_.Post([this, address] { DialSaves(address); });
@@ -158,12 +160,20 @@ void Network::OnControl(v1::AttendResponse message) {
 void Network::OnControlLost(const absl::Status& status) {
   if (absl::IsUnauthenticated(status) && !attendance_->has_joined()) {
     mailbox_.Post(Exit{kExitBadUsage, "the orchestrator refused the token"});
-  } else if (!std::exchange(loss_logged_, true)) {
+  } else if (!status.ok() && !mailbox_.closed() && !std::exchange(lost_, true)) {
     log::Warning("no stream to the orchestrator; trying again", {{"cause", status}});
   }
 }
 
+// An orchestrator that takes any free port has another after a restart.
+void Network::FollowMeshFile() {
+  if (arguments_.followed_folder.empty()) return;
+  const absl::StatusOr<MeshFile> mesh = ReadMeshFile(arguments_.followed_folder);
+  if (mesh.ok() && mesh->grpc_address != control_->address()) DialControl({mesh->grpc_address});
+}
+
 void Network::KeepAttending() {
+  if (lost_) FollowMeshFile();
   // A hung game would keep a fenced process, and its place with the supervisor, for ever.
   if (Now() > give_up_on_game_at_ && !mailbox_.closed()) {
     log::Error("ending at once: the worker was fenced, and its game has not returned");
@@ -191,7 +201,9 @@ void Network::DialSaves(const std::string& address) {
       .max_queued_bytes = rpc::kMaxSaveBytes});
 }
 
-void Network::SendControl(const v1::AttendRequest& message) { control_->Send(message); }
+void Network::SendControl(const v1::AttendRequest& message) {
+  control_loop_.Post([this, message] { control_->Send(message); });
+}
 
 void Network::SendSeam(const std::string& address, const v1::CrossRequest& message) {
   std::unique_ptr<PeerStream>& peer = peers_[WorkerId{message.to_worker()}];

@@ -37,7 +37,8 @@ class Network final : public Port {
   class PeerStream;
 
   // On control_loop_.
-  void DialControl();
+  void DialControl(std::vector<std::string> addresses);
+  void FollowMeshFile();
   void OnControl(v1::AttendResponse message);
   void OnControlLost(const absl::Status& status);
   void KeepAttending();
@@ -54,7 +55,7 @@ class Network final : public Port {
   std::unique_ptr<Attendance> attendance_;
   std::unique_ptr<ControlClient> control_;
   Instant give_up_on_game_at_ = Instant::max();
-  bool loss_logged_ = false;
+  bool lost_ = false;
 
   EventLoop save_loop_;
   std::unique_ptr<SaveClient> saves_;

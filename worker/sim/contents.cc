@@ -27,6 +27,12 @@ std::size_t Contents::entity_count() const {
   return count;
 }
 
+std::size_t Contents::dormant_count() const {
+  std::size_t count = 0;
+  for (const Table& table : tables_) count += table.layout().kind == nullptr ? table.size() : 0;
+  return count;
+}
+
 std::size_t Contents::bytes() const {
   std::size_t total = 0;
   for (const Table& table : tables_) total += table.size() * table.row_bytes();

@@ -24,6 +24,7 @@ class Contents {
   Table& TableAt(std::size_t slot);
 
   std::size_t entity_count() const;
+  std::size_t dormant_count() const;
   // What the entities take in a batch.
   std::size_t bytes() const;
 

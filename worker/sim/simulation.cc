@@ -271,4 +271,10 @@ std::size_t Simulation::entity_count() const {
   return count;
 }
 
+std::size_t Simulation::dormant_count() const {
+  std::size_t count = 0;
+  for (const auto& [index, container] : state_->open) count += container->contents.dormant_count();
+  return count;
+}
+
 }  // namespace tessera::worker

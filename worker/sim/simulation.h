@@ -110,6 +110,8 @@ class Simulation {
                      absl::FunctionRef<bool(const EntitySample&)> visit) const;
 
   std::size_t entity_count() const;
+  // Those of them that this build of the game cannot read.
+  std::size_t dormant_count() const;
 
  private:
   struct State;

@@ -30,6 +30,24 @@ TEST_F(OrchestratorFaultTest, ASecondOrchestratorOnOneSqliteFileIsRefused) {
   ExpectNobodyEvicted();
 }
 
+TEST_F(OrchestratorFaultTest, WorkersFollowTheDataFolderToARestartedOrchestratorsNewPort) {
+  Process& first = StartMesh(1);
+  first.Signal(SIGTERM);
+  EXPECT_EQ(first.AwaitExit(), kExitDone);
+  const Process& second = LaunchOrchestrator(1);
+  Await("the second to lead", [&] { return file().pid == second.pid(); });
+  ExpectNobodyEvicted();
+}
+
+TEST_F(OrchestratorFaultTest, AWorkerWhoseNameIsTakenSaysSoAndJoinsOnceItIsFree) {
+  StartMesh(1);
+  Process& twin = StartWorker("w1");
+  twin.AwaitErrors("another worker has this name");
+  kill(static_cast<pid_t>(WorkerIn(GetState(), "w1").pid()), SIGTERM);
+  twin.AwaitErrors("attached");
+  EXPECT_EQ(WorkerIn(AwaitSettled(1), "w1").pid(), twin.pid());
+}
+
 // Only the leader reaches the database through the proxy.
 class StandbyTest : public FaultTest {
  protected:

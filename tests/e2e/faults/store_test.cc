@@ -15,6 +15,7 @@ INSTANTIATE_TEST_SUITE_P(Engines, EitherStoreTest, testing::ValuesIn(store::kEng
 namespace {
 
 using testing::Each;
+using testing::HasSubstr;
 using testing::SizeIs;
 
 class StoreFaultTest : public FaultTest {
@@ -143,6 +144,30 @@ TEST_F(StoreFaultTest, AKindOutlivesABuildThatLacksItAndMigratesInANewerOne) {
   EXPECT_THAT(BeaconHeights(), Each(0));
   RunAndStop("newer");
   EXPECT_THAT(BeaconHeights(), Each(7.5));
+}
+
+TEST_F(StoreFaultTest, DormantEntitiesAreCounted) {
+  RunAndStop("");
+  UseTrialGame("lesser");
+  Up(1);
+  AwaitState("16 dormant beacons",
+             [](const State& state) { return WorkerIn(state, "w1").dormant() == 16; });
+}
+
+TEST_F(StoreFaultTest, AStoreIsBoundToItsWorldsNameOnlyOnceItIsSeeded) {
+  Set("world.name", "mistake");
+  Process& orchestrator = StartOrchestrator(1);
+  Await("the world file to be stored",
+        [&] { return Get(file().http_address, "/readyz").status == 200; });
+  orchestrator.Signal(SIGTERM);
+  orchestrator.AwaitExit();
+
+  Set("world.name", "meant");
+  RunAndStop("");
+  Set("world.name", "another");
+  Process& refused = LaunchOrchestrator(1);
+  EXPECT_EQ(refused.AwaitExit(), kExitBadUsage);
+  EXPECT_THAT(refused.Errors(), HasSubstr("the store holds the world"));
 }
 
 TEST_P(EitherStoreTest, RandomKillsAndPausesLeaveTheSameEntities) {
