@@ -34,7 +34,7 @@ absl::Status RecordStore(const std::filesystem::path& data_folder, const std::st
 absl::StatusOr<std::string> ChooseStore(const std::filesystem::path& data_folder,
                                         const std::string& store_url) {
   if (!store_url.empty()) return store_url;
-  const std::string own = StorePath(data_folder).string();
+  std::string own = StorePath(data_folder).string();
   const absl::StatusOr<std::string> record = ReadSmallFile(RecordPath(data_folder));
   if (absl::IsNotFound(record.status())) return own;
   if (!record.ok()) return record.status();
