@@ -10,10 +10,11 @@ tessera_library(tessera_cli_base
   PRIVATE tessera_rpc tessera_services)
 
 add_executable(tessera
-  audit.cc control.cc folder_lock.cc main.cc store.cc store_record.cc supervised.cc supervisor.cc
+  audit.cc control.cc folder_lock.cc main.cc store.cc supervised.cc supervisor.cc
   up.cc world.cc ${CMAKE_CURRENT_BINARY_DIR}/default_world.cc)
 target_link_libraries(tessera PRIVATE
-  tessera_cli_base tessera_config tessera_events tessera_geometry tessera_store CLI11::CLI11)
+  tessera_cli_base tessera_config tessera_events tessera_geometry tessera_store
+  tessera_store_record CLI11::CLI11)
 target_compile_definitions(tessera PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
 # Parsing arguments takes no time, while optimising CLI11 takes half a minute.
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)

@@ -9,9 +9,9 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
-#include "cli/shell_word.h"
 #include "common/process/address.h"
 #include "common/process/mesh_file.h"
+#include "common/process/shell_word.h"
 #include "common/status.h"
 
 namespace tessera::cli {

@@ -12,11 +12,11 @@
 #include "cli/audit.h"
 #include "cli/control.h"
 #include "cli/store.h"
-#include "cli/store_record.h"
 #include "cli/up.h"
 #include "cli/world.h"
 #include "common/process/exit_code.h"
 #include "common/suggest.h"
+#include "orchestrator/store/sql/store_record.h"
 
 namespace tessera::cli {
 namespace {
@@ -205,7 +205,7 @@ class CommandLine {
   void AddStore(CLI::App& command) {
     command.add_option("--store", store_url_, "The store; world.db in the data folder by default")
         ->type_name("URL")
-        ->envname(kStoreVariable);
+        ->envname(store::kStoreVariable);
   }
 
   void AddOverrides(CLI::App& command) {

@@ -7,13 +7,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/folder_lock.h"
-#include "cli/store_record.h"
 #include "common/status.h"
 #include "orchestrator/store/events/event_log.h"
 #include "orchestrator/store/export.h"
 #include "orchestrator/store/records.h"
 #include "orchestrator/store/sql/copy.h"
 #include "orchestrator/store/sql/open.h"
+#include "orchestrator/store/sql/store_record.h"
 
 namespace tessera::cli {
 namespace {
@@ -34,7 +34,8 @@ MeshClient ClientFor(const MeshLocation& location, const std::string& store_url)
 
 absl::StatusOr<std::unique_ptr<store::Database>> OpenStore(const MeshLocation& location,
                                                            const std::string& store_url) {
-  TESSERA_ASSIGN_OR_RETURN(const std::string url, ChooseStore(location.data_folder, store_url));
+  TESSERA_ASSIGN_OR_RETURN(const std::string url,
+                           store::ChooseStore(location.data_folder, store_url));
   auto database = store::OpenReader(url);
   if (!absl::IsNotFound(database.status())) return database;
   return absl::NotFoundError(
@@ -130,7 +131,8 @@ absl::Status CheckStopWasSaved(const MeshLocation& location, const std::string& 
 
 absl::Status Backup(const MeshLocation& location, const std::string& store_url,
                     const std::filesystem::path& file, Console console) {
-  TESSERA_ASSIGN_OR_RETURN(const std::string url, ChooseStore(location.data_folder, store_url));
+  TESSERA_ASSIGN_OR_RETURN(const std::string url,
+                           store::ChooseStore(location.data_folder, store_url));
   TESSERA_ASSIGN_OR_RETURN(const auto database, OpenStore(location, url));
   TESSERA_RETURN_IF_ERROR(store::Backup(*database, file));
   const std::string source = store::DescribeUrl(url);
@@ -143,7 +145,8 @@ absl::Status Restore(const MeshLocation& location, const std::string& store_url,
                      const std::filesystem::path& file, Console console) {
   // Before anything is made, so that a mistyped name leaves no empty store behind.
   TESSERA_RETURN_IF_ERROR(store::OpenReader(file).status());
-  TESSERA_ASSIGN_OR_RETURN(const std::string url, ChooseStore(location.data_folder, store_url));
+  TESSERA_ASSIGN_OR_RETURN(const std::string url,
+                           store::ChooseStore(location.data_folder, store_url));
   std::unique_ptr<FolderLock> lock;
   if (store_url.empty()) {
     TESSERA_ASSIGN_OR_RETURN(lock, ClaimFolder(location.data_folder));

@@ -13,7 +13,6 @@
 #include "cli/mesh_client.h"
 #include "cli/render.h"
 #include "cli/store.h"
-#include "cli/store_record.h"
 #include "cli/supervised.h"
 #include "cli/wait.h"
 #include "common/log.h"
@@ -163,7 +162,6 @@ class Supervisor {
 
   // Once the orchestrator leads, which shows that the store is a real one.
   absl::Status StartGame(const MeshFile& file, Instant now) {
-    TESSERA_RETURN_IF_ERROR(RecordStore(mesh_.data_folder, mesh_.store_url));
     TESSERA_ASSIGN_OR_RETURN(const bool resumes,
                              HasSavedWorld({.data_folder = mesh_.data_folder}, mesh_.store_url));
     AnnounceStart(file, resumes);

@@ -10,11 +10,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "cli/folder_lock.h"
-#include "cli/store_record.h"
 #include "cli/supervisor.h"
 #include "common/log.h"
 #include "common/process/token.h"
 #include "common/status.h"
+#include "orchestrator/store/sql/store_record.h"
 
 namespace tessera::cli {
 namespace {
@@ -64,7 +64,7 @@ Command OrchestratorCommand(const UpOptions& options, const std::filesystem::pat
       .arguments = {world_file.string(), "--data", options.data_folder.string(), "--expect-workers",
                     absl::StrCat(options.workers)},
       // Not an argument, since it may hold a password.
-      .environment = {{kStoreVariable, options.store_url}},
+      .environment = {{store::kStoreVariable, options.store_url}},
   };
   for (const std::string& setting : options.world.overrides) {
     command.arguments.insert(command.arguments.end(), {"--set", setting});
@@ -79,7 +79,7 @@ Command WorkerCommand(const UpOptions& options, const std::filesystem::path& pro
       .program = own_game ? options.worker_program : programs / "tessera-worker",
       .arguments = {"--data", options.data_folder.string()},
       // A game has no business with the store's password.
-      .environment = {{kStoreVariable, ""}},
+      .environment = {{store::kStoreVariable, ""}},
   };
 }
 
@@ -93,7 +93,7 @@ absl::Status Up(const UpOptions& options, Console console) {
   if (own_game) TESSERA_RETURN_IF_ERROR(CheckWorkerProgram(options.worker_program));
 
   TESSERA_ASSIGN_OR_RETURN(const auto lock, ClaimFolder(options.data_folder));
-  TESSERA_RETURN_IF_ERROR(ChooseStore(options.data_folder, options.store_url).status());
+  TESSERA_RETURN_IF_ERROR(store::ChooseStore(options.data_folder, options.store_url).status());
   TESSERA_RETURN_IF_ERROR(FindOrCreateToken(options.data_folder).status());
   TESSERA_ASSIGN_OR_RETURN(const std::filesystem::path world_file, WorldFileFor(options));
 

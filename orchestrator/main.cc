@@ -11,6 +11,7 @@
 #include "common/process/token.h"
 #include "common/status.h"
 #include "orchestrator/api/process.h"
+#include "orchestrator/store/sql/store_record.h"
 
 namespace tessera::orchestrator {
 namespace {
@@ -30,7 +31,7 @@ void Declare(CLI::App& app, CommandLine& line) {
   app.add_option("--data", line.data_folder, "For the token, the address file and SQLite")
       ->capture_default_str();
   app.add_option("--store", options.store_url, "A SQLite file, or postgresql://...")
-      ->envname("TESSERA_STORE");
+      ->envname(store::kStoreVariable);
   app.add_option("--listen", options.listen, "HOST:PORT for gRPC")->capture_default_str();
   app.add_option("--http", options.http, "HOST:PORT for the API and metrics")
       ->capture_default_str();
@@ -44,7 +45,8 @@ absl::Status Configure(CommandLine& line) {
   TESSERA_ASSIGN_OR_RETURN(options.core.config, LoadWorldFile(line.world_file, line.overrides));
   options.data_folder = line.data_folder;
   TESSERA_ASSIGN_OR_RETURN(options.token, FindOrCreateToken(options.data_folder));
-  if (options.store_url.empty()) options.store_url = StorePath(options.data_folder);
+  TESSERA_ASSIGN_OR_RETURN(options.store_url,
+                           store::ChooseStore(options.data_folder, options.store_url));
   std::error_code error;
   std::filesystem::create_directories(options.data_folder, error);
   if (!error) return absl::OkStatus();

@@ -17,6 +17,7 @@
 #include "orchestrator/api/http_routes.h"
 #include "orchestrator/store/events/event_service.h"
 #include "orchestrator/store/sql/open.h"
+#include "orchestrator/store/sql/store_record.h"
 
 namespace tessera::orchestrator {
 namespace {
@@ -73,6 +74,7 @@ class Process {
          .on_deposed = [this] { ending_.Set(absl::AbortedError("another took the lead")); }});
     if (ending_.IsSet()) return ending_.Wait().status;
     TESSERA_RETURN_IF_ERROR(database.status());
+    TESSERA_RETURN_IF_ERROR(store::RecordStore(options_.data_folder, options_.store_url));
     TESSERA_RETURN_IF_ERROR(leader_.Lead(*std::move(database)));
     TESSERA_RETURN_IF_ERROR(Announce(/*stopped=*/false));
     log::Info("leading", {{"world", options_.core.config.world().name()}});

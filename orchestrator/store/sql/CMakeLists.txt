@@ -3,3 +3,5 @@ tessera_library(tessera_sql
           postgres_session.cc postgres_url.cc schema.cc sqlite.cc sqlite_connection.cc
   PUBLIC tessera_base absl::span
   PRIVATE SQLite::SQLite3 PostgreSQL::PostgreSQL)
+
+tessera_library(tessera_store_record SOURCES store_record.cc PUBLIC tessera_sql PRIVATE tessera_process)

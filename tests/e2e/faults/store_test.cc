@@ -146,6 +146,15 @@ TEST_F(StoreFaultTest, AKindOutlivesABuildThatLacksItAndMigratesInANewerOne) {
   EXPECT_THAT(BeaconHeights(), Each(7.5));
 }
 
+TEST_F(StoreFaultTest, AnOrchestratorDoesNotFallBackToSqliteInAFolderThatUsedAnotherStore) {
+  UseStore(store::NewStoreUrl(store::Engine::kPostgres));
+  RunAndStop("");
+  UseStore("");
+  Process& refused = LaunchOrchestrator(1);
+  EXPECT_EQ(refused.AwaitExit(), kExitBadUsage);
+  EXPECT_THAT(refused.Errors(), HasSubstr("last used the store postgres"));
+}
+
 TEST_F(StoreFaultTest, DormantEntitiesAreCounted) {
   RunAndStop("");
   UseTrialGame("lesser");

@@ -7,11 +7,11 @@
 
 #include "absl/status/statusor.h"
 
-namespace tessera::cli {
+namespace tessera::store {
 
 inline constexpr const char* kStoreVariable = "TESSERA_STORE";
 
-// Records no password. An empty `store_url` stands for the folder's own store.
+// Records no password.
 absl::Status RecordStore(const std::filesystem::path& data_folder, const std::string& store_url);
 
 // `store_url`, or if that is empty the folder's own store. FAILED_PRECONDITION if that would be the
@@ -19,4 +19,4 @@ absl::Status RecordStore(const std::filesystem::path& data_folder, const std::st
 absl::StatusOr<std::string> ChooseStore(const std::filesystem::path& data_folder,
                                         const std::string& store_url);
 
-}  // namespace tessera::cli
+}  // namespace tessera::store

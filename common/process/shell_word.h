@@ -8,7 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 
-namespace tessera::cli {
+namespace tessera {
 
 inline std::string ShellWord(const std::string& text) {
   const auto is_plain = [](char letter) {
@@ -18,4 +18,4 @@ inline std::string ShellWord(const std::string& text) {
   return "'" + absl::StrReplaceAll(text, {{"'", R"('\'')"}}) + "'";
 }
 
-}  // namespace tessera::cli
+}  // namespace tessera

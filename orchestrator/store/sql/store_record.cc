@@ -1,15 +1,15 @@
-#include "cli/store_record.h"
+#include "orchestrator/store/sql/store_record.h"
 
 #include <system_error>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
-#include "cli/shell_word.h"
 #include "common/process/files.h"
 #include "common/process/mesh_file.h"
+#include "common/process/shell_word.h"
 #include "orchestrator/store/sql/open.h"
 
-namespace tessera::cli {
+namespace tessera::store {
 namespace {
 
 std::filesystem::path RecordPath(const std::filesystem::path& data_folder) {
@@ -21,13 +21,13 @@ std::filesystem::path RecordPath(const std::filesystem::path& data_folder) {
 absl::Status RecordStore(const std::filesystem::path& data_folder, const std::string& store_url) {
   std::error_code error;
   // Its own store goes unrecorded, so that the folder can be moved or copied.
-  if (store_url.empty() || std::filesystem::equivalent(store_url, StorePath(data_folder), error)) {
+  if (std::filesystem::equivalent(store_url, StorePath(data_folder), error)) {
     std::filesystem::remove(RecordPath(data_folder), error);
     return absl::ErrnoToStatus(error.value(), "cannot remove " + RecordPath(data_folder).string());
   }
   // The next command may run in another working folder.
   const std::filesystem::path file = std::filesystem::canonical(store_url, error);
-  const std::string name = error ? store::DescribeUrl(store_url) : file.string();
+  const std::string name = error ? DescribeUrl(store_url) : file.string();
   return WriteAtomically(RecordPath(data_folder), name + "\n", IfExists::kReplace);
 }
 
@@ -45,4 +45,4 @@ absl::StatusOr<std::string> ChooseStore(const std::filesystem::path& data_folder
       ShellWord(own)));
 }
 
-}  // namespace tessera::cli
+}  // namespace tessera::store
