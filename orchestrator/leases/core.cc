@@ -274,8 +274,7 @@ void Core::ProbeUnattached(Instant now) {
 Commands Core::Decide(Instant now) {
   const store::Ledger& ledger = mesh_.ledger();
   Commands commands;
-  const Liveness::Circumstances circumstances{store_.WellFor(now), Seeder(), IsWindingDown()};
-  fencing_.AddCommands(mesh_.liveness().Judge(now, circumstances), commands);
+  fencing_.AddCommands(mesh_.liveness().Judge(now, store_.WellFor(now), Seeder()), commands);
   if (ledger.ReadyToRecover()) commands.emplace_back(store::command::Recover{});
   if (!IsAdopted()) {
     if (ledger.workers().empty()) commands.emplace_back(store::command::Adopt{spec_});

@@ -93,20 +93,17 @@ void Liveness::OnProbed(WorkerId worker, bool refused, Instant now) {
   }
 }
 
-std::vector<Verdict> Liveness::Judge(Instant now, const Circumstances& circumstances) const {
-  const auto [store_well_for, seeder, stopping] = circumstances;
+std::vector<Verdict> Liveness::Judge(Instant now, Duration store_well_for, WorkerId seeder) const {
   const Duration in_contact_for = IsIsolated(now) ? Duration::zero() : now - in_contact_since_;
   std::vector<Verdict> verdicts;
   for (const auto& [worker, vitals] : vitals_) {
     const int allowance = worker == seeder ? kSeedingAllowance : 1;
     const Duration unsaved_for = std::min({now - vitals.answered, store_well_for, in_contact_for});
-    const Duration silent_for = now - vitals.heard;
-    const bool holds_up_stop = stopping && std::min(silent_for, store_well_for) > timeouts_.save;
     if (vitals.crashed_in) {
       verdicts.push_back({worker, Cause::kCrashed, vitals.crashed_in});
     } else if (vitals.refused) {
       verdicts.push_back({worker, Cause::kExited});
-    } else if (std::min(silent_for, in_contact_for) > timeouts_.silence || holds_up_stop) {
+    } else if (std::min(now - vitals.heard, in_contact_for) > timeouts_.silence) {
       verdicts.push_back({worker, Cause::kSilent});
     } else if (BusyTimeOf(vitals.heartbeat) / allowance > timeouts_.hang) {
       verdicts.push_back({worker, Cause::kHung, BusyContainerOf(vitals.heartbeat)});

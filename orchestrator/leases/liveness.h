@@ -53,14 +53,8 @@ class Liveness {
   bool StartProbe(WorkerId worker, Instant now);
   void OnProbed(WorkerId worker, bool refused, Instant now);
 
-  struct Circumstances {
-    Duration store_well_for{};
-    // It may take much longer over one step than the others.
-    WorkerId seeder = kNoWorker;
-    // A stop has to end, even if no worker is ever heard again.
-    bool stopping = false;
-  };
-  std::vector<Verdict> Judge(Instant now, const Circumstances& circumstances) const;
+  // `seeder` may take much longer over one step than the others.
+  std::vector<Verdict> Judge(Instant now, Duration store_well_for, WorkerId seeder) const;
   bool IsSilent(WorkerId worker, Instant now) const;
 
   // Of two responsive workers that have long been unable to reach each other, the one to replace.

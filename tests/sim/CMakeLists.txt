@@ -14,3 +14,5 @@ set_target_properties(simulate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BIN
 tessera_test(sim_test
   SOURCES failure_test.cc operation_test.cc seeds_test.cc
   LIBRARIES tessera_simulator)
+# A seed takes fifty times as long under a sanitizer.
+target_compile_definitions(sim_test PRIVATE TESSERA_SEEDS=$<IF:$<BOOL:${TESSERA_SANITIZE}>,40,500>)

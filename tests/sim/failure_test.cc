@@ -216,11 +216,18 @@ TEST_F(FailureTest, ASlowStoreGetsNobodyEvicted) {
   EXPECT_EQ(ledger().world().fences(), 0);
 }
 
-TEST_F(FailureTest, AStopEndsEvenIfEveryWorkerHasFallenSilent) {
+TEST_F(FailureTest, AStopWaitsForWorkersThatAreAllOutOfReachAndLosesNothing) {
   Start({.workers = 2, .restart_workers = false});
-  for (WorkerProcess* worker : cluster().LiveWorkers()) worker->Kill(/*silently=*/true);
+  cluster().network().Isolate(cluster().leader(), 40s);
   cluster().RunFor(3s);
   EXPECT_EQ(State().workers(0).state(), "unreachable");
+  EXPECT_TRUE(Ask<v1::StopResponse>(v1::StopRequest()).ok());
+}
+
+TEST_F(FailureTest, AStopOfWorkersThatAreAllLostEndsOnceANewOneIsHeard) {
+  Start({.workers = 2, .restart_workers = false});
+  for (WorkerProcess* worker : cluster().LiveWorkers()) worker->Kill(/*silently=*/true);
+  cluster().timeline().After(20s, [&] { cluster().StartWorker("w3"); });
   EXPECT_TRUE(absl::IsDataLoss(Ask<v1::StopResponse>(v1::StopRequest()).status()));
 }
 

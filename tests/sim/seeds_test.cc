@@ -10,17 +10,15 @@
 namespace tessera::sim {
 namespace {
 
-constexpr std::uint64_t kSeeds = 300;
-
 TEST(SeedsTest, EveryPromiseHoldsUnderRandomFaults) {
-  for (std::uint64_t seed = 1; seed <= kSeeds; ++seed) {
+  for (std::uint64_t seed = 1; seed <= TESSERA_SEEDS; ++seed) {
     const TrialResult result = RunTrial(seed);
     if (result.failure) ADD_FAILURE() << Describe(*result.failure, seed) << '\n' << result.story;
   }
 }
 
 TEST(SeedsTest, ASeedReplaysTheSameStory) {
-  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+  for (std::uint64_t seed = 1; seed <= TESSERA_SEEDS / 10; ++seed) {
     EXPECT_EQ(RunTrial(seed).story, RunTrial(seed).story) << "seed " << seed;
   }
 }
