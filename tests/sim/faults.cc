@@ -149,7 +149,9 @@ void ChangeGeometry(Cluster& cluster) {
                        absl::StrFormat("grid.cell_size=[%f,10,10]", 30.0 / cells)});
 }
 
-void DeadenStreams(Cluster& cluster) { cluster.network().DeadenStreamsOf(Victim(cluster)); }
+void DeadenStreams(Cluster& cluster) {
+  cluster.network().DeadenStreamsOf(Victim(cluster), kLongestFault);
+}
 
 constexpr auto kFaults = std::to_array<Fault>({
     {"kill a worker", KillWorker},

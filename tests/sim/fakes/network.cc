@@ -113,9 +113,11 @@ void Network::ResetStreamsOf(const Process& process) {
   }
 }
 
-void Network::DeadenStreamsOf(const Process& process) {
+void Network::DeadenStreamsOf(const Process& process, Duration length) {
   for (const std::shared_ptr<Stream>& stream : StreamsOf(process)) {
-    if (timeline_.random().Chance(0.4)) stream->Deaden();
+    if (!timeline_.random().Chance(0.4)) continue;
+    stream->Deaden();
+    timeline_.After(length, [stream] { stream->Reset(); });
   }
 }
 

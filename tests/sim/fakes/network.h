@@ -69,7 +69,8 @@ class Network {
   void Delay(Duration most, Duration length);
   // Each of these strikes some of the process's streams.
   void ResetStreamsOf(const Process& process);
-  void DeadenStreamsOf(const Process& process);
+  // Keepalive finds them after `length`, and resets them.
+  void DeadenStreamsOf(const Process& process, Duration length);
 
   Timeline& timeline() { return timeline_; }
   Duration Latency();
