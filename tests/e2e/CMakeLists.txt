@@ -25,3 +25,5 @@ tessera_test(e2e_test
 tessera_test(fault_test
   SOURCES faults/game_test.cc faults/orchestrator_test.cc faults/store_test.cc faults/worker_test.cc
   LIBRARIES tessera_harness tessera_test_stores)
+# The longest starts first.
+set_tests_properties(fault_test PROPERTIES COST 100)
