@@ -6,11 +6,12 @@
 #include <cstring>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "common/ids.h"
+#include "tessera/pose.h"
 #include "tessera/v1/entities.pb.h"
-#include "tessera/vec3.h"
 
 namespace tessera {
 
@@ -44,11 +45,28 @@ inline Hops HopsAt(const v1::EntityBlock& block, std::size_t row) {
   return ColumnAt<Hops>(block.hops(), row);
 }
 
+// In the block's frame.
 inline Vec3 PositionAt(const v1::EntityBlock& block, std::size_t row) {
   return ColumnAt<Vec3>(block.positions(), row);
 }
 
-// Copies one entity to the block of its kind in `batch`, which is added if need be.
+// The world's own frame, unless the block's entities ride in a carried container.
+Pose FrameOf(const v1::EntityBlock& block);
+
+inline Vec3 WorldPositionAt(const v1::EntityBlock& block, std::size_t row) {
+  return block.has_ride() ? FrameOf(block).ToWorld(PositionAt(block, row)) : PositionAt(block, row);
+}
+
+// A serialised v1::Traits, which for most entities is empty.
+std::string_view TraitsAt(const v1::EntityBlock& block, std::size_t row);
+// Gives the last of a block's `rows` entities its traits. Once one has any, call it for each.
+void AppendTraits(std::string_view traits, std::size_t rows, v1::EntityBlock& block);
+
+// Whether the two hold the same kind in the same form.
+bool HaveSameKind(const v1::EntityBlock& a, const v1::EntityBlock& b);
+
+// Copies one entity to the block of its kind, presence and ride in `batch`, which is added if need
+// be.
 void AppendRow(const v1::EntityBlock& from, std::size_t row, v1::Batch& batch);
 
 // Calls `visit(block, row)` for each entity.

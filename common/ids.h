@@ -8,8 +8,13 @@
 
 namespace tessera {
 
-// A container's place in the geometry. People and stored holds use its id, which is text.
-enum class ContainerIndex : std::uint32_t {};
+// Names a container within the mesh: see geometry/keys.h. People and stored holds use its id,
+// which is text.
+enum class ContainerKey : std::uint64_t {};
+
+// The public world, or one instance of a scope. Entities of different scopes never meet.
+enum class ScopeKey : std::uint64_t {};
+inline constexpr ScopeKey kPublicScope{0};
 
 // One incarnation of a worker: a restarted process keeps its name and gets a new WorkerId.
 enum class WorkerId : std::uint64_t {};

@@ -1,7 +1,7 @@
 # Messages and services are separate libraries, so that the cores never see gRPC.
 
 set(services admin control events saves seams)
-set(messages ${services} entities ledger world)
+set(messages ${services} entities ledger mail traits world)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 

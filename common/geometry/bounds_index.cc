@@ -15,7 +15,7 @@ namespace bg = boost::geometry;
 
 using Point = bg::model::point<double, 3, bg::cs::cartesian>;
 using Envelope = bg::model::box<Point>;
-using Entry = std::pair<Envelope, ContainerIndex>;
+using Entry = std::pair<Envelope, ContainerKey>;
 
 Point ToPoint(const Vec3& position) { return {position.x, position.y, position.z}; }
 Envelope ToEnvelope(const Bounds& bounds) { return {ToPoint(bounds.low), ToPoint(bounds.high)}; }
@@ -26,7 +26,7 @@ struct BoundsIndex::Tree : bg::index::rtree<Entry, bg::index::linear<8>> {
   using rtree::rtree;
 };
 
-BoundsIndex::BoundsIndex(std::span<const std::pair<Bounds, ContainerIndex>> entries) {
+BoundsIndex::BoundsIndex(std::span<const std::pair<Bounds, ContainerKey>> entries) {
   std::vector<Entry> envelopes;
   envelopes.reserve(entries.size());
   for (const auto& [bounds, container] : entries) {
@@ -39,7 +39,7 @@ BoundsIndex::BoundsIndex(std::span<const std::pair<Bounds, ContainerIndex>> entr
 BoundsIndex::~BoundsIndex() = default;
 
 void BoundsIndex::VisitOverlapping(const Bounds& bounds,
-                                   absl::FunctionRef<void(ContainerIndex)> visit) const {
+                                   absl::FunctionRef<void(ContainerKey)> visit) const {
   if (tree_->empty()) return;
   const auto report = [&](const Entry& entry) { visit(entry.second); };
   tree_->query(bg::index::intersects(ToEnvelope(bounds)),
@@ -47,7 +47,7 @@ void BoundsIndex::VisitOverlapping(const Bounds& bounds,
 }
 
 void BoundsIndex::VisitByDistance(const Vec3& position,
-                                  absl::FunctionRef<bool(ContainerIndex, double)> visit) const {
+                                  absl::FunctionRef<bool(ContainerKey, double)> visit) const {
   if (tree_->empty()) return;
   const Point point = ToPoint(position);
   const auto end = tree_->qend();

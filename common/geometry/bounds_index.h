@@ -13,15 +13,15 @@ namespace tessera {
 
 class BoundsIndex {
  public:
-  explicit BoundsIndex(std::span<const std::pair<Bounds, ContainerIndex>> entries);
+  explicit BoundsIndex(std::span<const std::pair<Bounds, ContainerKey>> entries);
   ~BoundsIndex();
 
   // In no particular order.
-  void VisitOverlapping(const Bounds& bounds, absl::FunctionRef<void(ContainerIndex)> visit) const;
+  void VisitOverlapping(const Bounds& bounds, absl::FunctionRef<void(ContainerKey)> visit) const;
 
   // Nearest first, each with the distance to its bounds, for as long as `visit` returns true.
   void VisitByDistance(const Vec3& position,
-                       absl::FunctionRef<bool(ContainerIndex, double)> visit) const;
+                       absl::FunctionRef<bool(ContainerKey, double)> visit) const;
 
  private:
   struct Tree;

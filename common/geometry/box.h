@@ -1,16 +1,9 @@
 // An oriented box.
 #pragma once
 
-#include "tessera/vec3.h"
+#include "tessera/pose.h"
 
 namespace tessera {
-
-struct Quaternion {
-  double x = 0;
-  double y = 0;
-  double z = 0;
-  double w = 1;
-};
 
 struct Box {
   Vec3 center;

@@ -21,14 +21,14 @@ namespace {
 struct Container {
   OrientedBox shape;
   std::string id;
-  std::vector<ContainerIndex> neighbours;
-  std::optional<ContainerIndex> parent;
+  std::vector<ContainerKey> neighbours;
+  std::optional<ContainerKey> parent;
   std::unique_ptr<const Intruders> intruders;  // Null if there are none.
 };
 
 // A possible home for a position.
 struct Candidate {
-  ContainerIndex container{};
+  ContainerKey container{};
   double distance = std::numeric_limits<double>::infinity();
 };
 
@@ -48,7 +48,7 @@ std::vector<Container> ListContainers(const v1::GeometrySpec& spec, const Grid& 
   std::vector<Container> containers;
   containers.reserve(grid.size() + spec.boxes_size());
   for (std::uint32_t index = 0; index < grid.size(); ++index) {
-    const Cell cell = grid.CellOf(ContainerIndex{index});
+    const Cell cell = grid.CellOf(ContainerKey{index});
     containers.push_back({.shape = OrientedBox(grid.BoxOf(cell)), .id = Grid::IdOf(cell)});
   }
   for (const v1::BoxSpec& box : spec.boxes()) {
@@ -58,10 +58,9 @@ std::vector<Container> ListContainers(const v1::GeometrySpec& spec, const Grid& 
 }
 
 BoundsIndex IndexBoxes(std::span<const Container> containers, std::uint32_t first_box) {
-  std::vector<std::pair<Bounds, ContainerIndex>> entries;
+  std::vector<std::pair<Bounds, ContainerKey>> entries;
   for (std::uint32_t index = first_box; index < containers.size(); ++index) {
-    entries.emplace_back(SearchBounds(containers[index].shape.WorldBounds()),
-                         ContainerIndex{index});
+    entries.emplace_back(SearchBounds(containers[index].shape.WorldBounds()), ContainerKey{index});
   }
   return BoundsIndex(entries);
 }
@@ -76,40 +75,39 @@ struct Geometry::Data {
         boxes(IndexBoxes(containers, grid.size())) {
     boxes_by_id.reserve(spec.boxes_size());
     for (std::uint32_t index = grid.size(); index < containers.size(); ++index) {
-      boxes_by_id.emplace(containers[index].id, ContainerIndex{index});
+      boxes_by_id.emplace(containers[index].id, ContainerKey{index});
     }
   }
 
-  const OrientedBox& ShapeOf(ContainerIndex index) const { return containers[Raw(index)].shape; }
-  double VolumeOf(ContainerIndex index) const { return ShapeOf(index).volume(); }
-  bool IsCell(ContainerIndex index) const { return Raw(index) < grid.size(); }
+  const OrientedBox& ShapeOf(ContainerKey index) const { return containers[Raw(index)].shape; }
+  double VolumeOf(ContainerKey index) const { return ShapeOf(index).volume(); }
+  bool IsCell(ContainerKey index) const { return Raw(index) < grid.size(); }
 
   // The order that settles every tie: the smaller, then a box before a cell, then the earlier.
-  bool Precedes(ContainerIndex a, ContainerIndex b) const {
+  bool Precedes(ContainerKey a, ContainerKey b) const {
     return std::tuple(VolumeOf(a), IsCell(a), a) < std::tuple(VolumeOf(b), IsCell(b), b);
   }
 
-  void FindOverlapping(const Bounds& bounds, std::vector<ContainerIndex>& found) const;
+  void FindOverlapping(const Bounds& bounds, std::vector<ContainerKey>& found) const;
   Candidate FindHome(const Vec3& position) const;
 
   // The steps of construction, in order.
   void LinkCells();
   absl::Status LinkBoxes();
-  void FindParentAndIntruders(ContainerIndex index);
+  void FindParentAndIntruders(ContainerKey index);
 
   v1::GeometrySpec spec;
   Grid grid;
   std::vector<Container> containers;
   BoundsIndex boxes;
-  absl::flat_hash_map<std::string_view, ContainerIndex> boxes_by_id;
+  absl::flat_hash_map<std::string_view, ContainerKey> boxes_by_id;
 };
 
 // Appends in ascending order.
-void Geometry::Data::FindOverlapping(const Bounds& bounds,
-                                     std::vector<ContainerIndex>& found) const {
+void Geometry::Data::FindOverlapping(const Bounds& bounds, std::vector<ContainerKey>& found) const {
   grid.AppendOverlapping(bounds, found);
   const std::ptrdiff_t first_box = std::ssize(found);
-  boxes.VisitOverlapping(bounds, [&](ContainerIndex box) { found.push_back(box); });
+  boxes.VisitOverlapping(bounds, [&](ContainerKey box) { found.push_back(box); });
   std::sort(found.begin() + first_box, found.end());
 }
 
@@ -120,7 +118,7 @@ Candidate Geometry::Data::FindHome(const Vec3& position) const {
     // Asking the grid, not the cell, leaves no crack of rounding between two cells.
     best.distance = grid.Holds(position) ? 0 : ShapeOf(best.container).DistanceTo(position);
   }
-  const auto consider = [&](ContainerIndex box) {
+  const auto consider = [&](ContainerKey box) {
     const double distance = ShapeOf(box).DistanceTo(position);
     if (distance < best.distance || (distance == best.distance && Precedes(box, best.container))) {
       best = {box, distance};
@@ -128,7 +126,7 @@ Candidate Geometry::Data::FindHome(const Vec3& position) const {
   };
   boxes.VisitOverlapping({position, position}, consider);
   if (best.distance == 0) return best;
-  boxes.VisitByDistance(position, [&](ContainerIndex box, double least_distance) {
+  boxes.VisitByDistance(position, [&](ContainerKey box, double least_distance) {
     consider(box);
     return least_distance <= best.distance;
   });
@@ -136,11 +134,11 @@ Candidate Geometry::Data::FindHome(const Vec3& position) const {
 }
 
 void Geometry::Data::LinkCells() {
-  std::vector<ContainerIndex> found;
+  std::vector<ContainerKey> found;
   for (std::uint32_t index = 0; index < grid.size(); ++index) {
     found.clear();
     grid.AppendOverlapping(SearchBounds(containers[index].shape.WorldBounds()), found);
-    std::erase(found, ContainerIndex{index});
+    std::erase(found, ContainerKey{index});
     containers[index].neighbours = found;
   }
 }
@@ -148,7 +146,7 @@ void Geometry::Data::LinkCells() {
 // Each box links itself to the containers before it, which keeps every list ascending.
 absl::Status Geometry::Data::LinkBoxes() {
   std::size_t contacts = 0;
-  std::vector<ContainerIndex> found;
+  std::vector<ContainerKey> found;
   for (std::uint32_t index = grid.size(); index < containers.size(); ++index) {
     Container& box = containers[index];
     found.clear();
@@ -159,20 +157,20 @@ absl::Status Geometry::Data::LinkBoxes() {
           absl::StrCat("too many containers overlap; expected at most ", kMaxContacts,
                        " contacts in all, and \"", box.id, "\" alone has ", found.size() - 1));
     }
-    for (const ContainerIndex other : found) {
+    for (const ContainerKey other : found) {
       if (Raw(other) >= index) break;
       if (!box.shape.Touches(ShapeOf(other))) continue;
       box.neighbours.push_back(other);
-      containers[Raw(other)].neighbours.push_back(ContainerIndex{index});
+      containers[Raw(other)].neighbours.push_back(ContainerKey{index});
     }
   }
   return absl::OkStatus();
 }
 
-void Geometry::Data::FindParentAndIntruders(ContainerIndex index) {
+void Geometry::Data::FindParentAndIntruders(ContainerKey index) {
   Container& container = containers[Raw(index)];
   std::vector<const OrientedBox*> smaller;
-  for (const ContainerIndex other : container.neighbours) {
+  for (const ContainerKey other : container.neighbours) {
     if (IsCell(index) && IsCell(other)) continue;
     if (VolumeOf(other) < VolumeOf(index)) smaller.push_back(&ShapeOf(other));
     // A parent comes later in the order, so identical boxes form a chain and never a cycle.
@@ -197,7 +195,7 @@ absl::StatusOr<Geometry> Geometry::Create(const v1::GeometrySpec& spec) {
   data->LinkCells();
   TESSERA_RETURN_IF_ERROR(data->LinkBoxes());
   for (std::uint32_t index = 0; index < data->containers.size(); ++index) {
-    data->FindParentAndIntruders(ContainerIndex{index});
+    data->FindParentAndIntruders(ContainerKey{index});
   }
   return Geometry(std::move(data));
 }
@@ -206,45 +204,43 @@ const v1::GeometrySpec& Geometry::spec() const { return data_->spec; }
 
 std::size_t Geometry::size() const { return data_->containers.size(); }
 
-std::optional<ContainerIndex> Geometry::Find(std::string_view id) const {
+std::optional<ContainerKey> Geometry::Find(std::string_view id) const {
   const auto box = data_->boxes_by_id.find(id);
   if (box != data_->boxes_by_id.end()) return box->second;
   return data_->grid.Find(id);
 }
 
-const std::string& Geometry::IdOf(ContainerIndex container) const {
+std::string Geometry::IdOf(ContainerKey container) const {
   return data_->containers[Raw(container)].id;
 }
 
-const Box& Geometry::BoxOf(ContainerIndex container) const {
-  return data_->ShapeOf(container).box();
-}
+Box Geometry::BoxOf(ContainerKey container) const { return data_->ShapeOf(container).box(); }
 
-std::optional<Cell> Geometry::CellOf(ContainerIndex container) const {
-  const Vec3& center = BoxOf(container).center;
+std::optional<Cell> Geometry::CellOf(ContainerKey container) const {
+  const Vec3 center = BoxOf(container).center;
   if (!data_->grid.Holds(center)) return std::nullopt;
   return data_->grid.NearestCell(center);
 }
 
-bool Geometry::IsCell(ContainerIndex container) const { return data_->IsCell(container); }
+bool Geometry::IsCell(ContainerKey container) const { return data_->IsCell(container); }
 
-std::optional<ContainerIndex> Geometry::ParentOf(ContainerIndex container) const {
+std::optional<ContainerKey> Geometry::ParentOf(ContainerKey container) const {
   return data_->containers[Raw(container)].parent;
 }
 
-std::span<const ContainerIndex> Geometry::NeighboursOf(ContainerIndex container) const {
+std::vector<ContainerKey> Geometry::NeighboursOf(ContainerKey container) const {
   return data_->containers[Raw(container)].neighbours;
 }
 
-double Geometry::DistanceTo(ContainerIndex container, const Vec3& position) const {
+double Geometry::DistanceTo(ContainerKey container, const Vec3& position) const {
   return data_->ShapeOf(container).DistanceTo(WithinReach(position));
 }
 
-ContainerIndex Geometry::HomeOf(const Vec3& position) const {
+ContainerKey Geometry::HomeOf(const Vec3& position, ScopeKey /*scope*/) const {
   return data_->FindHome(WithinReach(position)).container;
 }
 
-ContainerIndex Geometry::Rehome(ContainerIndex current, const Vec3& position) const {
+ContainerKey Geometry::Rehome(ContainerKey current, const Vec3& position) const {
   if (!IsFinite(position)) return current;
   const Candidate home = data_->FindHome(WithinReach(position));
   if (home.container == current) return current;
@@ -254,19 +250,19 @@ ContainerIndex Geometry::Rehome(ContainerIndex current, const Vec3& position) co
   return enters_smaller || gain > data_->spec.handover_hysteresis() ? home.container : current;
 }
 
-void Geometry::FindLeavers(ContainerIndex current, std::span<const Vec3> positions,
+void Geometry::FindLeavers(ContainerKey current, std::span<const Vec3> positions,
                            std::vector<Leaver>& leavers) const {
   const Container& container = data_->containers[Raw(current)];
   for (std::size_t row = 0;; ++row) {
     row = SkipStayers(container.shape, container.intruders.get(), positions, row);
     if (row == positions.size()) return;
-    const ContainerIndex destination = Rehome(current, positions[row]);
+    const ContainerKey destination = Rehome(current, positions[row]);
     if (destination != current) leavers.push_back({static_cast<std::uint32_t>(row), destination});
   }
 }
 
 void Geometry::FindNear(const Vec3& low, const Vec3& high, double distance,
-                        std::vector<ContainerIndex>& found) const {
+                        std::vector<ContainerKey>& found, ScopeKey /*scope*/) const {
   data_->FindOverlapping(SearchBounds(Bounds{low, high}.GrownBy(distance)), found);
 }
 

@@ -11,13 +11,15 @@
 
 #include "absl/status/statusor.h"
 #include "common/geometry/box.h"
+#include "common/geometry/keys.h"
 #include "common/ids.h"
 
 namespace tessera {
 
 namespace v1 {
+class ContainerEdit;
 class GeometrySpec;
-}
+}  // namespace v1
 
 struct Cell {
   std::int32_t x = 0;
@@ -30,52 +32,84 @@ struct Cell {
 // A position that has left its container.
 struct Leaver {
   std::uint32_t row;
-  ContainerIndex destination;
+  ContainerKey destination;
 };
 
-// Immutable, cheap to copy and safe to share between threads. It has at least one container, and
-// every ContainerIndex passed in must be below size().
+// The world file's containers, those that follow from it (the cells of an unbounded grid, and the
+// instances of scopes), and the runtime containers. A copy is cheap, and is a snapshot that later
+// edits do not reach; so whatever must follow the edits holds a reference.
+//
+// Any key may be asked about. One that it does not contain has an id, but no box or neighbours.
 class Geometry {
  public:
   static absl::StatusOr<Geometry> Create(const v1::GeometrySpec& spec);
 
   const v1::GeometrySpec& spec() const;
+  // How many containers are authored. Their keys are the numbers below this.
   std::size_t size() const;
 
-  std::optional<ContainerIndex> Find(std::string_view id) const;
-  const std::string& IdOf(ContainerIndex container) const;
-  const Box& BoxOf(ContainerIndex container) const;
+  // Whether the container exists, or would if it were wanted.
+  bool Contains(ContainerKey container) const;
+  // By id, or a runtime container by its name too.
+  std::optional<ContainerKey> Find(std::string_view id) const;
+  // Unique. For all but authored containers, "rt_" and the key in decimal.
+  std::string IdOf(ContainerKey container) const;
+  // What its maker called it: "harbour", "cell_-3_0_7", or "hall" in each instance of a scope.
+  std::string NameOf(ContainerKey container) const;
+  Box BoxOf(ContainerKey container) const;
+
+  // Scopes. The empty name is the public world's. Only an instance's low kInstanceBits count.
+  struct Instance {
+    std::string scope;
+    std::uint64_t number = 0;
+  };
+  std::optional<ScopeKey> FindScope(std::string_view name, std::uint64_t instance) const;
+  Instance InstanceOf(ScopeKey scope) const;
+  // "cellar/42", or empty for the public world.
+  std::string LabelOf(ScopeKey scope) const;
+  // Of an instance of a scope, in ascending order.
+  std::vector<ContainerKey> ContainersOf(ScopeKey scope) const;
+
+  // Runtime containers. Check says why an edit would be refused, and Apply skips such edits.
+  absl::Status Check(const v1::ContainerEdit& edit) const;
+  // With `whole`, the edits replace all the runtime containers that there were.
+  void Apply(std::span<const v1::ContainerEdit* const> edits, bool whole);
+  // In ascending order.
+  std::vector<ContainerKey> RuntimeContainers() const;
+  // Rises whenever Apply changes anything.
+  std::uint64_t revision() const;
 
   // In a world with a grid: the cell that the container is, or that its centre lies in.
-  std::optional<Cell> CellOf(ContainerIndex container) const;
-  bool IsCell(ContainerIndex container) const;
+  std::optional<Cell> CellOf(ContainerKey container) const;
+  bool IsCell(ContainerKey container) const;
 
   // The smallest other container that encloses this one.
-  std::optional<ContainerIndex> ParentOf(ContainerIndex container) const;
+  std::optional<ContainerKey> ParentOf(ContainerKey container) const;
 
-  // The containers that touch or overlap this one, in ascending order.
-  std::span<const ContainerIndex> NeighboursOf(ContainerIndex container) const;
+  // The containers of its scope that touch or overlap this one, in ascending order.
+  std::vector<ContainerKey> NeighboursOf(ContainerKey container) const;
 
   // Zero inside the container.
-  double DistanceTo(ContainerIndex container, const Vec3& position) const;
+  double DistanceTo(ContainerKey container, const Vec3& position) const;
 
   // The smallest container that holds the position, or else the nearest. Of two that tie, a box
   // wins over a cell, and then the earlier. A coordinate that is not a number counts as zero.
-  ContainerIndex HomeOf(const Vec3& position) const;
+  ContainerKey HomeOf(const Vec3& position, ScopeKey scope = kPublicScope) const;
 
   // Where an entity that is now in `current` belongs. It enters a smaller container at that
   // container's surface, but leaves its own only once its home is nearer by more than the
-  // hysteresis. A position that is not finite stays.
-  ContainerIndex Rehome(ContainerIndex current, const Vec3& position) const;
+  // hysteresis. It keeps to its scope, and always leaves a container that has been removed.
+  // Otherwise, a position that is not finite stays, as does a placeless entity.
+  ContainerKey Rehome(ContainerKey current, const Vec3& position) const;
 
   // Rehome for all of a container's entities: appends those that leave, in row order.
-  void FindLeavers(ContainerIndex current, std::span<const Vec3> positions,
+  void FindLeavers(ContainerKey current, std::span<const Vec3> positions,
                    std::vector<Leaver>& leavers) const;
 
-  // Appends, in ascending order, at least every container that comes within `distance` of the
-  // axis-aligned box from `low` to `high`.
+  // Appends, in ascending order, at least every container of the scope that comes within `distance`
+  // of the axis-aligned box from `low` to `high`.
   void FindNear(const Vec3& low, const Vec3& high, double distance,
-                std::vector<ContainerIndex>& found) const;
+                std::vector<ContainerKey>& found, ScopeKey scope = kPublicScope) const;
 
  private:
   struct Data;

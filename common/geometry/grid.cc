@@ -6,7 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "common/geometry/spec.h"
+#include "common/vectors.h"
 #include "tessera/v1/world.pb.h"
 
 namespace tessera {
@@ -37,14 +37,14 @@ std::string Grid::IdOf(const Cell& cell) {
   return absl::StrCat("cell_", cell.x, "_", cell.y, "_", cell.z);
 }
 
-Cell Grid::CellOf(ContainerIndex index) const {
+Cell Grid::CellOf(ContainerKey index) const {
   const auto number = static_cast<std::int32_t>(index);
   const std::int32_t row = number / counts_.x;
   return {number % counts_.x, row % counts_.y, row / counts_.y};
 }
 
-ContainerIndex Grid::IndexOf(const Cell& cell) const {
-  return static_cast<ContainerIndex>(cell.x + counts_.x * (cell.y + counts_.y * cell.z));
+ContainerKey Grid::IndexOf(const Cell& cell) const {
+  return static_cast<ContainerKey>(cell.x + counts_.x * (cell.y + counts_.y * cell.z));
 }
 
 Box Grid::BoxOf(const Cell& cell) const {
@@ -53,7 +53,7 @@ Box Grid::BoxOf(const Cell& cell) const {
   return {.center = bounds_.low + offset, .size = cell_size_};
 }
 
-std::optional<ContainerIndex> Grid::Find(std::string_view id) const {
+std::optional<ContainerKey> Grid::Find(std::string_view id) const {
   if (!id.starts_with("cell_")) return std::nullopt;
   const std::vector<std::string> parts =
       absl::StrSplit(absl::string_view(id.data(), id.size()), absl::MaxSplits('_', 3));
@@ -73,7 +73,7 @@ Cell Grid::NearestCell(const Vec3& position) const {
           NearestStep(offset.z, cell_size_.z, counts_.z)};
 }
 
-void Grid::AppendOverlapping(const Bounds& bounds, std::vector<ContainerIndex>& found) const {
+void Grid::AppendOverlapping(const Bounds& bounds, std::vector<ContainerKey>& found) const {
   if (!Overlaps(bounds)) return;
   const Cell first = NearestCell(bounds.low);
   const Cell last = NearestCell(bounds.high);

@@ -26,16 +26,16 @@ class Grid {
   std::size_t size() const { return size_; }
   const Bounds& bounds() const { return bounds_; }
 
-  Cell CellOf(ContainerIndex index) const;
-  ContainerIndex IndexOf(const Cell& cell) const;
+  Cell CellOf(ContainerKey index) const;
+  ContainerKey IndexOf(const Cell& cell) const;
   Box BoxOf(const Cell& cell) const;
-  std::optional<ContainerIndex> Find(std::string_view id) const;
+  std::optional<ContainerKey> Find(std::string_view id) const;
 
   bool Holds(const Vec3& position) const { return Overlaps({position, position}); }
   // A face between two cells belongs to the higher one. The grid must have cells.
   Cell NearestCell(const Vec3& position) const;
   // In ascending order.
-  void AppendOverlapping(const Bounds& bounds, std::vector<ContainerIndex>& found) const;
+  void AppendOverlapping(const Bounds& bounds, std::vector<ContainerKey>& found) const;
 
  private:
   bool Overlaps(const Bounds& bounds) const;

@@ -3,19 +3,6 @@
 #include <algorithm>
 
 namespace tessera {
-namespace {
-
-Vec3 Cross(const Vec3& a, const Vec3& b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-Vec3 Rotate(const Quaternion& rotation, const Vec3& vector) {
-  const Vec3 axis{rotation.x, rotation.y, rotation.z};
-  const Vec3 swing = Cross(axis, vector) * 2;
-  return vector + swing * rotation.w + Cross(axis, swing);
-}
-
-}  // namespace
 
 OrientedBox::OrientedBox(const Box& box)
     : box_(box),

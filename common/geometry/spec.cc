@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "common/geometry/grid.h"
+#include "common/vectors.h"
 #include "tessera/v1/world.pb.h"
 
 namespace tessera {
@@ -123,8 +124,6 @@ std::optional<SpecProblem> FindProblem(const v1::GeometrySpec& spec) {
   }
   return FindDuplicateId(spec, grid);
 }
-
-Vec3 ToVec3(const v1::Vector& vector) { return {vector.x(), vector.y(), vector.z()}; }
 
 Box ToBox(const v1::BoxSpec& spec) {
   Box box{.center = ToVec3(spec.center()), .size = ToVec3(spec.size())};

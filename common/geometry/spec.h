@@ -12,7 +12,6 @@ namespace tessera {
 namespace v1 {
 class BoxSpec;
 class GeometrySpec;
-class Vector;
 }  // namespace v1
 
 inline constexpr std::size_t kMaxContainers = 1'000'000;
@@ -32,7 +31,6 @@ struct SpecProblem {
 // Checks everything but kMaxContacts, which takes the index that Geometry::Create builds.
 std::optional<SpecProblem> FindProblem(const v1::GeometrySpec& spec);
 
-Vec3 ToVec3(const v1::Vector& vector);
 // Normalises the rotation. The spec must have no problem.
 Box ToBox(const v1::BoxSpec& spec);
 

@@ -17,19 +17,19 @@ void Briefing::Open(WorkerId worker) {
   listener.save_now = ledger_.FindWorker(worker)->last_delivery() != 0;
   for (const auto& [peer, record] : ledger_.workers()) listener.peers.insert(peer);
   for (const Epoch epoch : ledger_.LeasesOf(worker)) {
-    Watch(worker, ContainerIndex{ledger_.FindLease(epoch)->container()});
+    Watch(worker, ContainerKey{ledger_.FindLease(epoch)->container()});
   }
 }
 
 void Briefing::Close(WorkerId worker) {
   const auto closed = listeners_.extract(worker);
   if (!closed) return;
-  for (const ContainerIndex container : closed.mapped().watching) {
+  for (const ContainerKey container : closed.mapped().watching) {
     std::erase(watchers_[container], worker);
   }
 }
 
-void Briefing::Watch(WorkerId worker, ContainerIndex container) {
+void Briefing::Watch(WorkerId worker, ContainerKey container) {
   Listener* listener = Find(worker);
   if (listener == nullptr || !listener->watching.insert(container).second) return;
   watchers_[container].push_back(worker);
@@ -54,15 +54,14 @@ void Briefing::OnPeerChanged(WorkerId peer) {
 }
 
 void Briefing::OnActive(const v1::LeaseRecord& lease) {
-  if (active_.insert(Epoch{lease.epoch()}).second)
-    OnRouteChanged(ContainerIndex{lease.container()});
+  if (active_.insert(Epoch{lease.epoch()}).second) OnRouteChanged(ContainerKey{lease.container()});
 }
 
 bool Briefing::IsActive(const v1::LeaseRecord& lease) const {
   return active_.contains(Epoch{lease.epoch()}) && ledger_.IsLiving(WorkerId{lease.worker()});
 }
 
-v1::Route Briefing::RouteOf(ContainerIndex container) const {
+v1::Route Briefing::RouteOf(ContainerKey container) const {
   v1::Route route;
   route.set_container(Raw(container));
   const auto [lease, reservation, former] = ledger_.TenureOf(container);
@@ -84,7 +83,7 @@ v1::Route Briefing::RouteOf(ContainerIndex container) const {
 }
 
 void Briefing::Flush() {
-  for (const ContainerIndex container : std::exchange(changed_routes_, {})) {
+  for (const ContainerKey container : std::exchange(changed_routes_, {})) {
     const v1::Route route = RouteOf(container);
     Watch(WorkerId{route.worker()}, container);
     Watch(WorkerId{route.next_worker()}, container);
@@ -112,7 +111,7 @@ void Briefing::Send(WorkerId worker, Listener& listener) const {
       peer.set_seam_address(ledger_.FindWorker(id)->seam_address());
     }
   }
-  for (const ContainerIndex container : std::exchange(listener.routes, {})) {
+  for (const ContainerKey container : std::exchange(listener.routes, {})) {
     *update.add_routes() = RouteOf(container);
   }
   listener.due = false;

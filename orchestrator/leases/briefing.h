@@ -21,12 +21,12 @@ class Briefing {
   void Open(WorkerId worker);
   void Close(WorkerId worker);
 
-  void Watch(WorkerId worker, ContainerIndex container);
+  void Watch(WorkerId worker, ContainerKey container);
   void SetDuty(WorkerId worker, v1::Duty duty);
   void AskToSave(WorkerId worker);
 
   void OnPeerChanged(WorkerId peer);
-  void OnRouteChanged(ContainerIndex container) { changed_routes_.insert(container); }
+  void OnRouteChanged(ContainerKey container) { changed_routes_.insert(container); }
   void OnLeaseEnded(Epoch epoch) { active_.erase(epoch); }
   // The lease's holder says that it is simulating the container.
   void OnActive(const v1::LeaseRecord& lease);
@@ -37,24 +37,24 @@ class Briefing {
  private:
   struct Listener {
     v1::Duty duty = v1::DUTY_UNSPECIFIED;
-    absl::flat_hash_set<ContainerIndex> watching;
+    absl::flat_hash_set<ContainerKey> watching;
     // What its next Update must cover.
     bool due = false;
     bool whole = false;
     bool save_now = false;
     absl::btree_set<WorkerId> peers;
-    absl::btree_set<ContainerIndex> routes;
+    absl::btree_set<ContainerKey> routes;
   };
 
   Listener* Find(WorkerId worker);
-  v1::Route RouteOf(ContainerIndex container) const;
+  v1::Route RouteOf(ContainerKey container) const;
   void Send(WorkerId worker, Listener& listener) const;
 
   const store::Ledger& ledger_;
   const Roster& roster_;
   absl::btree_map<WorkerId, Listener> listeners_;
-  absl::flat_hash_map<ContainerIndex, std::vector<WorkerId>> watchers_;
-  absl::flat_hash_set<ContainerIndex> changed_routes_;
+  absl::flat_hash_map<ContainerKey, std::vector<WorkerId>> watchers_;
+  absl::flat_hash_set<ContainerKey> changed_routes_;
   absl::flat_hash_set<Epoch> active_;
 };
 

@@ -70,7 +70,7 @@ void Core::OnMessage(Connection connection, const v1::AttendRequest& message, In
     if (message.has_report()) OnReport(worker, message.report(), now);
     if (message.has_census()) census_.OnReport(worker, message.census());
     if (message.has_crash()) {
-      mesh_.liveness().OnCrash(worker, ContainerIndex{message.crash().container()});
+      mesh_.liveness().OnCrash(worker, ContainerKey{message.crash().container()});
     }
   }
   AdvanceSoon();
@@ -98,8 +98,8 @@ void Core::OnReport(WorkerId worker, const v1::Report& report, Instant now) {
     const v1::LeaseRecord* lease = mesh_.ledger().FindLease(Epoch{epoch});
     if (lease != nullptr && lease->worker() == Raw(worker)) mesh_.briefing().OnActive(*lease);
   }
-  for (const std::uint32_t container : report.watch()) {
-    if (container < geometry_.size()) mesh_.briefing().Watch(worker, ContainerIndex{container});
+  for (const std::uint64_t container : report.watch()) {
+    if (container < geometry_.size()) mesh_.briefing().Watch(worker, ContainerKey{container});
   }
   if (report.drain()) mesh_.exits().OnDrainAsked(worker, now);
   if (!report.active().empty() && mesh_.exits().IsLeaving(worker)) scheduler_.Wake();
@@ -130,7 +130,7 @@ void Core::OnLedgerChange(const v1::LedgerChange& change, Instant now) {
   clock_.CatchUpTo(Tick{change.world().tick()}, now);
   const Mesh::News news = mesh_.Apply(change, now);
   if (news.placement_changed) scheduler_.Wake();
-  for (const ContainerIndex container : news.declined) fencing_.OnDeclined(container, now);
+  for (const ContainerKey container : news.declined) fencing_.OnDeclined(container, now);
   for (const v1::WorkerRecord& worker : news.departed) {
     board_.Forget(worker.name());
     fencing_.OnDeparted(worker, now);
@@ -170,7 +170,7 @@ absl::StatusOr<bool> Core::AcceptTelemetry(absl::StatusOr<telemetry::Document> d
   if (status.ok()) {
     const std::string poster = document->worker;
     const auto owner_of = [&](std::string_view id) -> std::string_view {
-      const std::optional<ContainerIndex> container = geometry_.Find(id);
+      const std::optional<ContainerKey> container = geometry_.Find(id);
       const store::Tenure tenure =
           container ? mesh_.ledger().TenureOf(*container) : store::Tenure();
       if (tenure.vacant()) return {};

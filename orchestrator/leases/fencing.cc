@@ -11,7 +11,7 @@ void Fencing::AddCommands(std::span<const Verdict> verdicts, Commands& commands)
     submitted_[verdict.worker] = verdict;
     commands.emplace_back(store::command::Fence{verdict.worker});
   }
-  absl::erase_if(convicted_, [&](ContainerIndex container) {
+  absl::erase_if(convicted_, [&](ContainerKey container) {
     const std::string& id = geometry_.IdOf(container);
     if (std::ranges::count(mesh_.ledger().world().quarantined(), id) > 0) return true;
     commands.emplace_back(store::command::Quarantine{id, true});
@@ -38,11 +38,11 @@ void Fencing::OnDeparted(const v1::WorkerRecord& worker, Instant now) {
   Strike(*verdict.culprit, now);
 }
 
-void Fencing::OnDeclined(ContainerIndex container, Instant now) {
+void Fencing::OnDeclined(ContainerKey container, Instant now) {
   if (Raw(container) < geometry_.size()) Strike(container, now);
 }
 
-void Fencing::Strike(ContainerIndex container, Instant now) {
+void Fencing::Strike(ContainerKey container, Instant now) {
   const auto [last, is_first] = last_strikes_.try_emplace(container, now);
   if (is_first || now - std::exchange(last->second, now) > kEvidenceLifetime) return;
   log::Error("quarantining a container, until `tessera release`",
@@ -50,7 +50,7 @@ void Fencing::Strike(ContainerIndex container, Instant now) {
   convicted_.insert(container);
 }
 
-void Fencing::Acquit(ContainerIndex container) {
+void Fencing::Acquit(ContainerKey container) {
   last_strikes_.erase(container);
   convicted_.erase(container);
 }

@@ -24,20 +24,20 @@ class Fencing {
   void AddCommands(std::span<const Verdict> verdicts, Commands& commands);
   void OnDeparted(const v1::WorkerRecord& worker, Instant now);
 
-  void OnDeclined(ContainerIndex container, Instant now);
-  void Acquit(ContainerIndex container);
+  void OnDeclined(ContainerKey container, Instant now);
+  void Acquit(ContainerKey container);
 
   std::uint64_t CountOf(Cause cause) const { return counts_[Raw(cause)]; }
 
  private:
-  void Strike(ContainerIndex container, Instant now);
+  void Strike(ContainerKey container, Instant now);
 
   const Mesh& mesh_;
   const Geometry geometry_;
   absl::flat_hash_map<WorkerId, Verdict> submitted_;
-  absl::flat_hash_map<ContainerIndex, Instant> last_strikes_;
+  absl::flat_hash_map<ContainerKey, Instant> last_strikes_;
   // Until the ledger has them quarantined.
-  absl::btree_set<ContainerIndex> convicted_;
+  absl::btree_set<ContainerKey> convicted_;
   std::array<std::uint64_t, kCauseNames.size()> counts_{};
 };
 

@@ -14,9 +14,9 @@ Duration BusyTimeOf(const v1::Heartbeat& heartbeat) {
   return std::chrono::milliseconds(std::min<std::uint64_t>(heartbeat.busy_ms(), INT32_MAX));
 }
 
-std::optional<ContainerIndex> BusyContainerOf(const v1::Heartbeat& heartbeat) {
+std::optional<ContainerKey> BusyContainerOf(const v1::Heartbeat& heartbeat) {
   if (!heartbeat.has_busy_container()) return std::nullopt;
-  return ContainerIndex{heartbeat.busy_container()};
+  return ContainerKey{heartbeat.busy_container()};
 }
 
 }  // namespace
@@ -55,7 +55,7 @@ void Liveness::OnHeartbeat(WorkerId worker, const v1::Heartbeat& heartbeat, Inst
   vitals->unreachable = std::move(unreachable);
 }
 
-void Liveness::OnCrash(WorkerId worker, ContainerIndex container) {
+void Liveness::OnCrash(WorkerId worker, ContainerKey container) {
   if (Vitals* vitals = Find(worker)) vitals->crashed_in = container;
 }
 

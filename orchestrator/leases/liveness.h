@@ -28,7 +28,7 @@ struct Verdict {
   WorkerId worker = kNoWorker;
   Cause cause = Cause::kExited;
   // The container whose game code was running, if that is what went wrong.
-  std::optional<ContainerIndex> culprit;
+  std::optional<ContainerKey> culprit;
 };
 
 // A wrong verdict costs a rollback but never safety, which rests on fencing alone.
@@ -42,7 +42,7 @@ class Liveness {
   // For any message from any worker, even one that is not yet registered.
   void OnHeard(WorkerId worker, Instant now);
   void OnHeartbeat(WorkerId worker, const v1::Heartbeat& heartbeat, Instant now);
-  void OnCrash(WorkerId worker, ContainerIndex container);
+  void OnCrash(WorkerId worker, ContainerKey container);
   void OnSaved(WorkerId worker, Instant now);
   // The time that a save waits for the store is not its worker's fault. Only the answer to the
   // request that was received last ends the wait.
@@ -73,7 +73,7 @@ class Liveness {
     // When it last showed that it is slow for a reason of its own.
     Instant troubled;
     v1::Heartbeat heartbeat;
-    std::optional<ContainerIndex> crashed_in;
+    std::optional<ContainerKey> crashed_in;
     // Since when it has been complaining of each peer.
     absl::btree_map<WorkerId, Instant> unreachable;
     Instant next_probe{};

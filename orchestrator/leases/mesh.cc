@@ -19,15 +19,15 @@ v1::LedgerChange Mesh::AsDelta(v1::LedgerChange whole) const {
   return whole;
 }
 
-std::vector<ContainerIndex> Mesh::DeclinedIn(const v1::LedgerChange& change) const {
+std::vector<ContainerKey> Mesh::DeclinedIn(const v1::LedgerChange& change) const {
   // A whole ledger may also show a fence and its recovery at once.
-  std::vector<ContainerIndex> declined;
+  std::vector<ContainerKey> declined;
   for (const v1::LeaseRecord& lease : change.leases()) {
     const v1::LeaseRecord* before = ledger_.FindLease(Epoch{lease.epoch()});
     if (lease.stage() == v1::LEASE_STAGE_RESTING && before != nullptr &&
         ledger_.IsLiving(WorkerId{before->worker()}) &&
         std::ranges::count(change.removed_workers(), before->worker()) == 0) {
-      declined.push_back(ContainerIndex{lease.container()});
+      declined.push_back(ContainerKey{lease.container()});
     }
   }
   return declined;
@@ -45,7 +45,7 @@ Mesh::News Mesh::Apply(const v1::LedgerChange& change, Instant now) {
   for (const std::uint64_t id : change.removed_workers()) remember(WorkerId{id});
   for (const std::uint64_t epoch : change.removed_leases()) {
     if (const v1::LeaseRecord* lease = ledger_.FindLease(Epoch{epoch})) {
-      briefing_.OnRouteChanged(ContainerIndex{lease->container()});
+      briefing_.OnRouteChanged(ContainerKey{lease->container()});
     }
   }
 
@@ -56,7 +56,7 @@ Mesh::News Mesh::Apply(const v1::LedgerChange& change, Instant now) {
 
   for (const auto& [id, record] : before) NoteWorker(id, record, now, news);
   for (const v1::LeaseRecord& lease : change.leases()) {
-    briefing_.OnRouteChanged(ContainerIndex{lease.container()});
+    briefing_.OnRouteChanged(ContainerKey{lease.container()});
     moves_.OnLeaseChanged(Epoch{lease.epoch()}, now);
   }
   for (const std::uint64_t epoch : change.removed_leases()) {
@@ -93,7 +93,7 @@ void Mesh::NoteDeparture(const v1::WorkerRecord& worker, News& news) {
   briefing_.Close(id);
   exits_.Forget(id);
   for (const Epoch epoch : ledger_.LeasesOf(id)) {
-    briefing_.OnRouteChanged(ContainerIndex{ledger_.FindLease(epoch)->container()});
+    briefing_.OnRouteChanged(ContainerKey{ledger_.FindLease(epoch)->container()});
   }
   news.departed.push_back(worker);
   news.placement_changed = true;

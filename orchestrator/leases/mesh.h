@@ -21,7 +21,7 @@ class Mesh {
     // The workers that have just been fenced.
     std::vector<v1::WorkerRecord> departed;
     // The containers that living workers have given back.
-    std::vector<ContainerIndex> declined;
+    std::vector<ContainerKey> declined;
   };
 
   Mesh(Port& port, Timeouts timeouts, Duration move_timeout)
@@ -54,7 +54,7 @@ class Mesh {
 
  private:
   v1::LedgerChange AsDelta(v1::LedgerChange whole) const;
-  std::vector<ContainerIndex> DeclinedIn(const v1::LedgerChange& change) const;
+  std::vector<ContainerKey> DeclinedIn(const v1::LedgerChange& change) const;
   void NoteWorker(WorkerId id, const std::optional<v1::WorkerRecord>& before, Instant now,
                   News& news);
   void NoteDeparture(const v1::WorkerRecord& worker, News& news);

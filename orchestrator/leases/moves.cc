@@ -5,7 +5,7 @@
 
 namespace tessera::orchestrator {
 
-void Moves::Explain(ContainerIndex container, std::string reason) {
+void Moves::Explain(ContainerKey container, std::string reason) {
   reasons_[container] = std::move(reason);
 }
 
@@ -19,7 +19,7 @@ void Moves::OnLeaseChanged(Epoch epoch, Instant now) {
   Move& move = entry->second;
   if (is_new) {
     ++counts_.started;
-    move.container = ContainerIndex{lease->container()};
+    move.container = ContainerKey{lease->container()};
     const auto reason = reasons_.extract(move.container);
     move.reason = reason ? reason.mapped() : "begun by an earlier orchestrator";
   }

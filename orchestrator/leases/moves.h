@@ -24,7 +24,7 @@ struct MoveCounts {
 class Moves {
  public:
   struct Move {
-    ContainerIndex container;
+    ContainerKey container;
     std::string reason;
     v1::LeaseStage stage = v1::LEASE_STAGE_PREPARING;
     Instant stage_began;
@@ -38,7 +38,7 @@ class Moves {
       : ledger_(ledger), stage_timeout_(stage_timeout) {}
 
   // The reason for the container's next move.
-  void Explain(ContainerIndex container, std::string reason);
+  void Explain(ContainerKey container, std::string reason);
   // After the ledger's record of this epoch has changed or gone.
   void OnLeaseChanged(Epoch epoch, Instant now);
   void OnPrepared(WorkerId worker, Epoch epoch);
@@ -55,7 +55,7 @@ class Moves {
   const store::Ledger& ledger_;
   const Duration stage_timeout_;
   absl::btree_map<Epoch, Move> moves_;
-  absl::flat_hash_map<ContainerIndex, std::string> reasons_;
+  absl::flat_hash_map<ContainerKey, std::string> reasons_;
   MoveCounts counts_;
 };
 

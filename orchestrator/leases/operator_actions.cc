@@ -17,12 +17,12 @@ constexpr double kLongestHoldSeconds = 24 * 60 * 60;
 
 using Assignments = std::vector<planner::Assignment>;
 
-absl::StatusOr<ContainerIndex> FindContainer(const Core& core, const std::string& id) {
-  if (const std::optional<ContainerIndex> container = core.geometry().Find(id)) return *container;
+absl::StatusOr<ContainerKey> FindContainer(const Core& core, const std::string& id) {
+  if (const std::optional<ContainerKey> container = core.geometry().Find(id)) return *container;
   std::vector<std::string> known;
   known.reserve(core.geometry().size());
   for (std::uint32_t index = 0; index < core.geometry().size(); ++index) {
-    known.push_back(core.geometry().IdOf(ContainerIndex{index}));
+    known.push_back(core.geometry().IdOf(ContainerKey{index}));
   }
   return absl::NotFoundError(
       absl::StrCat("there is no container \"", id, "\"", DidYouMean(id, known)));
@@ -66,7 +66,7 @@ void StartMoves(Core& core, const Assignments& moves, Instant now, Reply<Respons
                            [response] { return response; });
 }
 
-absl::Status CheckMovable(const Core& core, ContainerIndex container, Instant now) {
+absl::Status CheckMovable(const Core& core, ContainerKey container, Instant now) {
   const std::string& id = core.geometry().IdOf(container);
   const planner::Placement placement = core.scheduler().PlacementOf(container);
   if (placement.busy || placement.owner == kNoWorker) {
@@ -84,13 +84,13 @@ absl::Status CheckMovable(const Core& core, ContainerIndex container, Instant no
 absl::StatusOr<Assignments> PlanMove(const Core& core, const v1::MoveRequest& request,
                                      Instant now) {
   TESSERA_RETURN_IF_ERROR(CheckRunning(core));
-  TESSERA_ASSIGN_OR_RETURN(const ContainerIndex named, FindContainer(core, request.container()));
+  TESSERA_ASSIGN_OR_RETURN(const ContainerKey named, FindContainer(core, request.container()));
   TESSERA_ASSIGN_OR_RETURN(const WorkerId to, FindWorker(core, request.worker()));
   if (!core.mesh().IsAccepting(to)) {
     return absl::FailedPreconditionError(request.worker() + " is draining or unreachable");
   }
   Assignments moves;
-  for (const ContainerIndex container :
+  for (const ContainerKey container :
        core.scheduler().balancer().BoundTo(named, core.board(), now)) {
     const planner::Placement placement = core.scheduler().PlacementOf(container);
     if (placement.owner == to && !placement.busy) continue;
@@ -133,7 +133,7 @@ void Act(Core& core, const v1::HoldRequest& request, Instant now, Reply<v1::Hold
 void Act(Core& core, const v1::ReleaseRequest& request, Instant now,
          Reply<v1::ReleaseResponse> reply) {
   const std::string& id = request.container();
-  const absl::StatusOr<ContainerIndex> container = FindContainer(core, id);
+  const absl::StatusOr<ContainerKey> container = FindContainer(core, id);
   if (!container.ok()) return reply(container.status());
   log::Info("an operator releases a container", {{"container", id}});
   core.fencing().Acquit(*container);

@@ -82,25 +82,27 @@ bool Scheduler::IsWanted(const v1::LeaseRecord& reservation, Instant now) const 
     return false;
   }
   return mesh_.exits().IsLeaving(from) ||
-         board_.HoldsOn(geometry_.IdOf(ContainerIndex{reservation.container()}), now).empty();
+         board_.HoldsOn(geometry_.IdOf(ContainerKey{reservation.container()}), now).empty();
 }
 
-planner::Placement Scheduler::PlacementOf(ContainerIndex container) const {
+planner::Placement Scheduler::PlacementOf(ContainerKey container) const {
   const store::Tenure tenure = mesh_.ledger().TenureOf(container);
   if (tenure.vacant()) {
-    return {.saved_entities = tenure.lease == nullptr ? 0 : tenure.lease->entities()};
+    return {.container = container,
+            .saved_entities = tenure.lease == nullptr ? 0 : tenure.lease->entities()};
   }
   const v1::LeaseRecord& newest =
       tenure.reservation != nullptr ? *tenure.reservation : *tenure.lease;
-  return {.owner = WorkerId{newest.worker()},
+  return {.container = container,
+          .owner = WorkerId{newest.worker()},
           .busy = tenure.moving() || !mesh_.briefing().IsActive(newest),
           .moving = tenure.moving()};
 }
 
-std::vector<ContainerIndex> Scheduler::Quarantined() const {
-  std::vector<ContainerIndex> containers;
+std::vector<ContainerKey> Scheduler::Quarantined() const {
+  std::vector<ContainerKey> containers;
   for (const std::string& id : mesh_.ledger().world().quarantined()) {
-    if (const std::optional<ContainerIndex> container = geometry_.Find(id)) {
+    if (const std::optional<ContainerKey> container = geometry_.Find(id)) {
       containers.push_back(*container);
     }
   }
@@ -118,18 +120,18 @@ planner::Fleet Scheduler::TakeStock() const {
   }
   fleet.placements.reserve(geometry_.size());
   for (std::uint32_t index = 0; index < geometry_.size(); ++index) {
-    fleet.placements.push_back(PlacementOf(ContainerIndex{index}));
+    fleet.placements.push_back(PlacementOf(ContainerKey{index}));
   }
-  for (const ContainerIndex container : Quarantined()) fleet.placements[Raw(container)].busy = true;
+  for (const ContainerKey container : Quarantined()) fleet.placements[Raw(container)].busy = true;
   return fleet;
 }
 
 bool Scheduler::IsAllSimulated() const {
-  const std::vector<ContainerIndex> quarantined = Quarantined();
+  const std::vector<ContainerKey> quarantined = Quarantined();
   for (std::uint32_t index = 0; index < geometry_.size(); ++index) {
-    const planner::Placement placement = PlacementOf(ContainerIndex{index});
+    const planner::Placement placement = PlacementOf(ContainerKey{index});
     const bool simulated = placement.owner != kNoWorker && (placement.moving || !placement.busy);
-    if (!simulated && std::ranges::count(quarantined, ContainerIndex{index}) == 0) return false;
+    if (!simulated && std::ranges::count(quarantined, ContainerKey{index}) == 0) return false;
   }
   return true;
 }

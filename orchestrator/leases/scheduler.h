@@ -34,14 +34,14 @@ class Scheduler {
   // Whether a move that has not yet begun to transfer should go ahead.
   bool IsWanted(const v1::LeaseRecord& reservation, Instant now) const;
 
-  planner::Placement PlacementOf(ContainerIndex container) const;
+  planner::Placement PlacementOf(ContainerKey container) const;
   // Every container that is not quarantined is being simulated, or moved.
   bool IsAllSimulated() const;
   const planner::Balancer& balancer() const { return *balancer_; }
 
  private:
   planner::Fleet TakeStock() const;
-  std::vector<ContainerIndex> Quarantined() const;
+  std::vector<ContainerKey> Quarantined() const;
   bool IsGathering(Instant now);
 
   Mesh& mesh_;

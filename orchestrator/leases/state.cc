@@ -22,7 +22,7 @@ const char* StateOf(const Mesh& mesh, const v1::LeaseRecord& lease) {
 void AddLeases(const Core& core, v1::GetStateResponse& state) {
   ForEachLease(core, [&](const v1::LeaseRecord& record, std::string_view standing) {
     v1::LeaseState& lease = *state.add_leases();
-    lease.set_container(core.geometry().IdOf(ContainerIndex{record.container()}));
+    lease.set_container(core.geometry().IdOf(ContainerKey{record.container()}));
     lease.set_worker(core.mesh().NameOf(WorkerId{record.worker()}));
     lease.set_epoch(record.epoch());
     lease.set_state(std::string(standing));
@@ -42,7 +42,7 @@ std::uint32_t CountContainers(const store::Ledger& ledger, WorkerId worker) {
   return std::ranges::count_if(ledger.LeasesOf(worker), [&](Epoch epoch) {
     const v1::LeaseRecord& lease = *ledger.FindLease(epoch);
     return lease.worker() == Raw(worker) &&
-           &ledger.TenureOf(ContainerIndex{lease.container()}).current() == &lease;
+           &ledger.TenureOf(ContainerKey{lease.container()}).current() == &lease;
   });
 }
 
@@ -71,7 +71,7 @@ v1::WorkerState DescribeWorker(const Core& core, const v1::WorkerRecord& record,
 void ForEachLease(const Core& core, LeaseVisitor visit) {
   if (!core.IsAdopted()) return;
   for (std::uint32_t index = 0; index < core.geometry().size(); ++index) {
-    const store::Tenure tenure = core.mesh().ledger().TenureOf(ContainerIndex{index});
+    const store::Tenure tenure = core.mesh().ledger().TenureOf(ContainerKey{index});
     if (!tenure.vacant()) visit(tenure.current(), StateOf(core.mesh(), tenure.current()));
   }
 }

@@ -38,15 +38,15 @@ double ImbalanceOf(const Survey& survey) {
   return total > 0 ? busiest * workers / total : 1;
 }
 
-std::string WhyPlaced(const Fleet& fleet, ContainerIndex container) {
+std::string WhyPlaced(const Fleet& fleet, ContainerKey container) {
   const Slot owner = SlotOf(fleet, fleet.placements[Raw(container)].owner);
   return owner == kNoSlot ? "it has no owner" : fleet.workers[owner].name + " is leaving";
 }
 
 // The one worker that has all the members, or else kNoSlot.
-Slot SoleOwnerOf(std::span<const ContainerIndex> members, const Survey& survey) {
+Slot SoleOwnerOf(std::span<const ContainerKey> members, const Survey& survey) {
   const Slot owner = survey.problem.owners[Raw(members.front())];
-  const auto is_there = [&](ContainerIndex member) {
+  const auto is_there = [&](ContainerKey member) {
     return survey.problem.owners[Raw(member)] == owner;
   };
   return std::ranges::all_of(members, is_there) ? owner : kNoSlot;
@@ -54,16 +54,16 @@ Slot SoleOwnerOf(std::span<const ContainerIndex> members, const Survey& survey) 
 
 // Gathers each bound set that is spread over several workers, except for its held members.
 std::vector<Assignment> Reunite(Survey& survey, MoveBudget& budget) {
-  const auto is_busy = [&](ContainerIndex member) {
+  const auto is_busy = [&](ContainerKey member) {
     return survey.fleet.placements[Raw(member)].busy;
   };
   std::vector<Assignment> moves;
   for (std::size_t set = 0; set < survey.sets.size(); ++set) {
-    const std::span<const ContainerIndex> members = survey.sets.MembersOf(set);
+    const std::span<const ContainerKey> members = survey.sets.MembersOf(set);
     if (SoleOwnerOf(members, survey) != kNoSlot || std::ranges::any_of(members, is_busy)) continue;
     const Slot home = survey.HomeOf(members);
     if (home == kNoSlot) continue;
-    for (const ContainerIndex member : members) {
+    for (const ContainerKey member : members) {
       const Slot owner = survey.problem.owners[Raw(member)];
       if (owner == home || owner == kNoSlot || survey.held[Raw(member)]) continue;
       if (!survey.problem.workers[owner].accepting || !budget.Allows(1)) continue;
@@ -75,14 +75,14 @@ std::vector<Assignment> Reunite(Survey& survey, MoveBudget& budget) {
 }
 
 // Makes a unit of each bound set that is whole on one worker.
-void AddOwnedUnits(Survey& survey, absl::FunctionRef<bool(ContainerIndex)> is_cooling) {
+void AddOwnedUnits(Survey& survey, absl::FunctionRef<bool(ContainerKey)> is_cooling) {
   survey.problem.units.reserve(survey.sets.size());
   for (std::size_t set = 0; set < survey.sets.size(); ++set) {
-    const std::span<const ContainerIndex> members = survey.sets.MembersOf(set);
+    const std::span<const ContainerKey> members = survey.sets.MembersOf(set);
     Unit unit{.containers = {members.begin(), members.end()},
               .owner = SoleOwnerOf(members, survey)};
     if (unit.owner == kNoSlot) continue;
-    for (const ContainerIndex member : members) {
+    for (const ContainerKey member : members) {
       const Placement& placement = survey.fleet.placements[Raw(member)];
       const bool just_reunited = placement.owner != survey.fleet.workers[unit.owner].id;
       unit.load += survey.weights[Raw(member)];
@@ -115,7 +115,7 @@ void Balancer::Observe(const Fleet& fleet, const telemetry::Board& board, Instan
   loads_.Observe(fleet, board, now);
   worker_loads_.clear();
   for (std::uint32_t index = 0; index < geometry_.size(); ++index) {
-    worker_loads_[fleet.placements[index].owner] += loads_.MeasuredLoadOf(ContainerIndex{index});
+    worker_loads_[fleet.placements[index].owner] += loads_.MeasuredLoadOf(ContainerKey{index});
   }
   const Survey survey(geometry_, fleet, board, loads_, loads_.BaseWeight(), now);
   imbalance_ = ImbalanceOf(survey);
@@ -131,13 +131,13 @@ std::vector<Assignment> Balancer::Place(const Fleet& fleet, const telemetry::Boa
   Survey survey(geometry_, fleet, board, loads_, /*base_weight=*/0, now);
   std::vector<Assignment> assignments;
   const auto assign = [&](const Unit& unit, Slot to) {
-    for (const ContainerIndex container : unit.containers) {
+    for (const ContainerKey container : unit.containers) {
       assignments.push_back(survey.Assign(container, to, WhyPlaced(fleet, container)));
     }
   };
   for (std::size_t set = 0; set < survey.sets.size(); ++set) {
     Unit unit;
-    for (const ContainerIndex member : survey.sets.MembersOf(set)) {
+    for (const ContainerKey member : survey.sets.MembersOf(set)) {
       if (!needs_owner(fleet.placements[Raw(member)])) continue;
       unit.containers.push_back(member);
       unit.load += survey.weights[Raw(member)];
@@ -165,7 +165,7 @@ std::vector<Assignment> Balancer::Rebalance(const Fleet& fleet, const telemetry:
   Survey survey(geometry_, fleet, board, loads_, loads_.BaseWeight(), now);
   std::vector<Assignment> moves = Reunite(survey, budget);
   for (const Decision& decision : Level(survey, budget, now, asked_by_operator)) {
-    for (const ContainerIndex container : survey.problem.units[decision.unit].containers) {
+    for (const ContainerKey container : survey.problem.units[decision.unit].containers) {
       moves.push_back(survey.Assign(container, decision.to, decision.reason));
     }
   }
@@ -176,7 +176,7 @@ std::vector<Assignment> Balancer::Rebalance(const Fleet& fleet, const telemetry:
 std::vector<Decision> Balancer::Level(Survey& survey, MoveBudget budget, Instant now,
                                       bool asked_by_operator) {
   if (!asked_by_operator && loads_.WarmingUp(now)) return {};
-  AddOwnedUnits(survey, [&](ContainerIndex container) {
+  AddOwnedUnits(survey, [&](ContainerKey container) {
     return !asked_by_operator && now < cool_at_[Raw(container)];
   });
   survey.problem.tolerance = phase_ == Phase::kLevelling ? tolerance_ / 2 : tolerance_;
@@ -196,14 +196,14 @@ std::vector<Decision> Balancer::Level(Survey& survey, MoveBudget budget, Instant
   return decisions;
 }
 
-void Balancer::NoteMove(ContainerIndex container, Instant now) {
+void Balancer::NoteMove(ContainerKey container, Instant now) {
   cool_at_[Raw(container)] = now + cooldown_;
 }
 
-std::vector<ContainerIndex> Balancer::BoundTo(ContainerIndex container,
-                                              const telemetry::Board& board, Instant now) const {
+std::vector<ContainerKey> Balancer::BoundTo(ContainerKey container, const telemetry::Board& board,
+                                            Instant now) const {
   const BoundSets sets(geometry_, board.Cohesion(now));
-  const std::span<const ContainerIndex> members = sets.MembersOf(sets.SetOf(container));
+  const std::span<const ContainerKey> members = sets.MembersOf(sets.SetOf(container));
   return {members.begin(), members.end()};
 }
 

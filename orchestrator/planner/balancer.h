@@ -41,11 +41,11 @@ class Balancer {
                                     bool asked_by_operator);
 
   // Starts a container's cooldown. Call it for every move that starts, whoever chose it.
-  void NoteMove(ContainerIndex container, Instant now);
+  void NoteMove(ContainerKey container, Instant now);
 
   // The container and all that must share its worker, in ascending order.
-  std::vector<ContainerIndex> BoundTo(ContainerIndex container, const telemetry::Board& board,
-                                      Instant now) const;
+  std::vector<ContainerKey> BoundTo(ContainerKey container, const telemetry::Board& board,
+                                    Instant now) const;
 
   // As of the last Observe: smoothed load as a share of one worker's capacity, and the busiest
   // worker's load over the mean.
@@ -80,7 +80,7 @@ class Balancer {
   double capacity_saturation_;
 
   Loads loads_;
-  // By ContainerIndex.
+  // By ContainerKey.
   std::vector<Instant> cool_at_;
   Phase phase_ = Phase::kSteady;
   std::uint64_t rebalances_ = 0;

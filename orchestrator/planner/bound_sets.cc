@@ -25,7 +25,7 @@ class Forest {
     return member;
   }
 
-  void Join(ContainerIndex a, ContainerIndex b) {
+  void Join(ContainerKey a, ContainerKey b) {
     const std::uint32_t root_a = RootOf(Raw(a));
     const std::uint32_t root_b = RootOf(Raw(b));
     parents_[std::max(root_a, root_b)] = std::min(root_a, root_b);
@@ -36,12 +36,12 @@ class Forest {
 };
 
 // Joins an entry's containers, and returns one of them if there were at least two.
-std::optional<ContainerIndex> Bind(const telemetry::CohesionEntry& entry, const Geometry& geometry,
-                                   Forest& forest) {
-  std::optional<ContainerIndex> first;
+std::optional<ContainerKey> Bind(const telemetry::CohesionEntry& entry, const Geometry& geometry,
+                                 Forest& forest) {
+  std::optional<ContainerKey> first;
   bool binds = false;
   for (const std::string& id : entry.containers) {
-    const std::optional<ContainerIndex> container = geometry.Find(id);
+    const std::optional<ContainerKey> container = geometry.Find(id);
     if (!container) continue;
     if (first) {
       forest.Join(*first, *container);
@@ -58,7 +58,7 @@ std::optional<ContainerIndex> Bind(const telemetry::CohesionEntry& entry, const 
 BoundSets::BoundSets(const Geometry& geometry, std::span<const telemetry::CohesionEntry> entries)
     : set_of_(geometry.size()), members_(geometry.size()), starts_{0} {
   Forest forest(geometry.size());
-  std::vector<std::pair<ContainerIndex, const telemetry::CohesionEntry*>> binders;
+  std::vector<std::pair<ContainerKey, const telemetry::CohesionEntry*>> binders;
   for (const telemetry::CohesionEntry& entry : entries) {
     if (const auto member = Bind(entry, geometry, forest)) binders.emplace_back(*member, &entry);
   }
@@ -73,7 +73,7 @@ BoundSets::BoundSets(const Geometry& geometry, std::span<const telemetry::Cohesi
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   std::vector<std::uint32_t> next = starts_;
   for (std::uint32_t index = 0; index < geometry.size(); ++index) {
-    members_[next[set_of_[index]]++] = ContainerIndex{index};
+    members_[next[set_of_[index]]++] = ContainerKey{index};
   }
 
   for (const auto& [member, entry] : binders) {

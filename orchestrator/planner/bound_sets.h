@@ -20,10 +20,10 @@ class BoundSets {
   BoundSets(const Geometry& geometry, std::span<const telemetry::CohesionEntry> entries);
 
   std::size_t size() const { return starts_.size() - 1; }
-  std::size_t SetOf(ContainerIndex container) const { return set_of_[Raw(container)]; }
+  std::size_t SetOf(ContainerKey container) const { return set_of_[Raw(container)]; }
 
   // In ascending order.
-  std::span<const ContainerIndex> MembersOf(std::size_t set) const {
+  std::span<const ContainerKey> MembersOf(std::size_t set) const {
     return std::span(members_).subspan(starts_[set], starts_[set + 1] - starts_[set]);
   }
 
@@ -32,7 +32,7 @@ class BoundSets {
 
  private:
   std::vector<std::uint32_t> set_of_;
-  std::vector<ContainerIndex> members_;
+  std::vector<ContainerKey> members_;
   // Where each set begins in `members_`, and where the last one ends.
   std::vector<std::uint32_t> starts_;
   absl::flat_hash_map<std::size_t, std::string> names_;

@@ -9,21 +9,21 @@
 namespace tessera::planner {
 namespace {
 
-double LoadOf(std::span<const ContainerIndex> containers, const Loads& loads) {
+double LoadOf(std::span<const ContainerKey> containers, const Loads& loads) {
   double load = 0;
-  for (const ContainerIndex container : containers) load += loads.MeasuredLoadOf(container);
+  for (const ContainerKey container : containers) load += loads.MeasuredLoadOf(container);
   return load;
 }
 
-HotSpot Describe(std::span<const ContainerIndex> members, const Survey& survey, const Loads& loads,
+HotSpot Describe(std::span<const ContainerKey> members, const Survey& survey, const Loads& loads,
                  std::string cause, const std::string& what) {
-  std::vector<ContainerIndex> containers(members.begin(), members.end());
-  std::ranges::sort(containers, {}, [&](ContainerIndex container) {
+  std::vector<ContainerKey> containers(members.begin(), members.end());
+  std::ranges::sort(containers, {}, [&](ContainerKey container) {
     return std::pair(-loads.MeasuredLoadOf(container), container);
   });
   HotSpot spot{.utilization = LoadOf(containers, loads), .cause = std::move(cause)};
   spot.reason = absl::StrFormat("%s: %.0f%% of a worker's capacity", what, 100 * spot.utilization);
-  for (const ContainerIndex container : containers) {
+  for (const ContainerKey container : containers) {
     spot.containers.push_back(survey.problem.geometry.IdOf(container));
   }
   const Slot owner = SlotOf(survey.fleet, survey.fleet.placements[Raw(containers.front())].owner);
@@ -36,13 +36,13 @@ HotSpot Describe(std::span<const ContainerIndex> members, const Survey& survey, 
 std::vector<HotSpot> FindHotSpots(const Survey& survey, const Loads& loads, double limit) {
   std::vector<HotSpot> spots;
   if (limit <= 0) return spots;
-  std::map<Slot, std::vector<ContainerIndex>> held_by_owner;
+  std::map<Slot, std::vector<ContainerKey>> held_by_owner;
   for (std::size_t set = 0; set < survey.sets.size(); ++set) {
-    const std::span<const ContainerIndex> members = survey.sets.MembersOf(set);
-    const auto is_held = [&](ContainerIndex member) { return survey.held[Raw(member)]; };
+    const std::span<const ContainerKey> members = survey.sets.MembersOf(set);
+    const auto is_held = [&](ContainerKey member) { return survey.held[Raw(member)]; };
     if (LoadOf(members, loads) < limit) {
       if (std::ranges::none_of(members, is_held)) continue;
-      for (const ContainerIndex member : members) {
+      for (const ContainerKey member : members) {
         held_by_owner[survey.problem.owners[Raw(member)]].push_back(member);
       }
     } else if (members.size() == 1) {

@@ -54,10 +54,10 @@ class Leveller {
       const Unit& unit = problem.units[index];
       if (unit.held || unit.waiting || unit.load <= 0) continue;
       movable_[unit.owner].push_back(index);
-      for (const ContainerIndex container : unit.containers) unit_of_[Raw(container)] = index;
+      for (const ContainerKey container : unit.containers) unit_of_[Raw(container)] = index;
     }
     for (std::uint32_t index = 0; index < owners_.size(); ++index) {
-      if (owners_[index] != kNoSlot) territory_[owners_[index]].push_back(ContainerIndex{index});
+      if (owners_[index] != kNoSlot) territory_[owners_[index]].push_back(ContainerKey{index});
     }
     for (Slot slot = 0; slot < workers_.size(); ++slot) {
       if (workers_[slot].accepting) accepting_.push_back(slot);
@@ -113,8 +113,8 @@ class Leveller {
 
   template <typename Visit>
   void ForEachNeighbour(const Unit& unit, Visit visit) const {
-    for (const ContainerIndex container : unit.containers) {
-      for (const ContainerIndex neighbour : problem_.geometry.NeighboursOf(container)) {
+    for (const ContainerKey container : unit.containers) {
+      for (const ContainerKey neighbour : problem_.geometry.NeighboursOf(container)) {
         visit(owners_[Raw(neighbour)]);
       }
     }
@@ -161,8 +161,8 @@ class Leveller {
 
   // Lets an underused worker grow outwards, when no one in particular needs relief.
   void ConsiderBorderOf(Slot taker, Candidate& best) const {
-    for (const ContainerIndex container : territory_[taker]) {
-      for (const ContainerIndex neighbour : problem_.geometry.NeighboursOf(container)) {
+    for (const ContainerKey container : territory_[taker]) {
+      for (const ContainerKey neighbour : problem_.geometry.NeighboursOf(container)) {
         if (unit_of_[Raw(neighbour)] != kNoUnit) Consider(unit_of_[Raw(neighbour)], taker, best);
       }
     }
@@ -179,7 +179,7 @@ class Leveller {
     taker += unit.load;
     budget_.Spend(unit.containers.size());
     std::erase(movable_[unit.owner], move.unit);
-    for (const ContainerIndex container : unit.containers) {
+    for (const ContainerKey container : unit.containers) {
       owners_[Raw(container)] = move.to;
       unit_of_[Raw(container)] = kNoUnit;
       territory_[move.to].push_back(container);
@@ -195,12 +195,12 @@ class Leveller {
   const double high_;
   std::vector<Problem::Worker> workers_;
   std::vector<Slot> accepting_;
-  // By ContainerIndex. Only units that may still move are listed.
+  // By ContainerKey. Only units that may still move are listed.
   std::vector<Slot> owners_;
   std::vector<std::size_t> unit_of_;
   // By slot.
   std::vector<std::vector<std::size_t>> movable_;
-  std::vector<std::vector<ContainerIndex>> territory_;
+  std::vector<std::vector<ContainerKey>> territory_;
 };
 
 }  // namespace

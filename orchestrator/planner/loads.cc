@@ -127,7 +127,7 @@ std::vector<double> Loads::Weights() const {
 
 double Loads::BaseWeight() const { return LoadPerCost() ? 0 : cost_.base; }
 
-double Loads::MeasuredLoadOf(ContainerIndex container) const {
+double Loads::MeasuredLoadOf(ContainerKey container) const {
   return containers_[Raw(container)].load;
 }
 

@@ -24,7 +24,7 @@ class Loads {
   // Sizes up, by their saved entities, the orphans that no worker has reported on.
   void EstimateOrphans(const Fleet& fleet);
 
-  // What to balance, by ContainerIndex: measured load, and the count formula on the same scale
+  // What to balance, by ContainerKey: measured load, and the count formula on the same scale
   // where a container has no measurement. Zero for an empty container.
   std::vector<double> Weights() const;
 
@@ -32,7 +32,7 @@ class Loads {
   double BaseWeight() const;
 
   // A share of one worker's capacity. Zero until the container has a trusted sample.
-  double MeasuredLoadOf(ContainerIndex container) const;
+  double MeasuredLoadOf(ContainerKey container) const;
 
   // How much a worker's measured load usually differs from one report to the next.
   double JitterOf(WorkerId worker) const;

@@ -19,6 +19,7 @@ struct FleetWorker {
 };
 
 struct Placement {
+  ContainerKey container{};
   // During a move, the new owner. kNoWorker for an orphan.
   WorkerId owner = kNoWorker;
   // It is loading, moving, being recovered or quarantined: this plan must leave it alone.
@@ -26,17 +27,19 @@ struct Placement {
   bool moving = false;
   // For an orphan: how many entities it has saved.
   std::uint64_t saved_entities = 0;
+  // For an orphan: the worker that needs it beside its own, if any.
+  WorkerId wanted_on = kNoWorker;
 };
 
 struct Fleet {
   // In ascending order of id. Only a busy container has an owner that is not listed.
   std::vector<FleetWorker> workers;
-  // By ContainerIndex.
+  // The containers that have an owner or need one, in ascending order of key.
   std::vector<Placement> placements;
 };
 
 struct Assignment {
-  ContainerIndex container;
+  ContainerKey container;
   WorkerId from = kNoWorker;
   WorkerId to = kNoWorker;
   std::string reason;

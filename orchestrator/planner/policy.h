@@ -22,7 +22,7 @@ inline constexpr Slot kNoSlot = std::numeric_limits<Slot>::max();
 
 // Containers that go to one worker together. Most units are a single container.
 struct Unit {
-  absl::InlinedVector<ContainerIndex, 4> containers;
+  absl::InlinedVector<ContainerKey, 4> containers;
   double load = 0;
   // kNoSlot if it is to be placed.
   Slot owner = kNoSlot;
@@ -45,7 +45,7 @@ struct Problem {
   Geometry geometry;
   // At least one is accepting.
   std::vector<Worker> workers;
-  // By ContainerIndex.
+  // By ContainerKey.
   std::vector<Slot> owners;
   std::vector<Unit> units;
   // How far a worker's load may stray from an even share, as a fraction of that share.

@@ -117,11 +117,11 @@ std::vector<Taker> FindTakers(const Problem& problem, std::span<const Slot> owne
     Taker& taker = takers[owners[index]];
     taker.weight += 1;
     taker.center +=
-        (problem.geometry.BoxOf(ContainerIndex{index}).center - taker.center) / taker.weight;
+        (problem.geometry.BoxOf(ContainerKey{index}).center - taker.center) / taker.weight;
   }
   for (const Piece& piece : pieces) {
-    for (const ContainerIndex container : problem.units[piece.unit].containers) {
-      for (const ContainerIndex neighbour : problem.geometry.NeighboursOf(container)) {
+    for (const ContainerKey container : problem.units[piece.unit].containers) {
+      for (const ContainerKey neighbour : problem.geometry.NeighboursOf(container)) {
         if (owners[Raw(neighbour)] != kNoSlot) takers[owners[Raw(neighbour)]].borders = true;
       }
     }
@@ -160,7 +160,7 @@ std::vector<Decision> PlaceInRegions(const Problem& problem) {
   std::vector<Slot> owners = problem.owners;
   Share(problem, owners, Measure::kLoad, decisions);
   for (const Decision& decision : decisions) {
-    for (const ContainerIndex container : problem.units[decision.unit].containers) {
+    for (const ContainerKey container : problem.units[decision.unit].containers) {
       owners[Raw(container)] = decision.to;
     }
   }

@@ -41,14 +41,14 @@ Survey::Survey(const Geometry& geometry, const Fleet& fleet, const telemetry::Bo
   }
 }
 
-Slot Survey::HomeOf(std::span<const ContainerIndex> members) const {
+Slot Survey::HomeOf(std::span<const ContainerKey> members) const {
   struct Claim {
     int held = 0;
     double load = 0;
     int containers = 0;
   };
   std::map<Slot, Claim> claims;
-  for (const ContainerIndex member : members) {
+  for (const ContainerKey member : members) {
     const Slot owner = problem.owners[Raw(member)];
     if (owner == kNoSlot || !problem.workers[owner].accepting) continue;
     Claim& claim = claims[owner];
@@ -62,7 +62,7 @@ Slot Survey::HomeOf(std::span<const ContainerIndex> members) const {
   return strongest != claims.end() ? strongest->first : kNoSlot;
 }
 
-Assignment Survey::Assign(ContainerIndex container, Slot to, std::string reason) {
+Assignment Survey::Assign(ContainerKey container, Slot to, std::string reason) {
   const std::size_t index = Raw(container);
   const Slot from = std::exchange(problem.owners[index], to);
   if (from != kNoSlot) problem.workers[from].load -= weights[index];

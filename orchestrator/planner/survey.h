@@ -26,14 +26,14 @@ struct Survey {
 
   // The accepting worker that a bound set should gather on: the one with most of its held
   // containers, and then with most of its load. kNoSlot if none owns a member.
-  Slot HomeOf(std::span<const ContainerIndex> members) const;
+  Slot HomeOf(std::span<const ContainerKey> members) const;
 
   // Gives a container to a worker, here and in the plan's terms.
-  Assignment Assign(ContainerIndex container, Slot to, std::string reason);
+  Assignment Assign(ContainerKey container, Slot to, std::string reason);
 
   const Fleet& fleet;
   BoundSets sets;
-  // By ContainerIndex.
+  // By ContainerKey.
   std::vector<double> weights;
   std::vector<bool> held;
   // Without units. The containers of leaving workers have no owner in it.

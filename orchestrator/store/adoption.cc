@@ -15,7 +15,7 @@ namespace {
 absl::Status RehomeAll(Transaction& transaction, const Geometry& geometry) {
   const auto& leases = transaction.ledger().leases();
   const absl::btree_map<Epoch, v1::LeaseRecord> resting(leases.begin(), leases.end());
-  absl::btree_map<ContainerIndex, v1::Batch> homes;
+  absl::btree_map<ContainerKey, v1::Batch> homes;
   for (const auto& [epoch, lease] : resting) {
     TESSERA_ASSIGN_OR_RETURN(const v1::Batch image, ReadImage(transaction.database(), lease));
     ForEachRow(image, [&](const v1::EntityBlock& block, std::size_t row) {

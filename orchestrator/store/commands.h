@@ -39,13 +39,13 @@ struct Recover {};
 
 // Leases a vacant container, with its saved entities.
 struct Grant {
-  ContainerIndex container;
+  ContainerKey container;
   WorkerId worker;
 };
 
 // The three steps of a move that the orchestrator takes. The workers' saves complete it.
 struct Reserve {
-  ContainerIndex container;
+  ContainerKey container;
   WorkerId worker;
 };
 struct Transfer {

@@ -17,7 +17,7 @@ absl::Status VisitTrueCopies(const v1::Batch& batch, const HandoverLog& handover
   absl::Status status;
   ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
     if (!status.ok() || handovers.IsStale(block, row)) return;
-    status = visit(ContainerIndex{batch.container()}, block, row);
+    status = visit(ContainerKey{batch.container()}, block, row);
   });
   return status;
 }
@@ -62,7 +62,7 @@ absl::Status ExportSave(Database& database,
     JsonWriter json;
     std::size_t lines = 0;
     TESSERA_RETURN_IF_ERROR(VisitSavedEntities(
-        database, [&](ContainerIndex container, const v1::EntityBlock& block, std::size_t row) {
+        database, [&](ContainerKey container, const v1::EntityBlock& block, std::size_t row) {
           if (Raw(container) >= geometry.size()) {
             return absl::DataLossError("an entity is saved in a container that the world lacks");
           }

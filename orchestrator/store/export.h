@@ -10,7 +10,7 @@
 namespace tessera::store {
 
 using SavedEntityVisitor =
-    absl::FunctionRef<absl::Status(ContainerIndex, const v1::EntityBlock&, std::size_t row)>;
+    absl::FunctionRef<absl::Status(ContainerKey, const v1::EntityBlock&, std::size_t row)>;
 
 // Visits, once each, the entities that the world would have if every worker died now. Within a
 // transaction.

@@ -25,7 +25,7 @@ const absl::btree_set<Epoch>& Ledger::LeasesOf(WorkerId worker) const {
   return found == leases_by_worker_.end() ? none : found->second;
 }
 
-Tenure Ledger::TenureOf(ContainerIndex container) const {
+Tenure Ledger::TenureOf(ContainerKey container) const {
   Tenure tenure;
   const auto found = epochs_.find(container);
   if (found == epochs_.end()) return tenure;
@@ -89,14 +89,14 @@ void Ledger::Put(const v1::LeaseRecord& lease) {
   for (const std::uint64_t worker : {lease.worker(), lease.from_worker()}) {
     if (worker != 0) leases_by_worker_[WorkerId{worker}].insert(epoch);
   }
-  auto& epochs = epochs_[ContainerIndex{lease.container()}];
+  auto& epochs = epochs_[ContainerKey{lease.container()}];
   epochs.insert(std::ranges::upper_bound(epochs, epoch), epoch);
 }
 
 void Ledger::Remove(Epoch epoch) {
   const auto found = leases_.find(epoch);
   if (found == leases_.end()) return;
-  auto& epochs = epochs_[ContainerIndex{found->second.container()}];
+  auto& epochs = epochs_[ContainerKey{found->second.container()}];
   epochs.erase(std::ranges::find(epochs, epoch));
   for (const std::uint64_t worker : {found->second.worker(), found->second.from_worker()}) {
     const auto named = leases_by_worker_.find(WorkerId{worker});

@@ -48,7 +48,7 @@ class Ledger {
   const v1::LeaseRecord* FindLease(Epoch epoch) const;
   // The leases that name a worker, as their holder or as the one that they are reserved from.
   const absl::btree_set<Epoch>& LeasesOf(WorkerId worker) const;
-  Tenure TenureOf(ContainerIndex container) const;
+  Tenure TenureOf(ContainerKey container) const;
 
   // On record and not fenced.
   bool IsLiving(WorkerId worker) const;
@@ -72,7 +72,7 @@ class Ledger {
   absl::node_hash_map<Epoch, v1::LeaseRecord> leases_;
   absl::flat_hash_map<WorkerId, absl::btree_set<Epoch>> leases_by_worker_;
   // In ascending order.
-  absl::flat_hash_map<ContainerIndex, absl::InlinedVector<Epoch, 2>> epochs_;
+  absl::flat_hash_map<ContainerKey, absl::InlinedVector<Epoch, 2>> epochs_;
 };
 
 }  // namespace tessera::store

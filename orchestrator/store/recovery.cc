@@ -55,7 +55,7 @@ class Recovery {
     // that fail to open it get its container quarantined.
     v1::Batch image = FoldImage(batches).value_or(v1::Batch());
     image.set_container(lease.container());
-    const Tenure tenure = ledger_.TenureOf(ContainerIndex{lease.container()});
+    const Tenure tenure = ledger_.TenureOf(ContainerKey{lease.container()});
     if (IsReservation(lease) || tenure.former != nullptr) {
       AddStrays(image);
       return transaction_.Remove(epoch);
@@ -89,7 +89,7 @@ class Recovery {
   void AddStrays(const v1::Batch& batch) {
     ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
       if (handovers_.IsStale(block, row)) return;
-      v1::Batch& strays = strays_[ContainerIndex{batch.container()}];
+      v1::Batch& strays = strays_[ContainerKey{batch.container()}];
       strays.set_container(batch.container());
       AppendRow(block, row, strays);
     });
@@ -98,7 +98,7 @@ class Recovery {
   absl::Status Settle(const v1::Batch& strays) {
     Shelves& shelves = transaction_.shelves();
     TESSERA_ASSIGN_OR_RETURN(const BlobId blob, shelves.Stage(strays.SerializeAsString()));
-    const ContainerIndex container{strays.container()};
+    const ContainerKey container{strays.container()};
     const Tenure tenure = ledger_.TenureOf(container);
     if (!tenure.vacant()) {
       const WorkerId owner{tenure.current().worker()};
@@ -118,7 +118,7 @@ class Recovery {
   const Ledger& ledger_;
   HandoverLog handovers_;
   // Entities with no image of their own to stay in, by destination.
-  absl::btree_map<ContainerIndex, v1::Batch> strays_;
+  absl::btree_map<ContainerKey, v1::Batch> strays_;
 };
 
 }  // namespace

@@ -45,7 +45,7 @@ absl::Status CommitSeed(Transaction& transaction, const v1::SaveRequest& save,
   auto blob = staged.begin();
   for (const v1::SeedImage& image : save.seed()) {
     TESSERA_RETURN_IF_ERROR(
-        transaction.Rest(ContainerIndex{image.container()}, *blob++, image.entities()));
+        transaction.Rest(ContainerKey{image.container()}, *blob++, image.entities()));
   }
   return absl::OkStatus();
 }

@@ -28,7 +28,7 @@ absl::Status Transaction::Remove(Epoch epoch) {
   return shelves_.Clear(Shelf::Image(epoch));
 }
 
-v1::LeaseRecord Transaction::NewLease(ContainerIndex container, WorkerId worker,
+v1::LeaseRecord Transaction::NewLease(ContainerKey container, WorkerId worker,
                                       v1::LeaseStage stage) {
   v1::WorldRecord& world = EditWorld();
   world.set_last_epoch(world.last_epoch() + 1);
@@ -40,7 +40,7 @@ v1::LeaseRecord Transaction::NewLease(ContainerIndex container, WorkerId worker,
   return lease;
 }
 
-absl::Status Transaction::Rest(ContainerIndex container, BlobId image, std::uint64_t entities) {
+absl::Status Transaction::Rest(ContainerKey container, BlobId image, std::uint64_t entities) {
   v1::LeaseRecord lease = NewLease(container, kNoWorker, v1::LEASE_STAGE_RESTING);
   lease.set_entities(entities);
   Put(lease);

@@ -27,9 +27,9 @@ class Transaction {
   absl::Status Remove(Epoch epoch);
 
   // A record with the next epoch, for the caller to Put.
-  v1::LeaseRecord NewLease(ContainerIndex container, WorkerId worker, v1::LeaseStage stage);
+  v1::LeaseRecord NewLease(ContainerKey container, WorkerId worker, v1::LeaseStage stage);
   // Puts a new resting lease whose image is the serialised batch in `image`.
-  absl::Status Rest(ContainerIndex container, BlobId image, std::uint64_t entities);
+  absl::Status Rest(ContainerKey container, BlobId image, std::uint64_t entities);
   // Takes a granted lease from its worker, and lets it rest with its image.
   void Vacate(v1::LeaseRecord lease);
   std::uint64_t NewIdBlock();

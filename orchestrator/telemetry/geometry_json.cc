@@ -26,7 +26,7 @@ void WriteWorld(JsonWriter& json, const Geometry& geometry, std::string_view nam
   json.Key("cellSize").Vector({cell_size.x(), cell_size.y(), cell_size.z()});
   json.Key("cells").BeginArray();
   for (std::uint32_t index = 0; index < geometry.size(); ++index) {
-    const ContainerIndex container{index};
+    const ContainerKey container{index};
     const std::optional<Cell> cell = geometry.CellOf(container);
     if (!cell || !geometry.IsCell(container)) continue;
     json.BeginObject();
@@ -38,7 +38,7 @@ void WriteWorld(JsonWriter& json, const Geometry& geometry, std::string_view nam
   json.EndArray().EndObject();
 }
 
-void WriteContainer(JsonWriter& json, const Geometry& geometry, ContainerIndex container) {
+void WriteContainer(JsonWriter& json, const Geometry& geometry, ContainerKey container) {
   json.BeginObject();
   json.Key("id").String(geometry.IdOf(container));
   json.Key("index").Integer(Raw(container));
@@ -50,10 +50,10 @@ void WriteContainer(JsonWriter& json, const Geometry& geometry, ContainerIndex c
   json.Key("center").Vector(box.center);
   json.Key("size").Vector(box.size);
   WriteRotation(json.Key("rotation"), box.rotation);
-  const std::optional<ContainerIndex> parent = geometry.ParentOf(container);
+  const std::optional<ContainerKey> parent = geometry.ParentOf(container);
   json.Key("parent").String(parent ? geometry.IdOf(*parent) : "");
   json.Key("neighbors").BeginArray();
-  for (const ContainerIndex neighbour : geometry.NeighboursOf(container)) {
+  for (const ContainerKey neighbour : geometry.NeighboursOf(container)) {
     json.String(geometry.IdOf(neighbour));
   }
   json.EndArray().EndObject();
@@ -71,7 +71,7 @@ std::string GeometryJson(const Geometry& geometry, std::string_view world_name) 
   json.Key("handoverHysteresis").Number(spec.handover_hysteresis());
   json.Key("containers").BeginArray();
   for (std::uint32_t index = 0; index < geometry.size(); ++index) {
-    WriteContainer(json, geometry, ContainerIndex{index});
+    WriteContainer(json, geometry, ContainerKey{index});
   }
   return json.EndArray().EndObject().Take();
 }

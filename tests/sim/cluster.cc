@@ -38,7 +38,7 @@ prepare_timeout_seconds = 5
 
 absl::Status ReadEntities(store::Database& database, Stored& stored) {
   return store::VisitSavedEntities(
-      database, [&](ContainerIndex, const v1::EntityBlock& block, std::size_t row) {
+      database, [&](ContainerKey, const v1::EntityBlock& block, std::size_t row) {
         const EntityId id = IdAt(block, row);
         const auto walker = ColumnAt<Walker>(block.states(), row);
         if (!stored.ages.try_emplace(id, walker.age).second) stored.doubled.push_back(id);
@@ -156,7 +156,7 @@ std::vector<WorkerProcess*> Cluster::LiveWorkers() const {
   return live;
 }
 
-WorkerProcess* Cluster::OwnerOf(ContainerIndex container) {
+WorkerProcess* Cluster::OwnerOf(ContainerKey container) {
   for (WorkerProcess* worker : LiveWorkers()) {
     if (stored_.ledger.IsLiving(worker->id()) && worker->core()->holdings().IsOpen(container)) {
       return worker;

@@ -43,7 +43,7 @@ class Cluster {
   const std::vector<std::unique_ptr<WorkerProcess>>& all_workers() const { return workers_; }
   WorkerProcess& WorkerAt(const std::string& address);
   // Null if no living worker has the container open.
-  WorkerProcess* OwnerOf(ContainerIndex container);
+  WorkerProcess* OwnerOf(ContainerKey container);
 
   OrchestratorProcess& leader() { return *addresses_[leader_]; }
   // What a worker reaches on its nth attempt.

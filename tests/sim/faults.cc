@@ -30,7 +30,7 @@ WorkerProcess& Victim(Cluster& cluster) {
 
 std::string AnyContainer(Cluster& cluster) {
   const auto index = static_cast<std::uint32_t>(RandomOf(cluster).Below(cluster.geometry().size()));
-  return cluster.geometry().IdOf(ContainerIndex{index});
+  return cluster.geometry().IdOf(ContainerKey{index});
 }
 
 // In one direction, the other, or both.

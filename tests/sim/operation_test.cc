@@ -13,7 +13,7 @@ class OperationTest : public Scenario {
   void DealOutCellsInTurn() {
     for (std::uint32_t index = 0; index < cluster().geometry().size(); ++index) {
       const std::string worker = "w" + std::to_string(1 + index % cluster().setup().workers);
-      ASSERT_TRUE(Move(cluster().geometry().IdOf(ContainerIndex{index}), worker).ok());
+      ASSERT_TRUE(Move(cluster().geometry().IdOf(ContainerKey{index}), worker).ok());
     }
     Settle();
   }

@@ -63,7 +63,7 @@ class Scenario : public testing::Test {
   }
 
   WorkerProcess* OwnerOf(const std::string& container) {
-    return cluster().OwnerOf(cluster().geometry().Find(container).value_or(ContainerIndex{}));
+    return cluster().OwnerOf(cluster().geometry().Find(container).value_or(ContainerKey{}));
   }
 
   std::vector<std::string> ContainersOf(const std::string& worker) {

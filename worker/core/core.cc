@@ -215,7 +215,7 @@ void Core::RunTick(Instant now) {
   Seams& seams = parts_->seams;
   if (seams.TakeIn(tick, now)) saver_.SaveSoon();
   std::vector<v1::Batch> leavers = parts_->simulation->RunTick(
-      tick, [&](ContainerIndex home) { return seams.DestinationOf(home, now).has_value(); });
+      tick, [&](ContainerKey home) { return seams.DestinationOf(home, now).has_value(); });
   if (seams.SendOut(std::move(leavers), tick, now)) saver_.SaveSoon();
   stats_.tick = tick;
   ++stats_.ticks;

@@ -17,10 +17,9 @@ Holdings::Holdings(WorkerId self, Geometry geometry, Simulation& simulation)
 
 void Holdings::OnUpdate(const v1::Update& update) {
   if (update.whole()) {
-    absl::btree_set<ContainerIndex> unlisted = opening_;
-    for (const v1::Route& route : update.routes())
-      unlisted.erase(ContainerIndex{route.container()});
-    for (const ContainerIndex container : unlisted) Drop(container);
+    absl::btree_set<ContainerKey> unlisted = opening_;
+    for (const v1::Route& route : update.routes()) unlisted.erase(ContainerKey{route.container()});
+    for (const ContainerKey container : unlisted) Drop(container);
   }
   for (const v1::Route& route : update.routes()) {
     if (route.container() < geometry_.size()) OnRoute(route);
@@ -28,7 +27,7 @@ void Holdings::OnUpdate(const v1::Update& update) {
 }
 
 void Holdings::OnRoute(const v1::Route& route) {
-  const ContainerIndex container{route.container()};
+  const ContainerKey container{route.container()};
   routes_[container] = route;
   transfers_due_.erase(container);
   if (IsOpen(container)) {
@@ -44,23 +43,23 @@ void Holdings::OnRoute(const v1::Route& route) {
   }
 }
 
-void Holdings::Begin(ContainerIndex container, Epoch epoch, bool reserved) {
+void Holdings::Begin(ContainerKey container, Epoch epoch, bool reserved) {
   Holding& holding = holdings_[container];
   if (std::exchange(holding.epoch, epoch) == epoch) return;
   holding.reserved = reserved;
   opening_.insert(container);
   Report(holding);
-  for (const ContainerIndex neighbour : geometry_.NeighboursOf(container)) Watch(neighbour);
+  for (const ContainerKey neighbour : geometry_.NeighboursOf(container)) Watch(neighbour);
 }
 
-void Holdings::Drop(ContainerIndex container) {
+void Holdings::Drop(ContainerKey container) {
   const auto dropped = holdings_.extract(container);
   if (dropped && dropped.mapped().preparing) simulation_.Release(container);
   opening_.erase(container);
   transfers_due_.erase(container);
 }
 
-const v1::Route& Holdings::Watch(ContainerIndex container) {
+const v1::Route& Holdings::Watch(ContainerKey container) {
   const auto [route, is_new] = routes_.try_emplace(container);
   if (is_new) report_.add_watch(Raw(container));
   return route->second;
@@ -69,7 +68,7 @@ const v1::Route& Holdings::Watch(ContainerIndex container) {
 v1::LoadRequest Holdings::WantedImages() const {
   v1::LoadRequest request;
   request.set_worker(Raw(self_));
-  for (const ContainerIndex container : opening_) {
+  for (const ContainerKey container : opening_) {
     if (request.epochs_size() == kMaxImagesPerLoad) break;
     const Holding& holding = holdings_.at(container);
     if (!holding.reserved && !holding.image) request.add_epochs(Raw(holding.epoch));
@@ -80,7 +79,7 @@ v1::LoadRequest Holdings::WantedImages() const {
 void Holdings::OnLoaded(v1::LoadResponse response) {
   absl::flat_hash_map<Epoch, v1::Image*> images;
   for (v1::Image& image : *response.mutable_images()) images[Epoch{image.epoch()}] = &image;
-  for (const ContainerIndex container : opening_) {
+  for (const ContainerKey container : opening_) {
     Holding& holding = holdings_.at(container);
     if (const auto found = images.find(holding.epoch); found != images.end()) {
       std::ranges::move(*found->second->mutable_batches(),
@@ -91,7 +90,7 @@ void Holdings::OnLoaded(v1::LoadResponse response) {
 
 bool Holdings::Advance(absl::FunctionRef<bool()> has_time) {
   for (auto next = opening_.begin(); next != opening_.end();) {
-    const ContainerIndex container = *next;
+    const ContainerKey container = *next;
     if (!Advance(container, holdings_.at(container))) {
       ++next;
       continue;
@@ -102,7 +101,7 @@ bool Holdings::Advance(absl::FunctionRef<bool()> has_time) {
   return false;
 }
 
-bool Holdings::Advance(ContainerIndex container, Holding& holding) {
+bool Holdings::Advance(ContainerKey container, Holding& holding) {
   const bool began = !std::exchange(holding.preparing, true);
   if (began) simulation_.Prepare(container);
   if (!holding.prepared && simulation_.IsPrepared(container)) {
@@ -125,7 +124,7 @@ bool Holdings::Advance(ContainerIndex container, Holding& holding) {
 
 void Holdings::DeclineIfStuck(Duration timeout, Instant now) {
   // Only once its image is here: the store would refuse a load that the decline had overtaken.
-  const auto is_waiting = [&](ContainerIndex container) {
+  const auto is_waiting = [&](ContainerKey container) {
     const Holding& holding = holdings_.at(container);
     return holding.preparing && !holding.prepared && holding.image;
   };
@@ -133,13 +132,13 @@ void Holdings::DeclineIfStuck(Duration timeout, Instant now) {
     last_progress_ = now;
   }
   if (now - last_progress_ <= timeout) return;
-  for (const ContainerIndex container : std::vector(opening_.begin(), opening_.end())) {
+  for (const ContainerKey container : std::vector(opening_.begin(), opening_.end())) {
     if (!is_waiting(container)) continue;
     Decline(container, absl::DeadlineExceededError("the game's prepare hook has not signalled"));
   }
 }
 
-void Holdings::Decline(ContainerIndex container, const absl::Status& cause) {
+void Holdings::Decline(ContainerKey container, const absl::Status& cause) {
   log::Error("giving a container back",
              {{"container", geometry_.IdOf(container)}, {"cause", cause}});
   given_up_[container] = holdings_.at(container).epoch;
@@ -161,24 +160,24 @@ void Holdings::RepeatReports() {
   for (const auto& [container, route] : routes_) report_.add_watch(Raw(container));
 }
 
-WorkerId Holdings::OwnerOf(ContainerIndex container) {
+WorkerId Holdings::OwnerOf(ContainerKey container) {
   const v1::Route& route = Watch(container);
   if (route.worker() == Raw(self_) && route.transfer()) return WorkerId{route.next_worker()};
   return route.active() ? WorkerId{route.worker()} : kNoWorker;
 }
 
-bool Holdings::IsOpen(ContainerIndex container) const {
+bool Holdings::IsOpen(ContainerKey container) const {
   const auto found = holdings_.find(container);
   return found != holdings_.end() && found->second.open;
 }
 
 std::vector<v1::Route> Holdings::TransfersDue() const {
   std::vector<v1::Route> routes;
-  for (const ContainerIndex container : transfers_due_) routes.push_back(routes_.at(container));
+  for (const ContainerKey container : transfers_due_) routes.push_back(routes_.at(container));
   return routes;
 }
 
-v1::Batch Holdings::GiveUp(ContainerIndex container) {
+v1::Batch Holdings::GiveUp(ContainerKey container) {
   given_up_[container] = holdings_.at(container).epoch;
   released_.push_back(given_up_[container]);
   v1::Batch entities = simulation_.Close(container);
@@ -186,7 +185,7 @@ v1::Batch Holdings::GiveUp(ContainerIndex container) {
   return entities;
 }
 
-void Holdings::Activate(ContainerIndex container, Epoch epoch) {
+void Holdings::Activate(ContainerKey container, Epoch epoch) {
   const auto found = holdings_.find(container);
   if (found == holdings_.end()) return;
   Holding& holding = found->second;

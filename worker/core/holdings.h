@@ -53,39 +53,39 @@ class Holdings {
 
   // Where entities for a container that is not open here should go: kNoWorker or this worker if
   // nowhere yet. The first question about a container starts a watch on it.
-  WorkerId OwnerOf(ContainerIndex container);
-  bool IsOpen(ContainerIndex container) const;
+  WorkerId OwnerOf(ContainerKey container);
+  bool IsOpen(ContainerKey container) const;
 
   std::vector<v1::Route> TransfersDue() const;
-  v1::Batch GiveUp(ContainerIndex container);
-  void Activate(ContainerIndex container, Epoch epoch);
+  v1::Batch GiveUp(ContainerKey container);
+  void Activate(ContainerKey container, Epoch epoch);
 
   // Adds the changed images, and the leases given up, since the last call.
   void Snapshot(v1::SaveRequest& save);
   void ReleaseAll();
 
-  const absl::btree_map<ContainerIndex, Holding>& all() const { return holdings_; }
+  const absl::btree_map<ContainerKey, Holding>& all() const { return holdings_; }
 
  private:
   void OnRoute(const v1::Route& route);
-  void Begin(ContainerIndex container, Epoch epoch, bool reserved);
-  void Drop(ContainerIndex container);
-  const v1::Route& Watch(ContainerIndex container);
+  void Begin(ContainerKey container, Epoch epoch, bool reserved);
+  void Drop(ContainerKey container);
+  const v1::Route& Watch(ContainerKey container);
   // Returns whether it ran game code or opened the container.
-  bool Advance(ContainerIndex container, Holding& holding);
-  void Decline(ContainerIndex container, const absl::Status& cause);
+  bool Advance(ContainerKey container, Holding& holding);
+  void Decline(ContainerKey container, const absl::Status& cause);
   void Report(const Holding& holding);
 
   const WorkerId self_;
   const Geometry geometry_;
   Simulation& simulation_;
-  absl::btree_map<ContainerIndex, Holding> holdings_;
+  absl::btree_map<ContainerKey, Holding> holdings_;
   // The holdings that are not open.
-  absl::btree_set<ContainerIndex> opening_;
-  absl::btree_set<ContainerIndex> transfers_due_;
-  absl::flat_hash_map<ContainerIndex, v1::Route> routes_;
+  absl::btree_set<ContainerKey> opening_;
+  absl::btree_set<ContainerKey> transfers_due_;
+  absl::flat_hash_map<ContainerKey, v1::Route> routes_;
   // A route may go on naming a lease that has been given up, which must not be loaded again.
-  absl::flat_hash_map<ContainerIndex, Epoch> given_up_;
+  absl::flat_hash_map<ContainerKey, Epoch> given_up_;
   std::vector<Epoch> released_;
   std::vector<Epoch> declined_;
   bool progressed_ = false;

@@ -103,7 +103,7 @@ std::string WriteTelemetry(const TelemetrySource& source) {
   json.Key("tick").Integer(static_cast<std::uint32_t>(Raw(source.tick)));
   json.Key("detail").Bool(source.detail);
   WriteInterest(json);
-  if (source.geometry.IsCell(ContainerIndex{0})) WriteCells(source, json);
+  if (source.geometry.IsCell(ContainerKey{0})) WriteCells(source, json);
   WriteHolds(source.geometry, samples, json);
   json.Key("cohesion").BeginArray().EndArray().Key("portalLinks").BeginArray().EndArray();
 

@@ -31,7 +31,7 @@ bool Seams::IsSound(const v1::CrossRequest& message) const {
   return sound;
 }
 
-std::optional<WorkerId> Seams::DestinationOf(ContainerIndex container, Instant now) {
+std::optional<WorkerId> Seams::DestinationOf(ContainerKey container, Instant now) {
   const WorkerId owner = holdings_.OwnerOf(container);
   return links_.IsClear(owner, now) ? std::optional(owner) : std::nullopt;
 }
@@ -40,7 +40,7 @@ bool Seams::TakeIn(Tick tick, Instant now) {
   bool took_container = false;
   links_.Deliver(tick, [&](v1::Parcel& parcel) {
     for (v1::Transfer& transfer : *parcel.mutable_transfers()) {
-      holdings_.Activate(ContainerIndex{transfer.batch().container()}, Epoch{transfer.epoch()});
+      holdings_.Activate(ContainerKey{transfer.batch().container()}, Epoch{transfer.epoch()});
       Accept(std::move(*transfer.mutable_batch()), now);
       took_container = true;
     }
@@ -54,7 +54,7 @@ bool Seams::TakeIn(Tick tick, Instant now) {
 }
 
 void Seams::Accept(v1::Batch batch, Instant now) {
-  const ContainerIndex container{batch.container()};
+  const ContainerKey container{batch.container()};
   if (holdings_.IsOpen(container)) {
     log_.NoteArrival(batch);
     simulation_.Insert(batch);
@@ -70,7 +70,7 @@ void Seams::Accept(v1::Batch batch, Instant now) {
 
 void Seams::RetryParked(Instant now) {
   for (v1::Batch& batch : std::exchange(parked_, {})) {
-    const ContainerIndex container{batch.container()};
+    const ContainerKey container{batch.container()};
     if (holdings_.IsOpen(container) || DestinationOf(container, now)) {
       Accept(std::move(batch), now);
     } else {
@@ -88,7 +88,7 @@ bool Seams::SendOut(std::vector<v1::Batch> leavers, Tick tick, Instant now) {
     if (!links_.IsClear(heir, now)) continue;
     v1::Transfer& transfer = *links_.Outgoing(heir).add_transfers();
     transfer.set_epoch(route.next_epoch());
-    *transfer.mutable_batch() = holdings_.GiveUp(ContainerIndex{route.container()});
+    *transfer.mutable_batch() = holdings_.GiveUp(ContainerKey{route.container()});
     NoteDeparture(heir, *transfer.mutable_batch());
     sent_container = true;
   }

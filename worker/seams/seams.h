@@ -28,7 +28,7 @@ class Seams {
   bool SendOut(std::vector<v1::Batch> leavers, Tick tick, Instant now);
 
   // Who to send a container's entities to, if anybody can take them now.
-  std::optional<WorkerId> DestinationOf(ContainerIndex container, Instant now);
+  std::optional<WorkerId> DestinationOf(ContainerKey container, Instant now);
 
   // Puts entities into their container, or on their way to it.
   void Accept(v1::Batch batch, Instant now);

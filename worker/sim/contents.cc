@@ -79,7 +79,7 @@ void Contents::Add(const Contents& other) {
   }
 }
 
-v1::Batch Contents::ToBatch(ContainerIndex container) const {
+v1::Batch Contents::ToBatch(ContainerKey container) const {
   v1::Batch batch;
   batch.set_container(Raw(container));
   for (const Table& table : tables_) {

@@ -41,7 +41,7 @@ class Contents {
     for (Table& table : tables_) table.SettleArrivals();
   }
 
-  v1::Batch ToBatch(ContainerIndex container) const;
+  v1::Batch ToBatch(ContainerKey container) const;
 
  private:
   bool Migrate(const v1::EntityBlock& block, const Layout& layout);
@@ -50,6 +50,6 @@ class Contents {
   std::vector<Table> tables_;
 };
 
-using ContentsByContainer = absl::btree_map<ContainerIndex, Contents>;
+using ContentsByContainer = absl::btree_map<ContainerKey, Contents>;
 
 }  // namespace tessera::worker

@@ -11,7 +11,7 @@ namespace tessera::worker {
 
 class GameCodeScope {
  public:
-  GameCodeScope(const SimulationHost& host, ContainerIndex container)
+  GameCodeScope(const SimulationHost& host, ContainerKey container)
       : running_(host.running_container) {
     Publish(Raw(container));
   }

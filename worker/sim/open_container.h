@@ -13,7 +13,7 @@
 namespace tessera::worker {
 
 struct OpenContainer {
-  ContainerIndex index;
+  ContainerKey index;
   Contents contents;
   std::uint64_t ticks_run = 0;
   // Of the latest tick, by the cheap clock.

@@ -42,7 +42,7 @@ absl::Status SaveHistory::Restore(std::span<const std::string> saved, Contents& 
   return absl::OkStatus();
 }
 
-std::optional<ContainerChanges> SaveHistory::Snapshot(ContainerIndex container, Contents& contents,
+std::optional<ContainerChanges> SaveHistory::Snapshot(ContainerKey container, Contents& contents,
                                                       double age_seconds, bool everything) {
   Delta delta = TakeDelta(contents, age_seconds, everything);
   if (delta.bytes == 0 && !outdated_) return std::nullopt;

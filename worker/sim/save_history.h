@@ -21,7 +21,7 @@ class SaveHistory {
 
   // The chain's next batch, if anything has changed. `age_seconds` is the time for which the
   // container has been simulated, by which the kinds saved less often fall due.
-  std::optional<ContainerChanges> Snapshot(ContainerIndex container, Contents& contents,
+  std::optional<ContainerChanges> Snapshot(ContainerKey container, Contents& contents,
                                            double age_seconds, bool everything);
 
  private:

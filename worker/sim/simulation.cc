@@ -20,9 +20,9 @@
 namespace tessera::worker {
 namespace {
 
-using CanSendTo = absl::FunctionRef<bool(ContainerIndex)>;
+using CanSendTo = absl::FunctionRef<bool(ContainerKey)>;
 
-ContainerInfo InfoOf(const Geometry& geometry, ContainerIndex container) {
+ContainerInfo InfoOf(const Geometry& geometry, ContainerKey container) {
   const auto& [center, size, rotation] = geometry.BoxOf(container);
   return {.id = geometry.IdOf(container),
           .box = {center, size, {rotation.x, rotation.y, rotation.z, rotation.w}}};
@@ -57,7 +57,7 @@ struct Simulation::State {
         layouts(this->game.kinds),
         ticker(this->game, layouts, this->host, tick_hz) {}
 
-  OpenContainer* Find(ContainerIndex container) const {
+  OpenContainer* Find(ContainerKey container) const {
     const auto found = open.find(container);
     return found == open.end() ? nullptr : found->second.get();
   }
@@ -114,8 +114,8 @@ struct Simulation::State {
   Layouts layouts;
   ContainerTicker ticker;
   // Containers between Prepare and Release, and whether the game has signalled Ready.
-  absl::flat_hash_map<ContainerIndex, std::shared_ptr<std::atomic<bool>>> ready;
-  absl::btree_map<ContainerIndex, std::unique_ptr<OpenContainer>> open;
+  absl::flat_hash_map<ContainerKey, std::shared_ptr<std::atomic<bool>>> ready;
+  absl::btree_map<ContainerKey, std::unique_ptr<OpenContainer>> open;
   std::vector<Leaver> leavers;  // Kept for its memory.
 };
 
@@ -139,7 +139,7 @@ std::vector<v1::Batch> Simulation::Seed() {
   return RunSeed(state_->game, state_->layouts, state_->geometry, state_->host);
 }
 
-void Simulation::Prepare(ContainerIndex container) {
+void Simulation::Prepare(ContainerKey container) {
   // A new flag each time, so that a late signal for an earlier Prepare counts for nothing.
   const auto flag = std::make_shared<std::atomic<bool>>(!state_->game.prepare);
   if (!state_->ready.try_emplace(container, flag).second || !state_->game.prepare) return;
@@ -147,18 +147,18 @@ void Simulation::Prepare(ContainerIndex container) {
   state_->game.prepare(InfoOf(state_->geometry, container), Ready(flag));
 }
 
-bool Simulation::IsPrepared(ContainerIndex container) const {
+bool Simulation::IsPrepared(ContainerKey container) const {
   const auto found = state_->ready.find(container);
   return found != state_->ready.end() && found->second->load(std::memory_order_acquire);
 }
 
-void Simulation::Release(ContainerIndex container) {
+void Simulation::Release(ContainerKey container) {
   if (state_->ready.erase(container) == 0 || !state_->game.release) return;
   const GameCodeScope scope(state_->host, container);
   state_->game.release(InfoOf(state_->geometry, container));
 }
 
-absl::Status Simulation::Open(ContainerIndex container, std::span<const std::string> saved) {
+absl::Status Simulation::Open(ContainerKey container, std::span<const std::string> saved) {
   const auto failure = [&](absl::StatusCode code, const std::string& cause) {
     return absl::Status(code, absl::StrCat("cannot open container ",
                                            state_->geometry.IdOf(container), ": ", cause));
@@ -181,7 +181,7 @@ absl::Status Simulation::Open(ContainerIndex container, std::span<const std::str
   return absl::OkStatus();
 }
 
-v1::Batch Simulation::Close(ContainerIndex container) {
+v1::Batch Simulation::Close(ContainerKey container) {
   Contents contents(state_->layouts);
   if (OpenContainer* closing = state_->Find(container)) contents = std::move(closing->contents);
   state_->open.erase(container);
@@ -190,7 +190,7 @@ v1::Batch Simulation::Close(ContainerIndex container) {
 }
 
 void Simulation::Insert(const v1::Batch& batch) {
-  OpenContainer* container = state_->Find(ContainerIndex{batch.container()});
+  OpenContainer* container = state_->Find(ContainerKey{batch.container()});
   if (container == nullptr) {
     log::Error("entities were given to a container that is not open",
                {{"container", batch.container()}, {"entities", EntityCount(batch)}});
@@ -228,7 +228,7 @@ std::vector<v1::Batch> Simulation::RunTick(Tick tick, CanSendTo can_send_to) {
   return outbound;
 }
 
-std::optional<ContainerChanges> Simulation::Snapshot(ContainerIndex container, bool everything) {
+std::optional<ContainerChanges> Simulation::Snapshot(ContainerKey container, bool everything) {
   OpenContainer* open = state_->Find(container);
   if (open == nullptr) return std::nullopt;
   const double age_seconds = static_cast<double>(open->ticks_run) / state_->tick_hz;
@@ -248,7 +248,7 @@ std::vector<ContainerSample> Simulation::Sample() {
   return samples;
 }
 
-void Simulation::VisitEntities(ContainerIndex container,
+void Simulation::VisitEntities(ContainerKey container,
                                absl::FunctionRef<bool(const EntitySample&)> visit) const {
   const OpenContainer* open = state_->Find(container);
   if (open == nullptr) return;
@@ -259,7 +259,9 @@ void Simulation::VisitEntities(ContainerIndex container,
                                 .hops = table.hops()[row],
                                 .position = table.positions()[row],
                                 .yaw_degrees = YawOf(table, row),
-                                .transient = table.layout().header.transient()};
+                                .transient = table.layout().header.transient(),
+                                .kind = table.layout().header.kind(),
+                                .state = {table.StateAt(row), table.state_size()}};
       if (!visit(sample)) return;
     }
   }

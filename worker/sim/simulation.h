@@ -15,6 +15,7 @@
 #include "common/entity_block.h"
 #include "common/geometry/geometry.h"
 #include "common/time.h"
+#include "tessera/v1/traits.pb.h"
 #include "tessera/v1/world.pb.h"
 
 namespace tessera {
@@ -46,7 +47,7 @@ struct ContainerChanges {
 };
 
 struct ContainerSample {
-  ContainerIndex container;
+  ContainerKey container;
   std::size_t entities = 0;
   double cost = 0;  // The sum of its entities' weights.
   // Mean CPU time a tick; nothing until ten ticks have been measured.
@@ -57,9 +58,17 @@ struct ContainerSample {
 struct EntitySample {
   EntityId id;
   Hops hops = 0;
+  // In the world's frame, also for a rider.
   Vec3 position;
   double yaw_degrees = 0;
   bool transient = false;
+  std::string_view kind;
+  std::span<const std::byte> state;
+  v1::Presence presence = v1::PRESENCE_AWAKE;
+  // What it rides in, or 0.
+  EntityId carrier{};
+  // Null for most.
+  const v1::Traits* traits = nullptr;
 };
 
 // It knows nothing of leases, peers or the store, and does no I/O. Batches passed in have been
@@ -79,15 +88,15 @@ class Simulation {
   std::vector<v1::Batch> Seed();
 
   // Content. Prepare and Release call the game's hooks, and alternate for each container.
-  void Prepare(ContainerIndex container);
-  bool IsPrepared(ContainerIndex container) const;
-  void Release(ContainerIndex container);
+  void Prepare(ContainerKey container);
+  bool IsPrepared(ContainerKey container) const;
+  void Release(ContainerKey container);
 
   // Starts to simulate a prepared container, from the batches that Snapshot made of it, if any.
   // On an error nothing is opened.
-  absl::Status Open(ContainerIndex container, std::span<const std::string> saved);
+  absl::Status Open(ContainerKey container, std::span<const std::string> saved);
   // Stops simulating it, and gives up all its entities, in order.
-  v1::Batch Close(ContainerIndex container);
+  v1::Batch Close(ContainerKey container);
 
   // Adds entities from elsewhere to the open container that the batch names. They count as
   // changed, and must not be here already. A batch from Close keeps its order if it is the first
@@ -97,16 +106,16 @@ class Simulation {
   // Ticks every open container, applies spawns and despawns, and moves entities to their new
   // homes. Those whose home is not open here are removed and returned, one batch a destination,
   // if `can_send_to` agrees; otherwise they stay where they are.
-  std::vector<v1::Batch> RunTick(Tick tick, absl::FunctionRef<bool(ContainerIndex)> can_send_to);
+  std::vector<v1::Batch> RunTick(Tick tick, absl::FunctionRef<bool(ContainerKey)> can_send_to);
 
   // What has changed in an open container since it was opened or last snapshotted, if anything.
   // With `everything`, also the changes that kinds saved less often are still holding back.
-  std::optional<ContainerChanges> Snapshot(ContainerIndex container, bool everything);
+  std::optional<ContainerChanges> Snapshot(ContainerKey container, bool everything);
 
   // Every open container, in ascending order. Starts a new measuring window.
   std::vector<ContainerSample> Sample();
   // Visits an open container's entities until `visit` returns false.
-  void VisitEntities(ContainerIndex container,
+  void VisitEntities(ContainerKey container,
                      absl::FunctionRef<bool(const EntitySample&)> visit) const;
 
   std::size_t entity_count() const;

@@ -63,7 +63,7 @@ void FindLeavers(benchmark::State& state) {
     text += BoxText(box, {along, 8, along}, 16, 20 * box);
   }
   const Geometry geometry = Load(text);
-  const ContainerIndex cell = geometry.Find("cell_1_0_1").value();
+  const ContainerKey cell = geometry.Find("cell_1_0_1").value();
 
   std::mt19937_64 random(1);
   std::uniform_real_distribution across(kCellMetres - 1, 2 * kCellMetres + 1);

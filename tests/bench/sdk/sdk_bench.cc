@@ -36,7 +36,7 @@ class World {
         .cpu_clock = ThreadCpuTime};
     simulation_ = Simulation::Create(game, spec, geometry, host).value();
     for (std::uint32_t index = 0; index < geometry.size(); ++index) {
-      containers_.push_back(ContainerIndex{index});
+      containers_.push_back(ContainerKey{index});
       simulation_->Prepare(containers_.back());
       simulation_->Open(containers_.back(), {}).IgnoreError();  // Nothing saved, so none damaged.
     }
@@ -46,14 +46,14 @@ class World {
   }
 
   void RunTick() {
-    simulation_->RunTick(Tick{++tick_}, [](ContainerIndex) { return false; });
+    simulation_->RunTick(Tick{++tick_}, [](ContainerKey) { return false; });
   }
 
   // All the batches are alive at once, as they are in a save.
   void SnapshotAll() {
     std::vector<std::optional<ContainerChanges>> save;
     save.reserve(containers_.size());
-    for (const ContainerIndex container : containers_) {
+    for (const ContainerKey container : containers_) {
       save.push_back(simulation_->Snapshot(container, false));
     }
     benchmark::DoNotOptimize(save);
@@ -64,7 +64,7 @@ class World {
  private:
   std::uint64_t last_id_ = 0;
   std::uint64_t tick_ = 0;
-  std::vector<ContainerIndex> containers_;
+  std::vector<ContainerKey> containers_;
   std::unique_ptr<Simulation> simulation_;
 };
 

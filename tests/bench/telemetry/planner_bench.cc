@@ -39,7 +39,7 @@ absl::Status PostLoads(const Geometry& geometry, const Fleet& fleet, telemetry::
   std::vector<telemetry::Document> documents(fleet.workers.size());
   for (std::uint32_t index = 0; index < geometry.size(); ++index) {
     const std::size_t slot = Raw(fleet.placements[index].owner) - 1;
-    documents[slot].containers.push_back({.id = geometry.IdOf(ContainerIndex{index}),
+    documents[slot].containers.push_back({.id = geometry.IdOf(ContainerKey{index}),
                                           .tick_ms = tick_ms(random) * (slot == 0 ? 4.0F : 1.0F)});
   }
   const auto no_owner = [](std::string_view /*container*/) { return std::string_view(); };

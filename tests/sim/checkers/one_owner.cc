@@ -37,7 +37,7 @@ class OneOwner final : public Checker {
   }
 
   void OnInspection() override {
-    absl::flat_hash_set<ContainerIndex> open;
+    absl::flat_hash_set<ContainerKey> open;
     for (const WorkerProcess* worker : LivingWorkers()) {
       for (const auto& [container, holding] : worker->core()->holdings().all()) {
         if (!holding.open) continue;
@@ -52,7 +52,7 @@ class OneOwner final : public Checker {
 
  private:
   absl::flat_hash_set<Epoch> stored_epochs_;
-  absl::flat_hash_map<ContainerIndex, Epoch> simulated_epochs_;
+  absl::flat_hash_map<ContainerKey, Epoch> simulated_epochs_;
 };
 
 }  // namespace

@@ -97,7 +97,7 @@ class RandomWorldTest : public ::testing::TestWithParam<int> {
  protected:
   RandomWorldTest() {
     for (std::uint32_t index = 0; index < geometry_.size(); ++index) {
-      all_.push_back(ContainerIndex{index});
+      all_.push_back(ContainerKey{index});
     }
   }
 
@@ -108,7 +108,7 @@ class RandomWorldTest : public ::testing::TestWithParam<int> {
     return {Between(-reach, reach), Between(-reach, reach), Between(-reach, reach)};
   }
   Vec3 Anywhere() { return middle_ + Spread(Between(5, 80)); }
-  const Box& BoxOf(ContainerIndex container) const { return geometry_.BoxOf(container); }
+  Box BoxOf(ContainerKey container) const { return geometry_.BoxOf(container); }
 
   void AddBox(v1::GeometrySpec& spec) {
     v1::BoxSpec& box = *spec.add_boxes();
@@ -139,8 +139,8 @@ class RandomWorldTest : public ::testing::TestWithParam<int> {
     return spec;
   }
 
-  ContainerIndex BruteHomeOf(const Vec3& position) const {
-    return std::ranges::min(all_, {}, [&](ContainerIndex container) {
+  ContainerKey BruteHomeOf(const Vec3& position) const {
+    return std::ranges::min(all_, {}, [&](ContainerKey container) {
       return std::tuple(Distance(BoxOf(container), position), Volume(BoxOf(container)));
     });
   }
@@ -148,7 +148,7 @@ class RandomWorldTest : public ::testing::TestWithParam<int> {
   std::mt19937_64 random_{static_cast<std::uint64_t>(GetParam())};
   Vec3 middle_ = GetParam() % 3 == 0 ? Vec3{9e8, -3e7, -9e8} : Vec3{};
   Geometry geometry_ = Geometry::Create(RandomSpec()).value();
-  std::vector<ContainerIndex> all_;
+  std::vector<ContainerKey> all_;
 };
 
 TEST_P(RandomWorldTest, HomeIsTheSmallestHolderOrElseTheNearest) {
@@ -159,10 +159,10 @@ TEST_P(RandomWorldTest, HomeIsTheSmallestHolderOrElseTheNearest) {
 }
 
 TEST_P(RandomWorldTest, NeighboursAreTheContainersThatMeet) {
-  for (const ContainerIndex container : all_) {
-    const std::span<const ContainerIndex> neighbours = geometry_.NeighboursOf(container);
+  for (const ContainerKey container : all_) {
+    const std::span<const ContainerKey> neighbours = geometry_.NeighboursOf(container);
     ASSERT_EQ(std::ranges::adjacent_find(neighbours, std::greater_equal()), neighbours.end());
-    for (const ContainerIndex other : all_) {
+    for (const ContainerKey other : all_) {
       // Around the tolerance either answer is right.
       const bool listed = std::ranges::binary_search(neighbours, other);
       const double slack = listed ? 20 * kTolerance : kTolerance / 10;
@@ -172,9 +172,9 @@ TEST_P(RandomWorldTest, NeighboursAreTheContainersThatMeet) {
 }
 
 TEST_P(RandomWorldTest, ParentIsTheSmallestEncloser) {
-  for (const ContainerIndex container : all_) {
-    std::optional<ContainerIndex> parent;
-    for (const ContainerIndex other : all_) {
+  for (const ContainerKey container : all_) {
+    std::optional<ContainerKey> parent;
+    for (const ContainerKey other : all_) {
       if (other == container || !Encloses(BoxOf(other), BoxOf(container))) continue;
       if (!parent || Volume(BoxOf(other)) < Volume(BoxOf(*parent))) parent = other;
     }
@@ -183,7 +183,7 @@ TEST_P(RandomWorldTest, ParentIsTheSmallestEncloser) {
 }
 
 TEST_P(RandomWorldTest, FindLeaversAgreesWithRehome) {
-  for (const ContainerIndex container : all_) {
+  for (const ContainerKey container : all_) {
     std::vector<Vec3> positions;
     positions.reserve(508);
     for (int corner = 0; corner < 8; ++corner) {
@@ -193,7 +193,7 @@ TEST_P(RandomWorldTest, FindLeaversAgreesWithRehome) {
     std::vector<Leaver> leavers;
     geometry_.FindLeavers(container, positions, leavers);
     ASSERT_TRUE(std::ranges::is_sorted(leavers, {}, &Leaver::row));
-    std::vector<ContainerIndex> destinations(positions.size(), container);
+    std::vector<ContainerKey> destinations(positions.size(), container);
     for (const Leaver& leaver : leavers) {
       ASSERT_NE(leaver.destination, container);
       destinations[leaver.row] = leaver.destination;
@@ -214,10 +214,10 @@ TEST_P(RandomWorldTest, AJitteringEntityNeverReturnsToAContainerThatItLeft) {
       (geometry_.HomeOf(middle) == geometry_.HomeOf(near) ? near : far) = middle;
     }
     const Vec3 spot = near + Spread(kHysteresis);
-    std::vector<ContainerIndex> visited = {geometry_.HomeOf(trial % 2 == 0 ? near : far)};
+    std::vector<ContainerKey> visited = {geometry_.HomeOf(trial % 2 == 0 ? near : far)};
     for (int tick = 0; tick < 60; ++tick) {
       // Any two of these positions are less than the hysteresis apart.
-      const ContainerIndex next = geometry_.Rehome(visited.back(), spot + Spread(0.1));
+      const ContainerKey next = geometry_.Rehome(visited.back(), spot + Spread(0.1));
       if (next == visited.back()) continue;
       ASSERT_EQ(std::ranges::count(visited, next), 0);
       visited.push_back(next);
@@ -230,11 +230,11 @@ TEST_P(RandomWorldTest, FindNearMissesNothing) {
     const Vec3 low = Anywhere();
     const Vec3 high = low + Vec3{4, 4, 4} + Spread(4);
     const double distance = Between(0, 10);
-    std::vector<ContainerIndex> found;
+    std::vector<ContainerKey> found;
     geometry_.FindNear(low, high, distance, found);
     ASSERT_TRUE(std::ranges::is_sorted(found));
     const Vec3 probe = Corner({.center = (low + high) / 2, .size = high - low}, trial % 8);
-    for (const ContainerIndex container : all_) {
+    for (const ContainerKey container : all_) {
       if (Distance(BoxOf(container), probe) > distance) continue;
       ASSERT_TRUE(std::ranges::binary_search(found, container));
     }

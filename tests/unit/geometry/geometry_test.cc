@@ -37,7 +37,7 @@ class World {
                       .value()) {}
 
   const Geometry& geometry() const { return geometry_; }
-  ContainerIndex IndexOf(const std::string& id) const { return geometry_.Find(id).value(); }
+  ContainerKey IndexOf(const std::string& id) const { return geometry_.Find(id).value(); }
   std::string HomeOf(const Vec3& position) const {
     return geometry_.IdOf(geometry_.HomeOf(position));
   }
@@ -45,12 +45,12 @@ class World {
     return geometry_.IdOf(geometry_.Rehome(IndexOf(id), position));
   }
   std::string ParentOf(const std::string& id) const {
-    const std::optional<ContainerIndex> parent = geometry_.ParentOf(IndexOf(id));
+    const std::optional<ContainerKey> parent = geometry_.ParentOf(IndexOf(id));
     return parent ? geometry_.IdOf(*parent) : "";
   }
   std::vector<std::string> NeighboursOf(const std::string& id) const {
     std::vector<std::string> ids;
-    for (const ContainerIndex neighbour : geometry_.NeighboursOf(IndexOf(id))) {
+    for (const ContainerKey neighbour : geometry_.NeighboursOf(IndexOf(id))) {
       ids.push_back(geometry_.IdOf(neighbour));
     }
     return ids;
@@ -64,17 +64,17 @@ TEST(GeometryTest, CellsComeFirstWithXRunningFastest) {
   const World world(kGrid + BoxText("inn", {15, 5, 15}, {2, 2, 2}));
   const Geometry& geometry = world.geometry();
   ASSERT_EQ(geometry.size(), 7);
-  EXPECT_EQ(geometry.IdOf(ContainerIndex{1}), "cell_1_0_0");
-  EXPECT_EQ(geometry.IdOf(ContainerIndex{5}), "cell_2_0_1");
-  EXPECT_EQ(geometry.IdOf(ContainerIndex{6}), "inn");
-  EXPECT_EQ(geometry.BoxOf(ContainerIndex{5}).center, (Vec3{25, 5, 15}));
-  EXPECT_TRUE(geometry.IsCell(ContainerIndex{5}));
-  EXPECT_FALSE(geometry.IsCell(ContainerIndex{6}));
+  EXPECT_EQ(geometry.IdOf(ContainerKey{1}), "cell_1_0_0");
+  EXPECT_EQ(geometry.IdOf(ContainerKey{5}), "cell_2_0_1");
+  EXPECT_EQ(geometry.IdOf(ContainerKey{6}), "inn");
+  EXPECT_EQ(geometry.BoxOf(ContainerKey{5}).center, (Vec3{25, 5, 15}));
+  EXPECT_TRUE(geometry.IsCell(ContainerKey{5}));
+  EXPECT_FALSE(geometry.IsCell(ContainerKey{6}));
 }
 
 TEST(GeometryTest, FindsOnlyTheExactIdOfACellThatExists) {
   const World world(kGrid);
-  EXPECT_EQ(world.geometry().Find("cell_2_0_1"), ContainerIndex{5});
+  EXPECT_EQ(world.geometry().Find("cell_2_0_1"), ContainerKey{5});
   for (const char* id : {"", "cell_", "cell_3_0_0", "cell_-1_0_0", "cell_01_0_0", "cell_0_0",
                          "cell_0_0_0_0", "cell_99999999999_0_0"}) {
     EXPECT_EQ(world.geometry().Find(id), std::nullopt) << id;

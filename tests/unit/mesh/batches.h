@@ -20,7 +20,7 @@ void AppendBytes(const T& value, std::string& column) {
   column.append(reinterpret_cast<const char*>(&value), sizeof(value));
 }
 
-inline v1::Batch BatchOf(ContainerIndex container, const std::vector<TestEntity>& entities) {
+inline v1::Batch BatchOf(ContainerKey container, const std::vector<TestEntity>& entities) {
   v1::Batch batch;
   batch.set_container(Raw(container));
   v1::EntityBlock& block = *batch.add_blocks();

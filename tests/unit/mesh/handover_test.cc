@@ -20,7 +20,7 @@ using testing::IsEmpty;
 
 constexpr WorkerId kA{1};
 constexpr WorkerId kB{2};
-constexpr ContainerIndex kHere{0};
+constexpr ContainerKey kHere{0};
 
 TEST(HandoverLogTest, KeepsOnlyTheNewestFactAboutAnEntityThatCrossesForEver) {
   HandoverLog log;

@@ -44,7 +44,7 @@ std::string DocumentOf(const std::string& world_file, bool detail) {
   holdings.OnUpdate(update);
   holdings.OnLoaded(images);
   holdings.Advance([] { return true; });
-  simulation->RunTick(Tick{9}, [](ContainerIndex) { return false; });
+  simulation->RunTick(Tick{9}, [](ContainerKey) { return false; });
   return WriteTelemetry({"w1", WorkerId{1}, Tick{9}, detail, geometry, holdings, *simulation});
 }
 

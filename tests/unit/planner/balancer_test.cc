@@ -257,7 +257,7 @@ TEST(RebalanceTest, OnlyAnOperatorCutsACooldownShort) {
     TestMesh mesh(2, 2);
     PutAllOnFirst(mesh, 1);
     for (std::uint32_t index = 0; index < 4; ++index) {
-      mesh.balancer->NoteMove(ContainerIndex{index}, mesh.now);
+      mesh.balancer->NoteMove(ContainerKey{index}, mesh.now);
     }
     mesh.Report(kCooldownSeconds - 1);
     EXPECT_EQ(mesh.Rebalance(asked_by_operator).size(), asked_by_operator ? 2 : 0);
@@ -303,14 +303,14 @@ TEST(RebalanceTest, ASetLargerThanTheBudgetMovesAlone) {
 
 TEST(BoundSetTest, GroupsAndLinksChainButNotThroughUnknownIds) {
   TestMesh mesh(3, 1);
-  const auto id = [&](std::uint32_t index) { return mesh.geometry.IdOf(ContainerIndex{index}); };
+  const auto id = [&](std::uint32_t index) { return mesh.geometry.IdOf(ContainerKey{index}); };
   mesh.Bind({7, 4});
   mesh.links = {{.id = "a", .containers = {id(4), "rt_1", id(2)}},
                 {.id = "b", .containers = {"rt_1", id(8)}}};
   mesh.Report();
-  EXPECT_THAT(mesh.balancer->BoundTo(ContainerIndex{7}, mesh.board, mesh.now),
-              ElementsAre(ContainerIndex{2}, ContainerIndex{4}, ContainerIndex{7}));
-  EXPECT_EQ(mesh.balancer->BoundTo(ContainerIndex{7}, mesh.board, mesh.now + 16s).size(), 1);
+  EXPECT_THAT(mesh.balancer->BoundTo(ContainerKey{7}, mesh.board, mesh.now),
+              ElementsAre(ContainerKey{2}, ContainerKey{4}, ContainerKey{7}));
+  EXPECT_EQ(mesh.balancer->BoundTo(ContainerKey{7}, mesh.board, mesh.now + 16s).size(), 1);
 }
 
 TEST(HotSpotTest, EachOverloadThatNoMoveRelievesIsShownWithItsCause) {
@@ -372,19 +372,19 @@ void Disturb(TestMesh& mesh) {
 
 // What must be true of every container, given where all were before a balancing pass.
 void ExpectRulesKept(const TestMesh& mesh, const Fleet& before) {
-  const auto is_held = [&](ContainerIndex container) {
+  const auto is_held = [&](ContainerKey container) {
     return !mesh.board.HoldsOn(mesh.geometry.IdOf(container), mesh.now).empty();
   };
   for (std::uint32_t index = 0; index < mesh.geometry.size(); ++index) {
     const WorkerId was = before.placements[index].owner;
     const WorkerId is = mesh.fleet.placements[index].owner;
     if (was == is) continue;
-    EXPECT_FALSE(is_held(ContainerIndex{index}));
-    const auto set = mesh.balancer->BoundTo(ContainerIndex{index}, mesh.board, mesh.now);
+    EXPECT_FALSE(is_held(ContainerKey{index}));
+    const auto set = mesh.balancer->BoundTo(ContainerKey{index}, mesh.board, mesh.now);
     const bool was_whole = std::ranges::all_of(
-        set, [&](ContainerIndex member) { return before.placements[Raw(member)].owner == was; });
+        set, [&](ContainerKey member) { return before.placements[Raw(member)].owner == was; });
     if (!was_whole) continue;
-    for (const ContainerIndex member : set) EXPECT_EQ(mesh.fleet.placements[Raw(member)].owner, is);
+    for (const ContainerKey member : set) EXPECT_EQ(mesh.fleet.placements[Raw(member)].owner, is);
   }
 }
 
@@ -407,7 +407,7 @@ TEST(PropertyTest, NoPlanBreaksAHoldOrAGroupOrLeavesAnOrphan) {
     }
     mesh.Run(25);
     for (std::uint32_t index = 0; index < 64; ++index) {
-      const auto set = mesh.balancer->BoundTo(ContainerIndex{index}, mesh.board, mesh.now);
+      const auto set = mesh.balancer->BoundTo(ContainerKey{index}, mesh.board, mesh.now);
       EXPECT_EQ(mesh.OwnerOf(index), mesh.OwnerOf(Raw(set.front()))) << "once the holds have ended";
     }
   }

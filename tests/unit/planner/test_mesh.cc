@@ -74,14 +74,14 @@ void TestMesh::Kill(WorkerId worker) {
 }
 
 void TestMesh::Hold(std::uint32_t container, Duration duration) {
-  board.SetOperatorHold(geometry.IdOf(ContainerIndex{container}), now + duration);
+  board.SetOperatorHold(geometry.IdOf(ContainerKey{container}), now + duration);
 }
 
 void TestMesh::Bind(const std::vector<std::uint32_t>& containers) {
   telemetry::CohesionRow& row = groups.emplace_back();
   row.group = groups.size();
   for (const std::uint32_t container : containers) {
-    row.containers.push_back(geometry.IdOf(ContainerIndex{container}));
+    row.containers.push_back(geometry.IdOf(ContainerKey{container}));
   }
 }
 
@@ -92,7 +92,7 @@ telemetry::Document TestMesh::DocumentOf(const FleetWorker& worker) {
   for (std::uint32_t index = 0; index < geometry.size(); ++index) {
     if (OwnerOf(index) != worker.id || (tick_ms[index] == 0 && bots[index] == 0)) continue;
     document.containers.push_back({
-        .id = geometry.IdOf(ContainerIndex{index}),
+        .id = geometry.IdOf(ContainerKey{index}),
         .bots = bots[index],
         .tick_ns = static_cast<float>(tick_ms[index] * 1e6 * worker_error * error(random)),
     });
@@ -118,7 +118,7 @@ void TestMesh::Report(int times) {
 }
 
 std::vector<Assignment> TestMesh::Apply(std::vector<Assignment> plan) {
-  std::set<ContainerIndex> moved;
+  std::set<ContainerKey> moved;
   for (const Assignment& move : plan) {
     Placement& placement = fleet.placements[Raw(move.container)];
     const auto taker = std::ranges::find(fleet.workers, move.to, &FleetWorker::id);
@@ -171,7 +171,7 @@ double TestMesh::TrueImbalance() const {
 int TestMesh::Seams() const {
   int seams = 0;
   for (std::uint32_t index = 0; index < geometry.size(); ++index) {
-    for (const ContainerIndex neighbour : geometry.NeighboursOf(ContainerIndex{index})) {
+    for (const ContainerKey neighbour : geometry.NeighboursOf(ContainerKey{index})) {
       if (fleet.placements[index].owner < fleet.placements[Raw(neighbour)].owner) ++seams;
     }
   }

@@ -112,7 +112,7 @@ TEST(CaravansSeedTest, StartsInTheSteadyStateWithHubsAsHotSpots) {
     EXPECT_NEAR(static_cast<double>(later[index].entities), count, 6 * std::sqrt(count + 2))
         << world.geometry().IdOf(first[index].container);
   }
-  const ContainerIndex chicago = world.geometry().Find("chicago").value_or(kWest);
+  const ContainerKey chicago = world.geometry().Find("chicago").value_or(kWest);
   EXPECT_GT(first[Raw(chicago)].entities, 4 * world->entity_count() / first.size());
 }
 

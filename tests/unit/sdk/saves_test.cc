@@ -38,7 +38,7 @@ class SnapshotTest : public testing::Test {
 
   static void Increment(Entity<int> entity) { ++entity.state; }
 
-  ContainerChanges Snapshot(ContainerIndex container = kWest, bool everything = false) {
+  ContainerChanges Snapshot(ContainerKey container = kWest, bool everything = false) {
     return world_->Snapshot(container, everything).value_or(ContainerChanges{});
   }
 
@@ -235,7 +235,7 @@ class ChurnTest : public testing::TestWithParam<int> {
     }
   }
 
-  void Save(ContainerIndex container, bool everything) {
+  void Save(ContainerKey container, bool everything) {
     const std::optional<ContainerChanges> changes = world_->Snapshot(container, everything);
     if (!changes) return;
     std::vector<std::string>& chain = chains_[container];
@@ -264,14 +264,14 @@ class ChurnTest : public testing::TestWithParam<int> {
                                      game_.AddKind<int>("spark", {.transient = true})};
   TestWorld world_;
   std::vector<Row> away_;
-  std::map<ContainerIndex, std::vector<std::string>> chains_;
+  std::map<ContainerKey, std::vector<std::string>> chains_;
   std::size_t longest_chain_ = 0;
 };
 
 TEST_P(ChurnTest, OpeningTheSnapshotsSoFarGivesTheLiveContainer) {
   for (int step = 0; step < 400; ++step) {
     Step();
-    for (const ContainerIndex container : {kWest, kMiddle}) {
+    for (const ContainerKey container : {kWest, kMiddle}) {
       if (random_.Chance(0.4)) continue;
       const bool everything = random_.Chance(0.2);
       Save(container, everything);

@@ -24,7 +24,7 @@ void PrintTo(const Row& row, std::ostream* out) {
        << " hops=" << row.hops << " state=" << testing::PrintToString(row.state);
 }
 
-v1::Batch BatchOf(ContainerIndex container, const std::vector<Row>& rows) {
+v1::Batch BatchOf(ContainerKey container, const std::vector<Row>& rows) {
   v1::Batch batch;
   batch.set_container(Raw(container));
   for (const Row& row : rows) {
@@ -88,31 +88,31 @@ absl::Status TestWorld::Create(const Game& game) {
   return absl::OkStatus();
 }
 
-void TestWorld::Start(const Game& game, const std::vector<ContainerIndex>& containers) {
+void TestWorld::Start(const Game& game, const std::vector<ContainerKey>& containers) {
   ASSERT_EQ(Create(game), absl::OkStatus());
-  for (const ContainerIndex container : containers) Open(container);
+  for (const ContainerKey container : containers) Open(container);
 }
 
 void TestWorld::StartSeeded(const Game& game) {
   ASSERT_EQ(Create(game), absl::OkStatus());
-  for (std::uint32_t index = 0; index < geometry_.size(); ++index) Open(ContainerIndex{index});
+  for (std::uint32_t index = 0; index < geometry_.size(); ++index) Open(ContainerKey{index});
   for (const v1::Batch& batch : simulation_->Seed()) simulation_->Insert(batch);
 }
 
-void TestWorld::Open(ContainerIndex container, const std::vector<std::string>& saved) {
+void TestWorld::Open(ContainerKey container, const std::vector<std::string>& saved) {
   simulation_->Prepare(container);
   ASSERT_EQ(simulation_->Open(container, saved), absl::OkStatus());
 }
 
 std::vector<v1::Batch> TestWorld::RunTick(bool can_send) {
-  return simulation_->RunTick(Tick{++tick}, [can_send](ContainerIndex) { return can_send; });
+  return simulation_->RunTick(Tick{++tick}, [can_send](ContainerKey) { return can_send; });
 }
 
 void TestWorld::RunTicks(int count) {
   for (int done = 0; done < count; ++done) RunTick();
 }
 
-std::vector<std::uint64_t> TestWorld::IdsIn(ContainerIndex container) const {
+std::vector<std::uint64_t> TestWorld::IdsIn(ContainerKey container) const {
   std::vector<std::uint64_t> ids;
   simulation_->VisitEntities(container, [&](const EntitySample& entity) {
     ids.push_back(Raw(entity.id));

@@ -16,9 +16,9 @@
 
 namespace tessera::worker {
 
-inline constexpr ContainerIndex kWest{0};
-inline constexpr ContainerIndex kMiddle{1};
-inline constexpr ContainerIndex kEast{2};
+inline constexpr ContainerKey kWest{0};
+inline constexpr ContainerKey kMiddle{1};
+inline constexpr ContainerKey kEast{2};
 inline constexpr Vec3 kInWest{50, 0, 50};
 inline constexpr Vec3 kInMiddle{150, 0, 50};
 inline constexpr Vec3 kInEast{250, 0, 50};
@@ -46,7 +46,7 @@ std::string BytesOf(const State& state) {
   return {reinterpret_cast<const char*>(&state), sizeof(state)};
 }
 
-v1::Batch BatchOf(ContainerIndex container, const std::vector<Row>& rows);
+v1::Batch BatchOf(ContainerKey container, const std::vector<Row>& rows);
 v1::Batch Parsed(const std::string& batch);
 std::vector<Row> RowsOf(const v1::Batch& batch);
 std::vector<std::uint64_t> IdsOf(const v1::Batch& batch);
@@ -57,15 +57,15 @@ class TestWorld {
 
   absl::Status Create(const Game& game);
   // Creates the simulation, and opens the containers empty.
-  void Start(const Game& game, const std::vector<ContainerIndex>& containers);
+  void Start(const Game& game, const std::vector<ContainerKey>& containers);
   // Starts with every container open, holding the game's seed.
   void StartSeeded(const Game& game);
-  void Open(ContainerIndex container, const std::vector<std::string>& saved = {});
+  void Open(ContainerKey container, const std::vector<std::string>& saved = {});
 
   std::vector<v1::Batch> RunTick(bool can_send = true);
   void RunTicks(int count);
   // In the container's order.
-  std::vector<std::uint64_t> IdsIn(ContainerIndex container) const;
+  std::vector<std::uint64_t> IdsIn(ContainerKey container) const;
 
   Simulation* operator->() const { return simulation_.get(); }
   const Geometry& geometry() const { return geometry_; }

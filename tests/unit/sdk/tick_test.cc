@@ -16,12 +16,12 @@ static_assert(std::ranges::forward_range<EntityRange<int>>);
 
 class TickTest : public testing::Test {
  protected:
-  void Start(const std::vector<ContainerIndex>& open, std::function<void(Container&)> tick) {
+  void Start(const std::vector<ContainerKey>& open, std::function<void(Container&)> tick) {
     game_.OnTick(std::move(tick));
     world_.Start(game_, open);
   }
 
-  void Put(ContainerIndex container, std::uint64_t id, const Vec3& position, int state = 0) {
+  void Put(ContainerKey container, std::uint64_t id, const Vec3& position, int state = 0) {
     world_->Insert(BatchOf(container, {{id, position, BytesOf(state)}}));
   }
 

@@ -18,9 +18,9 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::Pair;
 
-constexpr ContainerIndex kWest{0};
-constexpr ContainerIndex kMiddle{1};
-constexpr ContainerIndex kEast{2};
+constexpr ContainerKey kWest{0};
+constexpr ContainerKey kMiddle{1};
+constexpr ContainerKey kEast{2};
 
 command::Adopt AdoptionOf(const std::vector<std::string>& overrides = {}) {
   const char* world = "[grid]\ncell_size = [10, 10, 10]\ncells = [3, 1, 1]\n";
@@ -57,7 +57,7 @@ class StoreTest : public StoreFixture {
     return WorkerId{ledger_.FindLiving(name)->id()};
   }
 
-  Epoch EpochOf(ContainerIndex container) {
+  Epoch EpochOf(ContainerKey container) {
     return Epoch{ledger_.TenureOf(container).current().epoch()};
   }
 
@@ -79,7 +79,7 @@ class StoreTest : public StoreFixture {
   }
 
   // By the container's owner, with these entities in it.
-  v1::SaveRequest ImageOf(ContainerIndex container, const std::vector<TestEntity>& entities) {
+  v1::SaveRequest ImageOf(ContainerKey container, const std::vector<TestEntity>& entities) {
     v1::SaveRequest save = NextSave(WorkerId{ledger_.TenureOf(container).current().worker()});
     v1::ImageUpdate& image = *save.add_images();
     image.set_epoch(Raw(EpochOf(container)));
@@ -98,7 +98,7 @@ class StoreTest : public StoreFixture {
   }
 
   // Entity 1 has arrived, and is there still unless it was despawned.
-  v1::SaveRequest ArrivalIn(ContainerIndex container, Hops hops, bool despawned = false) {
+  v1::SaveRequest ArrivalIn(ContainerKey container, Hops hops, bool despawned = false) {
     v1::SaveRequest save = ImageOf(container, std::vector(despawned ? 0 : 1, TestEntity{1, hops}));
     save.mutable_journal()->add_arrived_ids(1);
     save.mutable_journal()->add_arrived_hops(hops);
@@ -118,9 +118,9 @@ class StoreTest : public StoreFixture {
     Apply({command::Recover{}});
   }
 
-  std::multimap<std::uint64_t, ContainerIndex> Saved() {
-    std::multimap<std::uint64_t, ContainerIndex> saved;
-    const auto note = [&](ContainerIndex container, const v1::EntityBlock& block, std::size_t row) {
+  std::multimap<std::uint64_t, ContainerKey> Saved() {
+    std::multimap<std::uint64_t, ContainerKey> saved;
+    const auto note = [&](ContainerKey container, const v1::EntityBlock& block, std::size_t row) {
       saved.emplace(Raw(IdAt(block, row)), container);
       return absl::OkStatus();
     };
@@ -299,8 +299,8 @@ TEST_P(StoreTest, AChangedGeometryRehomesEveryEntity) {
   EXPECT_EQ(ledger_.world().geometry_version(), 1);
   Apply({AdoptionOf({"grid.cell_size=[4,10,10]", "grid.cells=[7,1,1]"})});
   EXPECT_EQ(ledger_.world().geometry_version(), 2);
-  EXPECT_THAT(Saved(), ElementsAre(Pair(1, ContainerIndex{1}), Pair(2, ContainerIndex{5}),
-                                   Pair(3, ContainerIndex{6})));
+  EXPECT_THAT(Saved(), ElementsAre(Pair(1, ContainerKey{1}), Pair(2, ContainerKey{5}),
+                                   Pair(3, ContainerKey{6})));
 }
 
 TEST_P(StoreTest, ExportsALineForEachEntity) {

@@ -306,7 +306,7 @@ TEST(GeometryJsonTest, ShowsCellsOnlyInAWorldWithAGrid) {
   grid.set_cells_y(1);
   grid.set_cells_z(1);
   const Geometry geometry = Geometry::Create(spec).value();
-  const std::string cell = "\"" + geometry.IdOf(ContainerIndex{0}) + "\"";
+  const std::string cell = "\"" + geometry.IdOf(ContainerKey{0}) + "\"";
   const std::string json = GeometryJson(geometry, "vale");
   EXPECT_THAT(json, HasSubstr(R"({"partitioned":true,"world":{"name":"vale","cellSize":[10,10,10],)"
                               R"("cells":[{"coord":[0,0,0],"scene":""}]})"));

@@ -1,0 +1,57 @@
+// What a ContainerKey says by itself. Every process works a key out alike, without asking another.
+#pragma once
+
+#include <cstdint>
+
+#include "common/ids.h"
+
+namespace tessera {
+
+// The top bits of a key. The numbers are stored.
+enum class ContainerType : std::uint8_t {
+  // A box of the world file, or a cell of its bounded grid. The rest counts them from 0.
+  kAuthored = 0,
+  // A box that the game or an operator made. The rest is a hash of its name.
+  kRuntime = 1,
+  // A cell of an unbounded grid. The rest is its coordinates.
+  kOpenCell = 2,
+  // A box of one instance of a scope. The rest is the scope, the instance and the box.
+  kInstance = 3,
+  // One of the containers that share out the placeless entities. It has no box.
+  kPlaceless = 4,
+};
+
+inline constexpr int kContainerTypeShift = 60;
+inline constexpr int kInstanceBits = 48;
+inline constexpr int kScopeBoxBits = 4;
+inline constexpr std::uint64_t kMaxScopes = 256;
+inline constexpr std::uint64_t kMaxBoxesInScope = std::uint64_t{1} << kScopeBoxBits;
+inline constexpr std::uint64_t kPlacelessContainers = 16;
+
+constexpr ContainerKey KeyOf(ContainerType type, std::uint64_t rest) {
+  return ContainerKey{std::uint64_t{Raw(type)} << kContainerTypeShift | rest};
+}
+
+constexpr ContainerType TypeOf(ContainerKey key) {
+  return static_cast<ContainerType>(Raw(key) >> kContainerTypeShift);
+}
+
+// It has an owner only while some worker wants it. The others always have one.
+constexpr bool IsOnDemand(ContainerKey key) {
+  const ContainerType type = TypeOf(key);
+  return type == ContainerType::kOpenCell || type == ContainerType::kInstance ||
+         type == ContainerType::kPlaceless;
+}
+
+// An instance is keyed like its first box. Placeless entities are in a scope of their own.
+constexpr ScopeKey ScopeOf(ContainerKey key) {
+  const ContainerType type = TypeOf(key);
+  if (type != ContainerType::kInstance && type != ContainerType::kPlaceless) return kPublicScope;
+  return ScopeKey{Raw(key) & ~(kMaxBoxesInScope - 1)};
+}
+
+constexpr ContainerKey PlacelessContainerOf(EntityId id) {
+  return KeyOf(ContainerType::kPlaceless, Raw(id) % kPlacelessContainers);
+}
+
+}  // namespace tessera
