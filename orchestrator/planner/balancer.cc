@@ -1,6 +1,7 @@
 #include "orchestrator/planner/balancer.h"
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -14,6 +15,9 @@ namespace {
 
 // A steady mesh is looked at for ever, so noise gets many more chances to pass for an imbalance.
 constexpr double kSteadyNoiseFactor = 1.5;
+
+// Documents are up to a second apart, and a party that walks over a seam is on both sides for one.
+constexpr Duration kSpreadPatience = std::chrono::seconds(3);
 
 bool AnyAccepting(const Fleet& fleet) {
   return std::ranges::any_of(fleet.workers, &FleetWorker::accepting);
@@ -38,55 +42,51 @@ double ImbalanceOf(const Survey& survey) {
   return total > 0 ? busiest * workers / total : 1;
 }
 
-std::string WhyPlaced(const Fleet& fleet, ContainerKey container) {
-  const Slot owner = SlotOf(fleet, fleet.placements[Raw(container)].owner);
+std::string WhyPlaced(const Fleet& fleet, Index container) {
+  const Slot owner = SlotOf(fleet, fleet.placements[container].owner);
   return owner == kNoSlot ? "it has no owner" : fleet.workers[owner].name + " is leaving";
 }
 
 // The one worker that has all the members, or else kNoSlot.
-Slot SoleOwnerOf(std::span<const ContainerKey> members, const Survey& survey) {
-  const Slot owner = survey.problem.owners[Raw(members.front())];
-  const auto is_there = [&](ContainerKey member) {
-    return survey.problem.owners[Raw(member)] == owner;
-  };
+Slot SoleOwnerOf(std::span<const Index> members, const Survey& survey) {
+  const Slot owner = survey.problem.owners[members.front()];
+  const auto is_there = [&](Index member) { return survey.problem.owners[member] == owner; };
   return std::ranges::all_of(members, is_there) ? owner : kNoSlot;
 }
 
 // Gathers each bound set that is spread over several workers, except for its held members.
-std::vector<Assignment> Reunite(Survey& survey, MoveBudget& budget) {
-  const auto is_busy = [&](ContainerKey member) {
-    return survey.fleet.placements[Raw(member)].busy;
-  };
+std::vector<Assignment> Reunite(const BoundSets& sets, Survey& survey, MoveBudget& budget) {
+  const auto is_busy = [&](Index member) { return survey.fleet.placements[member].busy; };
   std::vector<Assignment> moves;
-  for (std::size_t set = 0; set < survey.sets.size(); ++set) {
-    const std::span<const ContainerKey> members = survey.sets.MembersOf(set);
+  for (std::size_t set = 0; set < sets.size(); ++set) {
+    const std::span<const Index> members = sets.MembersOf(set);
     if (SoleOwnerOf(members, survey) != kNoSlot || std::ranges::any_of(members, is_busy)) continue;
     const Slot home = survey.HomeOf(members);
     if (home == kNoSlot) continue;
-    for (const ContainerKey member : members) {
-      const Slot owner = survey.problem.owners[Raw(member)];
-      if (owner == home || owner == kNoSlot || survey.held[Raw(member)]) continue;
+    for (const Index member : members) {
+      const Slot owner = survey.problem.owners[member];
+      if (owner == home || owner == kNoSlot || survey.held[member]) continue;
       if (!survey.problem.workers[owner].accepting || !budget.Allows(1)) continue;
       budget.Spend(1);
-      moves.push_back(survey.Assign(member, home, "reunites " + survey.sets.NameOf(set)));
+      moves.push_back(survey.Assign(member, home, "reunites " + sets.NameOf(set)));
     }
   }
   return moves;
 }
 
 // Makes a unit of each bound set that is whole on one worker.
-void AddOwnedUnits(Survey& survey, absl::FunctionRef<bool(ContainerKey)> is_cooling) {
+void AddOwnedUnits(Survey& survey, absl::FunctionRef<bool(Index)> is_cooling) {
   survey.problem.units.reserve(survey.sets.size());
   for (std::size_t set = 0; set < survey.sets.size(); ++set) {
-    const std::span<const ContainerKey> members = survey.sets.MembersOf(set);
+    const std::span<const Index> members = survey.sets.MembersOf(set);
     Unit unit{.containers = {members.begin(), members.end()},
               .owner = SoleOwnerOf(members, survey)};
     if (unit.owner == kNoSlot) continue;
-    for (const ContainerKey member : members) {
-      const Placement& placement = survey.fleet.placements[Raw(member)];
+    for (const Index member : members) {
+      const Placement& placement = survey.fleet.placements[member];
       const bool just_reunited = placement.owner != survey.fleet.workers[unit.owner].id;
-      unit.load += survey.weights[Raw(member)];
-      if (survey.held[Raw(member)]) unit.held = true;
+      unit.load += survey.weights[member];
+      if (survey.held[member]) unit.held = true;
       if (placement.busy || just_reunited || is_cooling(member)) unit.waiting = true;
     }
     survey.problem.units.push_back(std::move(unit));
@@ -96,51 +96,82 @@ void AddOwnedUnits(Survey& survey, absl::FunctionRef<bool(ContainerKey)> is_cool
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Balancer>> Balancer::Create(const v1::WorldConfig& config,
-                                                           Geometry geometry) {
+                                                           const Geometry& geometry) {
   TESSERA_ASSIGN_OR_RETURN(std::unique_ptr<Policy> policy, MakePolicy(config.planner().policy()));
-  return std::make_unique<Balancer>(config, std::move(geometry), std::move(policy));
+  return std::make_unique<Balancer>(config, geometry, std::move(policy));
 }
 
-Balancer::Balancer(const v1::WorldConfig& config, Geometry geometry, std::unique_ptr<Policy> policy)
-    : geometry_(std::move(geometry)),
+Balancer::Balancer(const v1::WorldConfig& config, const Geometry& geometry,
+                   std::unique_ptr<Policy> policy)
+    : geometry_(geometry),
       policy_(std::move(policy)),
       tolerance_(config.planner().tolerance()),
       max_moves_(config.planner().max_moves()),
       cooldown_(FromSeconds(config.planner().cooldown_seconds())),
       capacity_saturation_(config.cost().capacity_saturation()),
-      loads_(telemetry::CostModel::From(config), geometry_),
-      cool_at_(geometry_.size(), Instant::min()) {}
+      loads_(telemetry::CostModel::From(config), geometry_) {}
 
 void Balancer::Observe(const Fleet& fleet, const telemetry::Board& board, Instant now) {
+  loads_.Follow(fleet);
+  NoteSpreadGroups(fleet, board, now);
+  absl::erase_if(cool_at_, [now](const auto& entry) { return entry.second <= now; });
   loads_.Observe(fleet, board, now);
   worker_loads_.clear();
-  for (std::uint32_t index = 0; index < geometry_.size(); ++index) {
-    worker_loads_[fleet.placements[index].owner] += loads_.MeasuredLoadOf(ContainerKey{index});
+  for (std::uint32_t index = 0; index < fleet.placements.size(); ++index) {
+    worker_loads_[fleet.placements[index].owner] += loads_.MeasuredLoadOf(index);
   }
   const Survey survey(geometry_, fleet, board, loads_, loads_.BaseWeight(), now);
   imbalance_ = ImbalanceOf(survey);
   hot_spots_ = FindHotSpots(survey, loads_, capacity_saturation_);
 }
 
+void Balancer::NoteSpreadGroups(const Fleet& fleet, const telemetry::Board& board, Instant now) {
+  absl::flat_hash_map<std::uint32_t, Instant> spread_since;
+  for (const telemetry::CohesionEntry& entry : board.Cohesion(now)) {
+    std::set<WorkerId> owners;
+    for (const std::string& id : entry.containers) {
+      const std::optional<ContainerKey> key = geometry_.Find(id);
+      const std::optional<Index> index = key ? fleet.Find(*key) : std::nullopt;
+      if (index) owners.insert(fleet.placements[*index].owner);
+    }
+    if (entry.group == 0 || owners.size() < 2) continue;
+    spread_since[entry.group] = spread_since_.try_emplace(entry.group, now).first->second;
+  }
+  spread_since_ = std::move(spread_since);
+}
+
 std::vector<Assignment> Balancer::Place(const Fleet& fleet, const telemetry::Board& board,
                                         Instant now) {
-  const auto needs_owner = [&](const Placement& placement) { return NeedsOwner(fleet, placement); };
-  if (!AnyAccepting(fleet) || std::ranges::none_of(fleet.placements, needs_owner)) return {};
+  if (!AnyAccepting(fleet)) return {};
+  const auto is_wanted = [&](const Placement& placement) {
+    const Slot slot = SlotOf(fleet, placement.wanted_on);
+    return placement.owner == kNoWorker && slot != kNoSlot && fleet.workers[slot].accepting;
+  };
+  const auto needs_owner = [&](const Placement& placement) {
+    return NeedsOwner(fleet, placement) && !is_wanted(placement);
+  };
+  std::vector<Assignment> assignments;
+  for (const Placement& placement : fleet.placements) {
+    if (placement.busy || !is_wanted(placement)) continue;
+    assignments.push_back(
+        {placement.container, kNoWorker, placement.wanted_on, "its worker wants it"});
+  }
+  if (std::ranges::none_of(fleet.placements, needs_owner)) return assignments;
 
+  loads_.Follow(fleet);
   loads_.EstimateOrphans(fleet);
   Survey survey(geometry_, fleet, board, loads_, /*base_weight=*/0, now);
-  std::vector<Assignment> assignments;
   const auto assign = [&](const Unit& unit, Slot to) {
-    for (const ContainerKey container : unit.containers) {
+    for (const Index container : unit.containers) {
       assignments.push_back(survey.Assign(container, to, WhyPlaced(fleet, container)));
     }
   };
   for (std::size_t set = 0; set < survey.sets.size(); ++set) {
     Unit unit;
-    for (const ContainerKey member : survey.sets.MembersOf(set)) {
-      if (!needs_owner(fleet.placements[Raw(member)])) continue;
+    for (const Index member : survey.sets.MembersOf(set)) {
+      if (!needs_owner(fleet.placements[member])) continue;
       unit.containers.push_back(member);
-      unit.load += survey.weights[Raw(member)];
+      unit.load += survey.weights[member];
     }
     if (unit.containers.empty()) continue;
     if (const Slot home = survey.HomeOf(survey.sets.MembersOf(set)); home != kNoSlot) {
@@ -162,10 +193,17 @@ std::vector<Assignment> Balancer::Rebalance(const Fleet& fleet, const telemetry:
   if (!AnyAccepting(fleet) || moving >= max_moves_) return {};
   MoveBudget budget{.containers = max_moves_ - moving, .untouched = moving == 0};
 
+  loads_.Follow(fleet);
   Survey survey(geometry_, fleet, board, loads_, loads_.BaseWeight(), now);
-  std::vector<Assignment> moves = Reunite(survey, budget);
+  std::vector<telemetry::CohesionEntry> lasting = board.Cohesion(now);
+  std::erase_if(lasting, [&](const telemetry::CohesionEntry& entry) {
+    const auto since = spread_since_.find(entry.group);
+    if (since == spread_since_.end()) return entry.group != 0 && entry.split;
+    return now - since->second < kSpreadPatience;
+  });
+  std::vector<Assignment> moves = Reunite(BoundSets(geometry_, fleet, lasting), survey, budget);
   for (const Decision& decision : Level(survey, budget, now, asked_by_operator)) {
-    for (const ContainerKey container : survey.problem.units[decision.unit].containers) {
+    for (const Index container : survey.problem.units[decision.unit].containers) {
       moves.push_back(survey.Assign(container, decision.to, decision.reason));
     }
   }
@@ -176,8 +214,9 @@ std::vector<Assignment> Balancer::Rebalance(const Fleet& fleet, const telemetry:
 std::vector<Decision> Balancer::Level(Survey& survey, MoveBudget budget, Instant now,
                                       bool asked_by_operator) {
   if (!asked_by_operator && loads_.WarmingUp(now)) return {};
-  AddOwnedUnits(survey, [&](ContainerKey container) {
-    return !asked_by_operator && now < cool_at_[Raw(container)];
+  AddOwnedUnits(survey, [&](Index container) {
+    const auto cool_at = cool_at_.find(survey.fleet.placements[container].container);
+    return !asked_by_operator && cool_at != cool_at_.end() && now < cool_at->second;
   });
   survey.problem.tolerance = phase_ == Phase::kLevelling ? tolerance_ / 2 : tolerance_;
   if (phase_ != Phase::kLevelling && !asked_by_operator) {
@@ -197,14 +236,26 @@ std::vector<Decision> Balancer::Level(Survey& survey, MoveBudget budget, Instant
 }
 
 void Balancer::NoteMove(ContainerKey container, Instant now) {
-  cool_at_[Raw(container)] = now + cooldown_;
+  cool_at_[container] = now + cooldown_;
 }
 
 std::vector<ContainerKey> Balancer::BoundTo(ContainerKey container, const telemetry::Board& board,
                                             Instant now) const {
-  const BoundSets sets(geometry_, board.Cohesion(now));
-  const std::span<const ContainerKey> members = sets.MembersOf(sets.SetOf(container));
-  return {members.begin(), members.end()};
+  const std::vector<telemetry::CohesionEntry> entries = board.Cohesion(now);
+  std::set<ContainerKey> named = {container};
+  for (const telemetry::CohesionEntry& entry : entries) {
+    for (const std::string& id : entry.containers) {
+      if (const std::optional<ContainerKey> key = geometry_.Find(id)) named.insert(*key);
+    }
+  }
+  Fleet fleet;
+  for (const ContainerKey key : named) fleet.placements.push_back({.container = key});
+  const BoundSets sets(geometry_, fleet, entries);
+  std::vector<ContainerKey> bound;
+  for (const Index member : sets.MembersOf(sets.SetOf(fleet.Find(container).value_or(0)))) {
+    bound.push_back(fleet.placements[member].container);
+  }
+  return bound;
 }
 
 double Balancer::LoadOf(WorkerId worker) const {

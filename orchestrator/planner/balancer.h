@@ -19,14 +19,14 @@
 
 namespace tessera::planner {
 
-// Has no I/O, lock or clock. Every Fleet has one placement for each container of the geometry.
+// Has no I/O, lock or clock. The geometry must outlive it, and may change between calls.
 class Balancer {
  public:
   // INVALID_ARGUMENT if the config names no known policy.
   static absl::StatusOr<std::unique_ptr<Balancer>> Create(const v1::WorldConfig& config,
-                                                          Geometry geometry);
+                                                          const Geometry& geometry);
 
-  Balancer(const v1::WorldConfig& config, Geometry geometry, std::unique_ptr<Policy> policy);
+  Balancer(const v1::WorldConfig& config, const Geometry& geometry, std::unique_ptr<Policy> policy);
 
   // Takes in the latest loads. Call it about once a second.
   void Observe(const Fleet& fleet, const telemetry::Board& board, Instant now);
@@ -69,10 +69,11 @@ class Balancer {
     kLevelling,
   };
 
+  void NoteSpreadGroups(const Fleet& fleet, const telemetry::Board& board, Instant now);
   std::vector<Decision> Level(Survey& survey, MoveBudget budget, Instant now,
                               bool asked_by_operator);
 
-  Geometry geometry_;
+  const Geometry& geometry_;
   std::unique_ptr<Policy> policy_;
   double tolerance_;
   std::size_t max_moves_;
@@ -80,8 +81,9 @@ class Balancer {
   double capacity_saturation_;
 
   Loads loads_;
-  // By ContainerKey.
-  std::vector<Instant> cool_at_;
+  absl::flat_hash_map<ContainerKey, Instant> cool_at_;
+  // Since when each cohesion group that is on several workers has been.
+  absl::flat_hash_map<std::uint32_t, Instant> spread_since_;
   Phase phase_ = Phase::kSteady;
   std::uint64_t rebalances_ = 0;
 

@@ -25,9 +25,9 @@ class Forest {
     return member;
   }
 
-  void Join(ContainerKey a, ContainerKey b) {
-    const std::uint32_t root_a = RootOf(Raw(a));
-    const std::uint32_t root_b = RootOf(Raw(b));
+  void Join(Index a, Index b) {
+    const std::uint32_t root_a = RootOf(a);
+    const std::uint32_t root_b = RootOf(b);
     parents_[std::max(root_a, root_b)] = std::min(root_a, root_b);
   }
 
@@ -36,12 +36,13 @@ class Forest {
 };
 
 // Joins an entry's containers, and returns one of them if there were at least two.
-std::optional<ContainerKey> Bind(const telemetry::CohesionEntry& entry, const Geometry& geometry,
-                                 Forest& forest) {
-  std::optional<ContainerKey> first;
+std::optional<Index> Bind(const telemetry::CohesionEntry& entry, const Geometry& geometry,
+                          const Fleet& fleet, Forest& forest) {
+  std::optional<Index> first;
   bool binds = false;
   for (const std::string& id : entry.containers) {
-    const std::optional<ContainerKey> container = geometry.Find(id);
+    const std::optional<ContainerKey> key = geometry.Find(id);
+    const std::optional<Index> container = key ? fleet.Find(*key) : std::nullopt;
     if (!container) continue;
     if (first) {
       forest.Join(*first, *container);
@@ -55,16 +56,18 @@ std::optional<ContainerKey> Bind(const telemetry::CohesionEntry& entry, const Ge
 
 }  // namespace
 
-BoundSets::BoundSets(const Geometry& geometry, std::span<const telemetry::CohesionEntry> entries)
-    : set_of_(geometry.size()), members_(geometry.size()), starts_{0} {
-  Forest forest(geometry.size());
-  std::vector<std::pair<ContainerKey, const telemetry::CohesionEntry*>> binders;
+BoundSets::BoundSets(const Geometry& geometry, const Fleet& fleet,
+                     std::span<const telemetry::CohesionEntry> entries)
+    : set_of_(fleet.placements.size()), members_(fleet.placements.size()), starts_{0} {
+  Forest forest(fleet.placements.size());
+  std::vector<std::pair<Index, const telemetry::CohesionEntry*>> binders;
   for (const telemetry::CohesionEntry& entry : entries) {
-    if (const auto member = Bind(entry, geometry, forest)) binders.emplace_back(*member, &entry);
+    if (const auto member = Bind(entry, geometry, fleet, forest))
+      binders.emplace_back(*member, &entry);
   }
 
   // A counting sort by set.
-  for (std::uint32_t index = 0; index < geometry.size(); ++index) {
+  for (std::uint32_t index = 0; index < fleet.placements.size(); ++index) {
     const std::uint32_t root = forest.RootOf(index);
     if (root == index) starts_.push_back(0);
     set_of_[index] = root == index ? size() - 1 : set_of_[root];
@@ -72,8 +75,8 @@ BoundSets::BoundSets(const Geometry& geometry, std::span<const telemetry::Cohesi
   }
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   std::vector<std::uint32_t> next = starts_;
-  for (std::uint32_t index = 0; index < geometry.size(); ++index) {
-    members_[next[set_of_[index]]++] = ContainerKey{index};
+  for (std::uint32_t index = 0; index < fleet.placements.size(); ++index) {
+    members_[next[set_of_[index]]++] = index;
   }
 
   for (const auto& [member, entry] : binders) {

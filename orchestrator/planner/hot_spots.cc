@@ -9,24 +9,25 @@
 namespace tessera::planner {
 namespace {
 
-double LoadOf(std::span<const ContainerKey> containers, const Loads& loads) {
+double LoadOf(std::span<const Index> containers, const Loads& loads) {
   double load = 0;
-  for (const ContainerKey container : containers) load += loads.MeasuredLoadOf(container);
+  for (const Index container : containers) load += loads.MeasuredLoadOf(container);
   return load;
 }
 
-HotSpot Describe(std::span<const ContainerKey> members, const Survey& survey, const Loads& loads,
+HotSpot Describe(std::span<const Index> members, const Survey& survey, const Loads& loads,
                  std::string cause, const std::string& what) {
-  std::vector<ContainerKey> containers(members.begin(), members.end());
-  std::ranges::sort(containers, {}, [&](ContainerKey container) {
+  std::vector<Index> containers(members.begin(), members.end());
+  std::ranges::sort(containers, {}, [&](Index container) {
     return std::pair(-loads.MeasuredLoadOf(container), container);
   });
   HotSpot spot{.utilization = LoadOf(containers, loads), .cause = std::move(cause)};
   spot.reason = absl::StrFormat("%s: %.0f%% of a worker's capacity", what, 100 * spot.utilization);
-  for (const ContainerKey container : containers) {
-    spot.containers.push_back(survey.problem.geometry.IdOf(container));
+  for (const Index container : containers) {
+    spot.containers.push_back(
+        survey.problem.geometry.IdOf(survey.fleet.placements[container].container));
   }
-  const Slot owner = SlotOf(survey.fleet, survey.fleet.placements[Raw(containers.front())].owner);
+  const Slot owner = SlotOf(survey.fleet, survey.fleet.placements[containers.front()].owner);
   if (owner != kNoSlot) spot.worker = survey.fleet.workers[owner].name;
   return spot;
 }
@@ -36,14 +37,14 @@ HotSpot Describe(std::span<const ContainerKey> members, const Survey& survey, co
 std::vector<HotSpot> FindHotSpots(const Survey& survey, const Loads& loads, double limit) {
   std::vector<HotSpot> spots;
   if (limit <= 0) return spots;
-  std::map<Slot, std::vector<ContainerKey>> held_by_owner;
+  std::map<Slot, std::vector<Index>> held_by_owner;
   for (std::size_t set = 0; set < survey.sets.size(); ++set) {
-    const std::span<const ContainerKey> members = survey.sets.MembersOf(set);
-    const auto is_held = [&](ContainerKey member) { return survey.held[Raw(member)]; };
+    const std::span<const Index> members = survey.sets.MembersOf(set);
+    const auto is_held = [&](Index member) { return survey.held[member]; };
     if (LoadOf(members, loads) < limit) {
       if (std::ranges::none_of(members, is_held)) continue;
-      for (const ContainerKey member : members) {
-        held_by_owner[survey.problem.owners[Raw(member)]].push_back(member);
+      for (const Index member : members) {
+        held_by_owner[survey.problem.owners[member]].push_back(member);
       }
     } else if (members.size() == 1) {
       spots.push_back(Describe(members, survey, loads, "no-boundary", "one container"));
@@ -66,8 +67,7 @@ void WriteSaturated(JsonWriter& json, std::span<const HotSpot> hot_spots) {
   for (const HotSpot& spot : hot_spots) {
     json.BeginObject();
     json.Key("container").String(spot.containers.front());
-    // The geometry's containers are all in the public world.
-    json.Key("scope").String("");
+    json.Key("scope").String(spot.scope);
     json.Key("worker").String(spot.worker);
     json.Key("utilization").Number(spot.utilization);
     json.Key("cause").String(spot.cause);

@@ -14,6 +14,7 @@ namespace tessera::planner {
 struct HotSpot {
   // The heaviest comes first.
   std::vector<std::string> containers;
+  std::string scope;
   std::string worker;
   // Their measured load, as a share of one worker's capacity.
   double utilization = 0;

@@ -54,10 +54,10 @@ class Leveller {
       const Unit& unit = problem.units[index];
       if (unit.held || unit.waiting || unit.load <= 0) continue;
       movable_[unit.owner].push_back(index);
-      for (const ContainerKey container : unit.containers) unit_of_[Raw(container)] = index;
+      for (const Index container : unit.containers) unit_of_[container] = index;
     }
     for (std::uint32_t index = 0; index < owners_.size(); ++index) {
-      if (owners_[index] != kNoSlot) territory_[owners_[index]].push_back(ContainerKey{index});
+      if (owners_[index] != kNoSlot) territory_[owners_[index]].push_back(index);
     }
     for (Slot slot = 0; slot < workers_.size(); ++slot) {
       if (workers_[slot].accepting) accepting_.push_back(slot);
@@ -113,9 +113,9 @@ class Leveller {
 
   template <typename Visit>
   void ForEachNeighbour(const Unit& unit, Visit visit) const {
-    for (const ContainerKey container : unit.containers) {
-      for (const ContainerKey neighbour : problem_.geometry.NeighboursOf(container)) {
-        visit(owners_[Raw(neighbour)]);
+    for (const Index container : unit.containers) {
+      for (const Index neighbour : problem_.NeighboursOf(container)) {
+        visit(owners_[neighbour]);
       }
     }
   }
@@ -161,9 +161,9 @@ class Leveller {
 
   // Lets an underused worker grow outwards, when no one in particular needs relief.
   void ConsiderBorderOf(Slot taker, Candidate& best) const {
-    for (const ContainerKey container : territory_[taker]) {
-      for (const ContainerKey neighbour : problem_.geometry.NeighboursOf(container)) {
-        if (unit_of_[Raw(neighbour)] != kNoUnit) Consider(unit_of_[Raw(neighbour)], taker, best);
+    for (const Index container : territory_[taker]) {
+      for (const Index neighbour : problem_.NeighboursOf(container)) {
+        if (unit_of_[neighbour] != kNoUnit) Consider(unit_of_[neighbour], taker, best);
       }
     }
   }
@@ -179,9 +179,9 @@ class Leveller {
     taker += unit.load;
     budget_.Spend(unit.containers.size());
     std::erase(movable_[unit.owner], move.unit);
-    for (const ContainerKey container : unit.containers) {
-      owners_[Raw(container)] = move.to;
-      unit_of_[Raw(container)] = kNoUnit;
+    for (const Index container : unit.containers) {
+      owners_[container] = move.to;
+      unit_of_[container] = kNoUnit;
       territory_[move.to].push_back(container);
     }
     return {move.unit, move.to, std::move(reason)};
@@ -195,12 +195,12 @@ class Leveller {
   const double high_;
   std::vector<Problem::Worker> workers_;
   std::vector<Slot> accepting_;
-  // By ContainerKey. Only units that may still move are listed.
+  // By Index. Only units that may still move are listed.
   std::vector<Slot> owners_;
   std::vector<std::size_t> unit_of_;
   // By slot.
   std::vector<std::vector<std::size_t>> movable_;
-  std::vector<std::vector<ContainerKey>> territory_;
+  std::vector<std::vector<Index>> territory_;
 };
 
 }  // namespace

@@ -26,8 +26,22 @@ void Smooth(double& average, double sample, std::uint32_t count) {
 
 }  // namespace
 
-Loads::Loads(const telemetry::CostModel& cost, Geometry geometry)
-    : cost_(cost), geometry_(std::move(geometry)), containers_(geometry_.size()) {}
+Loads::Loads(const telemetry::CostModel& cost, const Geometry& geometry)
+    : cost_(cost), geometry_(geometry) {}
+
+void Loads::Follow(const Fleet& fleet) {
+  if (std::ranges::equal(containers_, fleet.placements, {}, &Container::key, &Placement::container))
+    return;
+  std::vector<Container> containers;
+  containers.reserve(fleet.placements.size());
+  auto known = containers_.begin();
+  for (const Placement& placement : fleet.placements) {
+    while (known != containers_.end() && known->key < placement.container) ++known;
+    const bool stays = known != containers_.end() && known->key == placement.container;
+    containers.push_back(stays ? *known : Container{.key = placement.container});
+  }
+  containers_ = std::move(containers);
+}
 
 absl::flat_hash_map<WorkerId, Loads::Report> Loads::NewReports(const Fleet& fleet,
                                                                const telemetry::Board& board,
@@ -49,7 +63,8 @@ void Loads::Observe(const Fleet& fleet, const telemetry::Board& board, Instant n
   absl::flat_hash_map<WorkerId, Report> reports = NewReports(fleet, board, now);
   std::vector<telemetry::CostRow> rows(containers_.size());
   for (const telemetry::CostRow& row : board.CostRows(now)) {
-    if (const auto container = geometry_.Find(row.row->id)) rows[Raw(*container)] = row;
+    const std::optional<ContainerKey> key = geometry_.Find(row.row->id);
+    if (const auto container = key ? fleet.Find(*key) : std::nullopt) rows[*container] = row;
   }
 
   warm_at_ = now;
@@ -63,7 +78,9 @@ void Loads::Observe(const Fleet& fleet, const telemetry::Board& board, Instant n
       Sample(container, listed ? rows[index].row : nullptr, placement.owner, report);
     }
     if (!container.first_active) container.first_active = now;
-    if (container.samples == 0) warm_at_ = std::max(warm_at_, *container.first_active + kWarmUp);
+    // Containers that come and go would otherwise put balancing off for ever.
+    if (container.samples == 0 && TypeOf(container.key) == ContainerType::kAuthored)
+      warm_at_ = std::max(warm_at_, *container.first_active + kWarmUp);
   }
 
   for (const auto& [id, report] : reports) {
@@ -127,9 +144,7 @@ std::vector<double> Loads::Weights() const {
 
 double Loads::BaseWeight() const { return LoadPerCost() ? 0 : cost_.base; }
 
-double Loads::MeasuredLoadOf(ContainerKey container) const {
-  return containers_[Raw(container)].load;
-}
+double Loads::MeasuredLoadOf(Index container) const { return containers_[container].load; }
 
 double Loads::JitterOf(WorkerId worker) const {
   const auto entry = workers_.find(worker);

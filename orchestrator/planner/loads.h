@@ -16,7 +16,10 @@ namespace tessera::planner {
 
 class Loads {
  public:
-  Loads(const telemetry::CostModel& cost, Geometry geometry);
+  Loads(const telemetry::CostModel& cost, const Geometry& geometry);
+
+  // Makes the containers those of the fleet, and forgets the rest. All else needs this first.
+  void Follow(const Fleet& fleet);
 
   // Takes one sample from each worker that has posted since the last call.
   void Observe(const Fleet& fleet, const telemetry::Board& board, Instant now);
@@ -24,7 +27,7 @@ class Loads {
   // Sizes up, by their saved entities, the orphans that no worker has reported on.
   void EstimateOrphans(const Fleet& fleet);
 
-  // What to balance, by ContainerKey: measured load, and the count formula on the same scale
+  // What to balance, by Index: measured load, and the count formula on the same scale
   // where a container has no measurement. Zero for an empty container.
   std::vector<double> Weights() const;
 
@@ -32,7 +35,7 @@ class Loads {
   double BaseWeight() const;
 
   // A share of one worker's capacity. Zero until the container has a trusted sample.
-  double MeasuredLoadOf(ContainerKey container) const;
+  double MeasuredLoadOf(Index container) const;
 
   // How much a worker's measured load usually differs from one report to the next.
   double JitterOf(WorkerId worker) const;
@@ -42,6 +45,7 @@ class Loads {
 
  private:
   struct Container {
+    ContainerKey key{};
     double load = 0;
     // The count formula, without the base cost.
     double cost = 0;
@@ -77,7 +81,7 @@ class Loads {
   std::optional<double> LoadPerCost() const;
 
   telemetry::CostModel cost_;
-  Geometry geometry_;
+  const Geometry& geometry_;
   std::vector<Container> containers_;
   absl::flat_hash_map<WorkerId, Worker> workers_;
   Instant warm_at_ = Instant::max();

@@ -1,7 +1,9 @@
 // What the planner is told, and what it decides.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,7 +33,20 @@ struct Placement {
   WorkerId wanted_on = kNoWorker;
 };
 
+// A container's position in Fleet::placements.
+using Index = std::uint32_t;
+
 struct Fleet {
+  std::optional<Index> Find(ContainerKey container) const {
+    // Authored containers come first, and their keys count from zero.
+    if (Raw(container) < placements.size() && placements[Raw(container)].container == container) {
+      return static_cast<Index>(Raw(container));
+    }
+    const auto found = std::ranges::lower_bound(placements, container, {}, &Placement::container);
+    if (found == placements.end() || found->container != container) return std::nullopt;
+    return static_cast<Index>(found - placements.begin());
+  }
+
   // In ascending order of id. Only a busy container has an owner that is not listed.
   std::vector<FleetWorker> workers;
   // The containers that have an owner or need one, in ascending order of key.

@@ -23,6 +23,19 @@ class CostPolicy final : public Policy {
 
 }  // namespace
 
+Vec3 Problem::CenterOf(Index container) const {
+  const ContainerKey key = fleet.placements[container].container;
+  return ScopeOf(key) == kPublicScope ? geometry.BoxOf(key).center : Vec3{};
+}
+
+std::vector<Index> Problem::NeighboursOf(Index container) const {
+  std::vector<Index> neighbours;
+  for (const ContainerKey key : geometry.NeighboursOf(fleet.placements[container].container)) {
+    if (const std::optional<Index> index = fleet.Find(key)) neighbours.push_back(*index);
+  }
+  return neighbours;
+}
+
 absl::StatusOr<std::unique_ptr<Policy>> MakePolicy(std::string_view name) {
   if (name == CostPolicy::kName) return std::make_unique<CostPolicy>();
   return absl::InvalidArgumentError(

@@ -13,6 +13,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "common/geometry/geometry.h"
+#include "orchestrator/planner/plan.h"
 
 namespace tessera::planner {
 
@@ -22,7 +23,7 @@ inline constexpr Slot kNoSlot = std::numeric_limits<Slot>::max();
 
 // Containers that go to one worker together. Most units are a single container.
 struct Unit {
-  absl::InlinedVector<ContainerKey, 4> containers;
+  absl::InlinedVector<Index, 4> containers;
   double load = 0;
   // kNoSlot if it is to be placed.
   Slot owner = kNoSlot;
@@ -42,10 +43,14 @@ struct Problem {
     bool accepting = false;
   };
 
-  Geometry geometry;
+  Vec3 CenterOf(Index container) const;
+  std::vector<Index> NeighboursOf(Index container) const;
+
+  const Geometry& geometry;
+  const Fleet& fleet;
   // At least one is accepting.
   std::vector<Worker> workers;
-  // By ContainerKey.
+  // By Index.
   std::vector<Slot> owners;
   std::vector<Unit> units;
   // How far a worker's load may stray from an even share, as a fraction of that share.

@@ -116,13 +116,12 @@ std::vector<Taker> FindTakers(const Problem& problem, std::span<const Slot> owne
     if (owners[index] == kNoSlot) continue;
     Taker& taker = takers[owners[index]];
     taker.weight += 1;
-    taker.center +=
-        (problem.geometry.BoxOf(ContainerKey{index}).center - taker.center) / taker.weight;
+    taker.center += (problem.CenterOf(index) - taker.center) / taker.weight;
   }
   for (const Piece& piece : pieces) {
-    for (const ContainerKey container : problem.units[piece.unit].containers) {
-      for (const ContainerKey neighbour : problem.geometry.NeighboursOf(container)) {
-        if (owners[Raw(neighbour)] != kNoSlot) takers[owners[Raw(neighbour)]].borders = true;
+    for (const Index container : problem.units[piece.unit].containers) {
+      for (const Index neighbour : problem.NeighboursOf(container)) {
+        if (owners[neighbour] != kNoSlot) takers[owners[neighbour]].borders = true;
       }
     }
   }
@@ -142,7 +141,7 @@ void Share(const Problem& problem, std::span<const Slot> owners, Measure measure
     const Unit& unit = problem.units[index];
     if ((unit.load > 0) != (measure == Measure::kLoad)) continue;
     const double weight = unit.load > 0 ? unit.load : static_cast<double>(unit.containers.size());
-    pieces.push_back({index, problem.geometry.BoxOf(unit.containers.front()).center, weight});
+    pieces.push_back({index, problem.CenterOf(unit.containers.front()), weight});
   }
   if (pieces.empty()) return;
 
@@ -160,8 +159,8 @@ std::vector<Decision> PlaceInRegions(const Problem& problem) {
   std::vector<Slot> owners = problem.owners;
   Share(problem, owners, Measure::kLoad, decisions);
   for (const Decision& decision : decisions) {
-    for (const ContainerKey container : problem.units[decision.unit].containers) {
-      owners[Raw(container)] = decision.to;
+    for (const Index container : problem.units[decision.unit].containers) {
+      owners[container] = decision.to;
     }
   }
   Share(problem, owners, Measure::kContainers, decisions);

@@ -22,17 +22,20 @@ bool NeedsOwner(const Fleet& fleet, const Placement& placement) {
 Survey::Survey(const Geometry& geometry, const Fleet& fleet, const telemetry::Board& board,
                const Loads& loads, double base_weight, Instant now)
     : fleet(fleet),
-      sets(geometry, board.Cohesion(now)),
+      sets(geometry, fleet, board.Cohesion(now)),
       weights(loads.Weights()),
-      held(geometry.size()),
-      problem{.geometry = geometry, .owners = std::vector<Slot>(geometry.size(), kNoSlot)} {
+      held(fleet.placements.size()),
+      problem{.geometry = geometry,
+              .fleet = fleet,
+              .owners = std::vector<Slot>(fleet.placements.size(), kNoSlot)} {
   for (const telemetry::Hold& hold : board.LiveHolds(now)) {
-    if (const auto container = geometry.Find(hold.container)) held[Raw(*container)] = true;
+    const std::optional<ContainerKey> key = geometry.Find(hold.container);
+    if (const auto container = key ? fleet.Find(*key) : std::nullopt) held[*container] = true;
   }
   for (const FleetWorker& worker : fleet.workers) {
     problem.workers.push_back({.jitter = loads.JitterOf(worker.id), .accepting = worker.accepting});
   }
-  for (std::size_t index = 0; index < geometry.size(); ++index) {
+  for (std::size_t index = 0; index < fleet.placements.size(); ++index) {
     weights[index] += base_weight;
     const Slot owner = SlotOf(fleet, fleet.placements[index].owner);
     if (owner == kNoSlot || fleet.workers[owner].leaving) continue;
@@ -41,19 +44,19 @@ Survey::Survey(const Geometry& geometry, const Fleet& fleet, const telemetry::Bo
   }
 }
 
-Slot Survey::HomeOf(std::span<const ContainerKey> members) const {
+Slot Survey::HomeOf(std::span<const Index> members) const {
   struct Claim {
     int held = 0;
     double load = 0;
     int containers = 0;
   };
   std::map<Slot, Claim> claims;
-  for (const ContainerKey member : members) {
-    const Slot owner = problem.owners[Raw(member)];
+  for (const Index member : members) {
+    const Slot owner = problem.owners[member];
     if (owner == kNoSlot || !problem.workers[owner].accepting) continue;
     Claim& claim = claims[owner];
-    if (held[Raw(member)]) ++claim.held;
-    claim.load += weights[Raw(member)];
+    if (held[member]) ++claim.held;
+    claim.load += weights[member];
     ++claim.containers;
   }
   const auto strongest = std::ranges::max_element(claims, {}, [](const auto& entry) {
@@ -62,12 +65,13 @@ Slot Survey::HomeOf(std::span<const ContainerKey> members) const {
   return strongest != claims.end() ? strongest->first : kNoSlot;
 }
 
-Assignment Survey::Assign(ContainerKey container, Slot to, std::string reason) {
-  const std::size_t index = Raw(container);
+Assignment Survey::Assign(Index container, Slot to, std::string reason) {
+  const std::size_t index = container;
   const Slot from = std::exchange(problem.owners[index], to);
   if (from != kNoSlot) problem.workers[from].load -= weights[index];
   problem.workers[to].load += weights[index];
-  return {container, fleet.placements[index].owner, fleet.workers[to].id, std::move(reason)};
+  return {fleet.placements[index].container, fleet.placements[index].owner, fleet.workers[to].id,
+          std::move(reason)};
 }
 
 }  // namespace tessera::planner

@@ -26,14 +26,14 @@ struct Survey {
 
   // The accepting worker that a bound set should gather on: the one with most of its held
   // containers, and then with most of its load. kNoSlot if none owns a member.
-  Slot HomeOf(std::span<const ContainerKey> members) const;
+  Slot HomeOf(std::span<const Index> members) const;
 
   // Gives a container to a worker, here and in the plan's terms.
-  Assignment Assign(ContainerKey container, Slot to, std::string reason);
+  Assignment Assign(Index container, Slot to, std::string reason);
 
   const Fleet& fleet;
   BoundSets sets;
-  // By ContainerKey.
+  // By Index.
   std::vector<double> weights;
   std::vector<bool> held;
   // Without units. The containers of leaving workers have no owner in it.

@@ -57,7 +57,10 @@ bool Measure(std::uint64_t workers) {
   const Geometry geometry = Geometry::Create(config.world().geometry()).value();
   const auto balancer = Balancer::Create(config, geometry).value();
   telemetry::Board board(config);
-  Fleet fleet{.placements = std::vector<Placement>(geometry.size())};
+  Fleet fleet;
+  for (std::uint32_t index = 0; index < geometry.size(); ++index) {
+    fleet.placements.push_back({.container = ContainerKey{index}});
+  }
   for (std::uint64_t id = 1; id <= workers; ++id) {
     fleet.workers.push_back({.id = WorkerId{id}, .name = absl::StrCat("w", id)});
   }

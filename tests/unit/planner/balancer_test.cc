@@ -246,7 +246,8 @@ TEST(RebalanceTest, MovesInProgressCountAgainstTheBudget) {
   PutAllOnFirst(mesh, 0.1);
   mesh.Report(3);
   for (std::uint32_t index = 0; index < 3; ++index) {
-    mesh.fleet.placements[index] = {.owner = kSecond, .busy = true, .moving = true};
+    mesh.fleet.placements[index] = {
+        .container = ContainerKey{index}, .owner = kSecond, .busy = true, .moving = true};
   }
   EXPECT_EQ(mesh.Rebalance(/*asked_by_operator=*/true).size(), kMaxMoves - 3);
   EXPECT_EQ(mesh.balancer->rebalances(), 1);
@@ -288,7 +289,7 @@ TEST(RebalanceTest, ASpreadSetGathersOnItsHeldMember) {
   mesh.OwnerOf(3) = kThird;
   mesh.Bind({0, 1, 2, 3});
   mesh.Hold(3, 1h);
-  mesh.Report();
+  mesh.Report(4);
   EXPECT_EQ(mesh.Rebalance().at(0).reason, "reunites group 1");
   EXPECT_EQ(mesh.CountOn(kThird), 4);
 }
@@ -305,8 +306,8 @@ TEST(BoundSetTest, GroupsAndLinksChainButNotThroughUnknownIds) {
   TestMesh mesh(3, 1);
   const auto id = [&](std::uint32_t index) { return mesh.geometry.IdOf(ContainerKey{index}); };
   mesh.Bind({7, 4});
-  mesh.links = {{.id = "a", .containers = {id(4), "rt_1", id(2)}},
-                {.id = "b", .containers = {"rt_1", id(8)}}};
+  mesh.links = {{.id = "a", .containers = {id(4), "nowhere", id(2)}},
+                {.id = "b", .containers = {"nowhere", id(8)}}};
   mesh.Report();
   EXPECT_THAT(mesh.balancer->BoundTo(ContainerKey{7}, mesh.board, mesh.now),
               ElementsAre(ContainerKey{2}, ContainerKey{4}, ContainerKey{7}));

@@ -48,7 +48,9 @@ TestMesh::TestMesh(std::uint32_t side, int workers, std::uint32_t seed)
       random(seed),
       tick_ms(geometry.size()),
       bots(geometry.size()) {
-  fleet.placements.resize(geometry.size());
+  for (std::uint32_t index = 0; index < geometry.size(); ++index) {
+    fleet.placements.push_back({.container = ContainerKey{index}});
+  }
   for (int count = 0; count < workers; ++count) AddWorker();
 }
 
@@ -69,7 +71,7 @@ void TestMesh::Kill(WorkerId worker) {
   board.Forget(member->name);
   fleet.workers.erase(member);
   for (Placement& placement : fleet.placements) {
-    if (placement.owner == worker) placement = {};
+    if (placement.owner == worker) placement = {.container = placement.container};
   }
 }
 
