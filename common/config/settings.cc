@@ -88,6 +88,14 @@ const toml::node* Section::Read(std::string_view key) {
   return exists() ? table_->get(key) : nullptr;
 }
 
+bool Section::Flag(std::string_view key, bool fallback) {
+  const toml::node* node = Read(key);
+  if (node == nullptr) return fallback;
+  if (node->is_boolean()) return node->as_boolean()->get();
+  Expected(key, "true or false", node);
+  return fallback;
+}
+
 double Section::Number(std::string_view key, double fallback, const NumberRange& range) {
   const toml::node* node = Read(key);
   if (node == nullptr) return fallback;

@@ -39,6 +39,7 @@ class Section {
   // Sorted.
   std::vector<std::string_view> Keys() const;
 
+  bool Flag(std::string_view key, bool fallback);
   double Number(std::string_view key, double fallback, const NumberRange& range);
   // An array of exactly `count` numbers, which is required.
   std::vector<double> Numbers(std::string_view key, std::size_t count,

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <numbers>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -70,6 +71,12 @@ absl::Status ReadGrid(Section& section, v1::GridSpec& grid) {
   section.Allow("origin");
   if (section.Has("origin")) ReadVector(section, "origin", *grid.mutable_origin());
   ReadVector(section, "cell_size", *grid.mutable_cell_size());
+  grid.set_unbounded(section.Flag("unbounded", false));
+  if (grid.unbounded()) {
+    section.Allow("cells");
+    if (section.Has("cells")) section.Fail("cells", "expected no cells in an unbounded grid");
+    return section.Finish();
+  }
   const std::vector<double> cells =
       section.Numbers("cells", 3, NumberRange{.least = 1, .most = kMaxContainers, .whole = true});
   grid.set_cells_x(static_cast<std::uint32_t>(cells[0]));
@@ -96,7 +103,23 @@ void ReadRotation(Section& section, v1::BoxSpec& box) {
   }
 }
 
-absl::Status ReadBox(Section& section, v1::BoxSpec& box) {
+// Scopes are numbered in the order in which they first appear.
+v1::BoxSpec& AddBox(Section& section, v1::GeometrySpec& geometry) {
+  const std::string name = section.Text("scope", "");
+  if (name.empty()) return *geometry.add_boxes();
+  auto& scopes = *geometry.mutable_scopes();
+  const auto known = std::ranges::find(scopes, name, &v1::ScopeSpec::name);
+  if (known != scopes.end()) return *known->add_boxes();
+  if (std::cmp_equal(scopes.size(), kMaxScopes)) {
+    section.Fail("scope", absl::StrCat("expected at most ", kMaxScopes, " scopes"));
+  }
+  v1::ScopeSpec& scope = *scopes.Add();
+  scope.set_name(name);
+  return *scope.add_boxes();
+}
+
+absl::Status ReadBox(Section& section, v1::GeometrySpec& geometry) {
+  v1::BoxSpec& box = AddBox(section, geometry);
   box.set_id(section.Text("id"));
   ReadVector(section, "center", *box.mutable_center());
   ReadVector(section, "size", *box.mutable_size());
@@ -140,6 +163,7 @@ absl::Status ReadMesh(Section& section, v1::MeshSettings& mesh) {
   mesh.set_worker_timeout_seconds(section.Number("worker_timeout_seconds", 2, kSilence));
   mesh.set_hang_timeout_seconds(section.Number("hang_timeout_seconds", 10, kTimeout));
   mesh.set_prepare_timeout_seconds(section.Number("prepare_timeout_seconds", 30, kTimeout));
+  mesh.set_idle_seconds(section.Number("idle_seconds", 30, kTimeout));
   return section.Finish();
 }
 
@@ -175,7 +199,7 @@ absl::StatusOr<v1::WorldConfig> ReadConfig(Tables& tables) {
     TESSERA_RETURN_IF_ERROR(ReadGrid(tables.grid, *geometry.mutable_grid()));
   }
   for (Section& container : tables.containers) {
-    TESSERA_RETURN_IF_ERROR(ReadBox(container, *geometry.add_boxes()));
+    TESSERA_RETURN_IF_ERROR(ReadBox(container, geometry));
   }
   TESSERA_RETURN_IF_ERROR(ReadSaves(tables.saves, config));
   TESSERA_RETURN_IF_ERROR(ReadPlanner(tables.planner, *config.mutable_planner()));
@@ -190,14 +214,18 @@ absl::Status FileError(std::string_view source, const std::string& message) {
 }
 
 // The geometry has the rules; this finds the line that broke one.
-absl::Status CheckGeometry(const v1::GeometrySpec& spec, const Tables& tables,
-                           std::string_view source) {
+absl::Status CheckGeometry(const v1::GeometrySpec& spec, Tables& tables, std::string_view source) {
   absl::Status status = Geometry::Create(spec).status();
   if (status.ok()) return status;
   const SpecProblem problem = FindProblem(spec).value_or(SpecProblem{});
   if (problem.table == "grid") return tables.grid.ErrorAt(problem.key, problem.message);
   if (problem.table == "container") {
-    return tables.containers[problem.box].ErrorAt(problem.key, problem.message);
+    const std::string scope = problem.scope ? spec.scopes(*problem.scope).name() : "";
+    int box = 0;
+    for (Section& container : tables.containers) {
+      if (container.Text("scope", "") != scope) continue;
+      if (box++ == problem.box) return container.ErrorAt(problem.key, problem.message);
+    }
   }
   return FileError(source, MessageOf(status));
 }

@@ -1,10 +1,12 @@
 #include "common/geometry/bounds_index.h"
 
 #include <boost/geometry/algorithms/distance.hpp>
+#include <boost/geometry/algorithms/equals.hpp>
 #include <boost/geometry/geometries/box.hpp>
 #include <boost/geometry/geometries/point.hpp>
 #include <boost/geometry/index/rtree.hpp>
 #include <boost/geometry/strategies/index/cartesian.hpp>
+#include <boost/geometry/strategies/relate/cartesian.hpp>
 #include <boost/iterator/function_output_iterator.hpp>
 #include <vector>
 
@@ -33,10 +35,31 @@ BoundsIndex::BoundsIndex(std::span<const std::pair<Bounds, ContainerKey>> entrie
     envelopes.emplace_back(ToEnvelope(bounds), container);
   }
   // Given all entries at once, the tree packs them instead of inserting one at a time.
-  tree_ = std::make_unique<const Tree>(envelopes.begin(), envelopes.end());
+  tree_ = std::make_unique<Tree>(envelopes.begin(), envelopes.end());
 }
 
+BoundsIndex::BoundsIndex(const BoundsIndex& other) : tree_(std::make_unique<Tree>(*other.tree_)) {}
+
 BoundsIndex::~BoundsIndex() = default;
+
+void BoundsIndex::Insert(const Bounds& bounds, ContainerKey container) {
+  tree_->insert(Entry(ToEnvelope(bounds), container));
+}
+
+void BoundsIndex::Remove(const Bounds& bounds, ContainerKey container) {
+  tree_->remove(Entry(ToEnvelope(bounds), container));
+}
+
+std::size_t BoundsIndex::CountOverlapping(const Bounds& bounds, std::size_t most) const {
+  if (tree_->empty()) return 0;
+  std::size_t count = 0;
+  const auto end = tree_->qend();
+  for (auto entry = tree_->qbegin(bg::index::intersects(ToEnvelope(bounds)));
+       count < most && entry != end; ++entry) {
+    ++count;
+  }
+  return count;
+}
 
 void BoundsIndex::VisitOverlapping(const Bounds& bounds,
                                    absl::FunctionRef<void(ContainerKey)> visit) const {

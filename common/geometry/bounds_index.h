@@ -13,8 +13,17 @@ namespace tessera {
 
 class BoundsIndex {
  public:
-  explicit BoundsIndex(std::span<const std::pair<Bounds, ContainerKey>> entries);
+  explicit BoundsIndex(std::span<const std::pair<Bounds, ContainerKey>> entries = {});
+  BoundsIndex(const BoundsIndex& other);
+  BoundsIndex& operator=(const BoundsIndex&) = delete;
   ~BoundsIndex();
+
+  void Insert(const Bounds& bounds, ContainerKey container);
+  // With the very bounds that were inserted.
+  void Remove(const Bounds& bounds, ContainerKey container);
+
+  // Looks no further than the first `most`.
+  std::size_t CountOverlapping(const Bounds& bounds, std::size_t most) const;
 
   // In no particular order.
   void VisitOverlapping(const Bounds& bounds, absl::FunctionRef<void(ContainerKey)> visit) const;
@@ -25,7 +34,7 @@ class BoundsIndex {
 
  private:
   struct Tree;
-  std::unique_ptr<const Tree> tree_;
+  std::unique_ptr<Tree> tree_;
 };
 
 }  // namespace tessera

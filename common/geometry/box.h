@@ -9,6 +9,8 @@ struct Box {
   Vec3 center;
   Vec3 size;  // The full extent.
   Quaternion rotation;
+
+  friend bool operator==(const Box&, const Box&) = default;
 };
 
 }  // namespace tessera

@@ -2,268 +2,231 @@
 
 #include <algorithm>
 #include <limits>
-#include <tuple>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "common/geometry/bounds_index.h"
-#include "common/geometry/grid.h"
-#include "common/geometry/oriented_box.h"
+#include "common/geometry/layout.h"
+#include "common/geometry/runtime_boxes.h"
+#include "common/geometry/scopes.h"
+#include "common/geometry/space.h"
 #include "common/geometry/spec.h"
-#include "common/geometry/stayers.h"
 #include "common/status.h"
 #include "tessera/v1/world.pb.h"
 
 namespace tessera {
 namespace {
 
-struct Container {
-  OrientedBox shape;
-  std::string id;
-  std::vector<ContainerKey> neighbours;
-  std::optional<ContainerKey> parent;
-  std::unique_ptr<const Intruders> intruders;  // Null if there are none.
-};
+constexpr std::string_view kKeyPrefix = "rt_";
 
-// A possible home for a position.
-struct Candidate {
-  ContainerKey container{};
-  double distance = std::numeric_limits<double>::infinity();
-};
-
-// Farther out, rounding in a distance would outgrow the hysteresis, and at last overflow.
-Vec3 WithinReach(const Vec3& position) {
-  static constexpr double kReachMetres = 1e12;
-  const auto limit = [](double coordinate) {
-    return std::isnan(coordinate) ? 0 : std::clamp(coordinate, -kReachMetres, kReachMetres);
-  };
-  return {limit(position.x), limit(position.y), limit(position.z)};
+absl::Status ToStatus(const SpecProblem& problem) {
+  if (problem.table.empty()) return absl::InvalidArgumentError(problem.message);
+  const std::string scope = problem.scope ? absl::StrCat("scope[", *problem.scope, "].") : "";
+  const std::string box = problem.table == "container" ? absl::StrCat("[", problem.box, "]") : "";
+  return absl::InvalidArgumentError(
+      absl::StrCat(scope, problem.table, box, ".", problem.key, ": ", problem.message));
 }
 
-// Wide enough that no rounding hides a contact from the exact test that follows a search.
-Bounds SearchBounds(const Bounds& bounds) { return bounds.GrownBy(2 * kContactToleranceMetres); }
+RuntimeBoxes::Entry ToEntry(const v1::BoxSpec& box) { return {OrientedBox(ToBox(box)), box.id()}; }
 
-std::vector<Container> ListContainers(const v1::GeometrySpec& spec, const Grid& grid) {
-  std::vector<Container> containers;
-  containers.reserve(grid.size() + spec.boxes_size());
-  for (std::uint32_t index = 0; index < grid.size(); ++index) {
-    const Cell cell = grid.CellOf(ContainerKey{index});
-    containers.push_back({.shape = OrientedBox(grid.BoxOf(cell)), .id = Grid::IdOf(cell)});
-  }
-  for (const v1::BoxSpec& box : spec.boxes()) {
-    containers.push_back({.shape = OrientedBox(ToBox(box)), .id = box.id()});
-  }
-  return containers;
-}
-
-BoundsIndex IndexBoxes(std::span<const Container> containers, std::uint32_t first_box) {
-  std::vector<std::pair<Bounds, ContainerKey>> entries;
-  for (std::uint32_t index = first_box; index < containers.size(); ++index) {
-    entries.emplace_back(SearchBounds(containers[index].shape.WorldBounds()), ContainerKey{index});
-  }
-  return BoundsIndex(entries);
+bool AreAlike(const RuntimeBoxes& a, const RuntimeBoxes& b) {
+  const std::vector<ContainerKey> keys = a.Keys();
+  return keys == b.Keys() && std::ranges::all_of(keys, [&](ContainerKey key) {
+           return a.Find(key)->shape.box() == b.Find(key)->shape.box();
+         });
 }
 
 }  // namespace
 
-struct Geometry::Data {
-  explicit Data(const v1::GeometrySpec& checked_spec)
-      : spec(checked_spec),
-        grid(spec.grid()),
-        containers(ListContainers(spec, grid)),
-        boxes(IndexBoxes(containers, grid.size())) {
-    boxes_by_id.reserve(spec.boxes_size());
-    for (std::uint32_t index = grid.size(); index < containers.size(); ++index) {
-      boxes_by_id.emplace(containers[index].id, ContainerKey{index});
-    }
-  }
-
-  const OrientedBox& ShapeOf(ContainerKey index) const { return containers[Raw(index)].shape; }
-  double VolumeOf(ContainerKey index) const { return ShapeOf(index).volume(); }
-  bool IsCell(ContainerKey index) const { return Raw(index) < grid.size(); }
-
-  // The order that settles every tie: the smaller, then a box before a cell, then the earlier.
-  bool Precedes(ContainerKey a, ContainerKey b) const {
-    return std::tuple(VolumeOf(a), IsCell(a), a) < std::tuple(VolumeOf(b), IsCell(b), b);
-  }
-
-  void FindOverlapping(const Bounds& bounds, std::vector<ContainerKey>& found) const;
-  Candidate FindHome(const Vec3& position) const;
-
-  // The steps of construction, in order.
-  void LinkCells();
-  absl::Status LinkBoxes();
-  void FindParentAndIntruders(ContainerKey index);
-
+struct Geometry::Authored {
   v1::GeometrySpec spec;
-  Grid grid;
-  std::vector<Container> containers;
-  BoundsIndex boxes;
-  absl::flat_hash_map<std::string_view, ContainerKey> boxes_by_id;
+  std::unique_ptr<const Layout> world;
+  Scopes scopes;
 };
 
-// Appends in ascending order.
-void Geometry::Data::FindOverlapping(const Bounds& bounds, std::vector<ContainerKey>& found) const {
-  grid.AppendOverlapping(bounds, found);
-  const std::ptrdiff_t first_box = std::ssize(found);
-  boxes.VisitOverlapping(bounds, [&](ContainerKey box) { found.push_back(box); });
-  std::sort(found.begin() + first_box, found.end());
-}
-
-Candidate Geometry::Data::FindHome(const Vec3& position) const {
-  Candidate best;
-  if (grid.size() > 0) {
-    best.container = grid.IndexOf(grid.NearestCell(position));
-    // Asking the grid, not the cell, leaves no crack of rounding between two cells.
-    best.distance = grid.Holds(position) ? 0 : ShapeOf(best.container).DistanceTo(position);
-  }
-  const auto consider = [&](ContainerKey box) {
-    const double distance = ShapeOf(box).DistanceTo(position);
-    if (distance < best.distance || (distance == best.distance && Precedes(box, best.container))) {
-      best = {box, distance};
-    }
-  };
-  boxes.VisitOverlapping({position, position}, consider);
-  if (best.distance == 0) return best;
-  boxes.VisitByDistance(position, [&](ContainerKey box, double least_distance) {
-    consider(box);
-    return least_distance <= best.distance;
-  });
-  return best;
-}
-
-void Geometry::Data::LinkCells() {
-  std::vector<ContainerKey> found;
-  for (std::uint32_t index = 0; index < grid.size(); ++index) {
-    found.clear();
-    grid.AppendOverlapping(SearchBounds(containers[index].shape.WorldBounds()), found);
-    std::erase(found, ContainerKey{index});
-    containers[index].neighbours = found;
-  }
-}
-
-// Each box links itself to the containers before it, which keeps every list ascending.
-absl::Status Geometry::Data::LinkBoxes() {
-  std::size_t contacts = 0;
-  std::vector<ContainerKey> found;
-  for (std::uint32_t index = grid.size(); index < containers.size(); ++index) {
-    Container& box = containers[index];
-    found.clear();
-    FindOverlapping(SearchBounds(box.shape.WorldBounds()), found);
-    contacts += found.size() - 1;
-    if (contacts > kMaxContacts) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("too many containers overlap; expected at most ", kMaxContacts,
-                       " contacts in all, and \"", box.id, "\" alone has ", found.size() - 1));
-    }
-    for (const ContainerKey other : found) {
-      if (Raw(other) >= index) break;
-      if (!box.shape.Touches(ShapeOf(other))) continue;
-      box.neighbours.push_back(other);
-      containers[Raw(other)].neighbours.push_back(ContainerKey{index});
-    }
-  }
-  return absl::OkStatus();
-}
-
-void Geometry::Data::FindParentAndIntruders(ContainerKey index) {
-  Container& container = containers[Raw(index)];
-  std::vector<const OrientedBox*> smaller;
-  for (const ContainerKey other : container.neighbours) {
-    if (IsCell(index) && IsCell(other)) continue;
-    if (VolumeOf(other) < VolumeOf(index)) smaller.push_back(&ShapeOf(other));
-    // A parent comes later in the order, so identical boxes form a chain and never a cycle.
-    const bool closer =
-        Precedes(index, other) && (!container.parent || Precedes(other, *container.parent));
-    if (closer && ShapeOf(other).Encloses(container.shape)) container.parent = other;
-  }
-  if (!smaller.empty()) {
-    container.intruders = std::make_unique<const Intruders>(container.shape, std::move(smaller));
-  }
-}
-
 absl::StatusOr<Geometry> Geometry::Create(const v1::GeometrySpec& spec) {
-  if (const std::optional<SpecProblem> problem = FindProblem(spec)) {
-    if (problem->table.empty()) return absl::InvalidArgumentError(problem->message);
-    const std::string box =
-        problem->table == "container" ? absl::StrCat("[", problem->box, "]") : "";
-    return absl::InvalidArgumentError(
-        absl::StrCat(problem->table, box, ".", problem->key, ": ", problem->message));
-  }
-  auto data = std::make_shared<Data>(spec);
-  data->LinkCells();
-  TESSERA_RETURN_IF_ERROR(data->LinkBoxes());
-  for (std::uint32_t index = 0; index < data->containers.size(); ++index) {
-    data->FindParentAndIntruders(ContainerKey{index});
-  }
-  return Geometry(std::move(data));
+  if (const std::optional<SpecProblem> problem = FindProblem(spec)) return ToStatus(*problem);
+  TESSERA_ASSIGN_OR_RETURN(std::unique_ptr<const Layout> world,
+                           Layout::Create(spec.grid(), spec.boxes()));
+  TESSERA_ASSIGN_OR_RETURN(Scopes scopes, Scopes::Create(spec));
+  return Geometry(
+      std::make_shared<const Authored>(Authored{spec, std::move(world), std::move(scopes)}));
 }
 
-const v1::GeometrySpec& Geometry::spec() const { return data_->spec; }
+Geometry::Geometry(std::shared_ptr<const Authored> authored)
+    : authored_(std::move(authored)), runtime_(std::make_shared<RuntimeBoxes>(*authored_->world)) {}
 
-std::size_t Geometry::size() const { return data_->containers.size(); }
+const v1::GeometrySpec& Geometry::spec() const { return authored_->spec; }
+
+std::size_t Geometry::size() const { return authored_->world->size(); }
+
+std::optional<Space> Geometry::SpaceOf(ScopeKey scope) const {
+  const double hysteresis = authored_->spec.handover_hysteresis();
+  if (scope == kPublicScope) {
+    return Space(scope, *authored_->world, runtime_->empty() ? nullptr : &*runtime_, hysteresis);
+  }
+  const Layout* layout = authored_->scopes.LayoutOf(scope);
+  if (layout == nullptr) return std::nullopt;
+  return Space(scope, *layout, nullptr, hysteresis);
+}
+
+std::optional<Space> Geometry::SpaceWith(ContainerKey container) const {
+  const std::optional<Space> space = SpaceOf(ScopeOf(container));
+  return space && space->Contains(container) ? space : std::nullopt;
+}
+
+bool Geometry::Contains(ContainerKey container) const {
+  const std::uint64_t placeless = Raw(container) - Raw(KeyOf(ContainerType::kPlaceless, 0));
+  return placeless < kPlacelessContainers || SpaceWith(container).has_value();
+}
+
+std::optional<ContainerKey> Geometry::FindFixed(std::string_view name) const {
+  const std::optional<ContainerKey> found = authored_->world->Find(name);
+  return found ? found : authored_->scopes.FindContainer(name);
+}
 
 std::optional<ContainerKey> Geometry::Find(std::string_view id) const {
-  const auto box = data_->boxes_by_id.find(id);
-  if (box != data_->boxes_by_id.end()) return box->second;
-  return data_->grid.Find(id);
+  if (const std::optional<ContainerKey> fixed = FindFixed(id)) return fixed;
+  if (runtime_->Find(id) != nullptr) return RuntimeKeyOf(id);
+  std::uint64_t number = 0;
+  if (!id.starts_with(kKeyPrefix) ||
+      !absl::SimpleAtoi(std::string(id.substr(kKeyPrefix.size())), &number)) {
+    return std::nullopt;
+  }
+  const ContainerKey key{number};
+  return Contains(key) && IdOf(key) == id ? std::optional(key) : std::nullopt;
 }
 
 std::string Geometry::IdOf(ContainerKey container) const {
-  return data_->containers[Raw(container)].id;
+  if (Raw(container) < size()) return authored_->world->NameOf(container);
+  return absl::StrCat(std::string(kKeyPrefix), Raw(container));
 }
 
-Box Geometry::BoxOf(ContainerKey container) const { return data_->ShapeOf(container).box(); }
+std::string Geometry::NameOf(ContainerKey container) const {
+  const std::optional<Space> space = SpaceWith(container);
+  return space ? space->NameOf(container) : "";
+}
+
+Box Geometry::BoxOf(ContainerKey container) const {
+  const std::optional<Space> space = SpaceWith(container);
+  return space ? space->ShapeOf(container).box() : Box{};
+}
+
+std::optional<ScopeKey> Geometry::FindScope(std::string_view name, std::uint64_t instance) const {
+  return name.empty() ? kPublicScope : authored_->scopes.Find(name, instance);
+}
+
+Geometry::Instance Geometry::InstanceOf(ScopeKey scope) const {
+  return authored_->scopes.InstanceOf(scope);
+}
+
+std::string Geometry::LabelOf(ScopeKey scope) const {
+  const Instance instance = InstanceOf(scope);
+  return instance.scope.empty() ? "" : absl::StrCat(instance.scope, "/", instance.number);
+}
+
+std::vector<ContainerKey> Geometry::ContainersOf(ScopeKey scope) const {
+  const Layout* layout = authored_->scopes.LayoutOf(scope);
+  std::vector<ContainerKey> containers(layout == nullptr ? 0 : layout->size());
+  for (std::size_t box = 0; box < containers.size(); ++box) {
+    containers[box] = ContainerKey{Raw(scope) + box};
+  }
+  return containers;
+}
+
+absl::Status Geometry::Check(const v1::ContainerEdit& edit) const {
+  const std::string& name = edit.box().id();
+  if (FindFixed(name)) {
+    return absl::InvalidArgumentError("the world file has a container of that name");
+  }
+  if (edit.remove()) {
+    if (runtime_->Find(name) != nullptr) return absl::OkStatus();
+    return absl::NotFoundError("there is no runtime container of that name");
+  }
+  if (const std::optional<SpecProblem> problem = FindProblem(edit.box())) {
+    return absl::InvalidArgumentError(absl::StrCat(problem->key, ": ", problem->message));
+  }
+  return runtime_->CheckRoom(ToEntry(edit.box()));
+}
+
+void Geometry::Apply(std::span<const v1::ContainerEdit* const> edits, bool whole) {
+  if (whole) {
+    Geometry fresh(authored_);
+    fresh.Apply(edits, false);
+    if (AreAlike(*fresh.runtime_, *runtime_)) return;
+    runtime_ = fresh.runtime_;
+    ++revision_;
+    return;
+  }
+  bool changed = false;
+  for (const v1::ContainerEdit* edit : edits) {
+    if (!Check(*edit).ok()) continue;
+    const RuntimeBoxes::Entry* old = runtime_->Find(edit->box().id());
+    if (edit->remove()) {
+      runtime_.Edit().Remove(RuntimeKeyOf(edit->box().id()));
+    } else if (old == nullptr || old->shape.box() != ToBox(edit->box())) {
+      runtime_.Edit().Put(ToEntry(edit->box()));
+    } else {
+      continue;
+    }
+    changed = true;
+  }
+  if (!changed) return;
+  runtime_.Edit().Settle();
+  ++revision_;
+}
+
+std::vector<ContainerKey> Geometry::RuntimeContainers() const { return runtime_->Keys(); }
+
+std::uint64_t Geometry::revision() const { return revision_; }
 
 std::optional<Cell> Geometry::CellOf(ContainerKey container) const {
-  const Vec3 center = BoxOf(container).center;
-  if (!data_->grid.Holds(center)) return std::nullopt;
-  return data_->grid.NearestCell(center);
+  const std::optional<Space> space = SpaceWith(container);
+  if (!space) return std::nullopt;
+  const Vec3 center = space->ShapeOf(container).box().center;
+  if (!space->grid().Holds(center)) return std::nullopt;
+  return space->grid().NearestCell(center);
 }
 
-bool Geometry::IsCell(ContainerKey container) const { return data_->IsCell(container); }
+bool Geometry::IsCell(ContainerKey container) const {
+  return authored_->world->grid().Contains(container);
+}
 
 std::optional<ContainerKey> Geometry::ParentOf(ContainerKey container) const {
-  return data_->containers[Raw(container)].parent;
+  const std::optional<Space> space = SpaceWith(container);
+  return space ? space->ParentOf(container) : std::nullopt;
 }
 
 std::vector<ContainerKey> Geometry::NeighboursOf(ContainerKey container) const {
-  return data_->containers[Raw(container)].neighbours;
+  const std::optional<Space> space = SpaceWith(container);
+  return space ? space->NeighboursOf(container) : std::vector<ContainerKey>();
 }
 
 double Geometry::DistanceTo(ContainerKey container, const Vec3& position) const {
-  return data_->ShapeOf(container).DistanceTo(WithinReach(position));
+  const std::optional<Space> space = SpaceWith(container);
+  return space ? space->DistanceTo(container, position) : std::numeric_limits<double>::infinity();
 }
 
-ContainerKey Geometry::HomeOf(const Vec3& position, ScopeKey /*scope*/) const {
-  return data_->FindHome(WithinReach(position)).container;
+ContainerKey Geometry::HomeOf(const Vec3& position, ScopeKey scope) const {
+  const std::optional<Space> space = SpaceOf(scope);
+  return space ? space->HomeOf(position) : ContainerKey{Raw(scope)};
 }
 
 ContainerKey Geometry::Rehome(ContainerKey current, const Vec3& position) const {
-  if (!IsFinite(position)) return current;
-  const Candidate home = data_->FindHome(WithinReach(position));
-  if (home.container == current) return current;
-  const bool enters_smaller =
-      home.distance == 0 && data_->VolumeOf(home.container) < data_->VolumeOf(current);
-  const double gain = DistanceTo(current, position) - home.distance;
-  return enters_smaller || gain > data_->spec.handover_hysteresis() ? home.container : current;
+  const std::optional<Space> space = SpaceOf(ScopeOf(current));
+  return space ? space->Rehome(current, position) : current;
 }
 
 void Geometry::FindLeavers(ContainerKey current, std::span<const Vec3> positions,
                            std::vector<Leaver>& leavers) const {
-  const Container& container = data_->containers[Raw(current)];
-  for (std::size_t row = 0;; ++row) {
-    row = SkipStayers(container.shape, container.intruders.get(), positions, row);
-    if (row == positions.size()) return;
-    const ContainerKey destination = Rehome(current, positions[row]);
-    if (destination != current) leavers.push_back({static_cast<std::uint32_t>(row), destination});
-  }
+  const std::optional<Space> space = SpaceOf(ScopeOf(current));
+  if (space) space->FindLeavers(current, positions, leavers);
 }
 
 void Geometry::FindNear(const Vec3& low, const Vec3& high, double distance,
-                        std::vector<ContainerKey>& found, ScopeKey /*scope*/) const {
-  data_->FindOverlapping(SearchBounds(Bounds{low, high}.GrownBy(distance)), found);
+                        std::vector<ContainerKey>& found, ScopeKey scope) const {
+  const std::optional<Space> space = SpaceOf(scope);
+  if (space) space->FindOverlapping(SearchBounds(Bounds{low, high}.GrownBy(distance)), found);
 }
 
 }  // namespace tessera

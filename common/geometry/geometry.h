@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "common/geometry/box.h"
+#include "common/geometry/copy_on_write.h"
 #include "common/geometry/keys.h"
 #include "common/ids.h"
 
@@ -20,6 +21,9 @@ namespace v1 {
 class ContainerEdit;
 class GeometrySpec;
 }  // namespace v1
+
+class RuntimeBoxes;
+class Space;
 
 struct Cell {
   std::int32_t x = 0;
@@ -50,11 +54,12 @@ class Geometry {
 
   // Whether the container exists, or would if it were wanted.
   bool Contains(ContainerKey container) const;
-  // By id, or a runtime container by its name too.
+  // By id or by name, which for a box of an instance is like "cellar/42/hall".
   std::optional<ContainerKey> Find(std::string_view id) const;
   // Unique. For all but authored containers, "rt_" and the key in decimal.
   std::string IdOf(ContainerKey container) const;
   // What its maker called it: "harbour", "cell_-3_0_7", or "hall" in each instance of a scope.
+  // Empty if it has no box.
   std::string NameOf(ContainerKey container) const;
   Box BoxOf(ContainerKey container) const;
 
@@ -89,7 +94,7 @@ class Geometry {
   // The containers of its scope that touch or overlap this one, in ascending order.
   std::vector<ContainerKey> NeighboursOf(ContainerKey container) const;
 
-  // Zero inside the container.
+  // Zero inside the container, and infinite if it has no box.
   double DistanceTo(ContainerKey container, const Vec3& position) const;
 
   // The smallest container that holds the position, or else the nearest. Of two that tie, a box
@@ -107,15 +112,25 @@ class Geometry {
                    std::vector<Leaver>& leavers) const;
 
   // Appends, in ascending order, at least every container of the scope that comes within `distance`
-  // of the axis-aligned box from `low` to `high`.
+  // of the axis-aligned box from `low` to `high`. Of an unbounded grid it appends at most 65,536
+  // cells, which are those around the middle of the box.
   void FindNear(const Vec3& low, const Vec3& high, double distance,
                 std::vector<ContainerKey>& found, ScopeKey scope = kPublicScope) const;
 
  private:
-  struct Data;
-  explicit Geometry(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+  struct Authored;
+  explicit Geometry(std::shared_ptr<const Authored> authored);
 
-  std::shared_ptr<const Data> data_;
+  // Nothing for the scope of placeless entities, or for one that the world file lacks.
+  std::optional<Space> SpaceOf(ScopeKey scope) const;
+  // Nothing if the container has no box.
+  std::optional<Space> SpaceWith(ContainerKey container) const;
+  // The container of this name that is not a runtime container.
+  std::optional<ContainerKey> FindFixed(std::string_view name) const;
+
+  std::shared_ptr<const Authored> authored_;
+  CopyOnWrite<RuntimeBoxes> runtime_;
+  std::uint64_t revision_ = 0;
 };
 
 }  // namespace tessera

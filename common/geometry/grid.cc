@@ -12,80 +12,129 @@
 namespace tessera {
 namespace {
 
-std::int32_t NearestStep(double offset, double step, std::int32_t count) {
-  const double steps = offset / step;
-  return steps > 0 ? static_cast<std::int32_t>(std::min(steps, count - 1.0)) : 0;
+// These shares of a key's 60 bits are stored. Worlds are wider than they are high.
+constexpr Cell kUnboundedCounts{1 << 21, 1 << 18, 1 << 21};
+
+Cell CountsOf(const v1::GridSpec& spec) {
+  if (spec.unbounded()) return kUnboundedCounts;
+  return {static_cast<std::int32_t>(spec.cells_x()), static_cast<std::int32_t>(spec.cells_y()),
+          static_cast<std::int32_t>(spec.cells_z())};
 }
 
-bool ParseStep(const std::string& text, std::int32_t count, std::int32_t& step) {
-  return absl::SimpleAtoi(text, &step) && step >= 0 && step < count;
+std::int32_t NearestStep(double offset, double step, std::int32_t first, std::int32_t count) {
+  const double steps = offset / step;
+  if (!(steps > first)) return first;
+  return static_cast<std::int32_t>(std::floor(std::min(steps, first + count - 1.0)));
 }
+
+bool ParseStep(const std::string& text, std::int32_t first, std::int32_t count,
+               std::int32_t& step) {
+  return absl::SimpleAtoi(text, &step) && step >= first && step < first + count;
+}
+
+// A block of cells, both corners included.
+struct Block {
+  Cell first;
+  Cell last;
+
+  std::uint64_t LengthAlong(std::int32_t Cell::* axis) const {
+    return std::max(last.*axis - first.*axis + 1, 0);
+  }
+  std::uint64_t size() const {
+    return LengthAlong(&Cell::x) * LengthAlong(&Cell::y) * LengthAlong(&Cell::z);
+  }
+
+  // Trims both ends of the longest side.
+  void Shrink() {
+    const auto axis = std::ranges::max({&Cell::x, &Cell::y, &Cell::z}, {},
+                                       [&](auto candidate) { return LengthAlong(candidate); });
+    const auto trim = static_cast<std::int32_t>(LengthAlong(axis) / 16 + 1);
+    first.*axis += trim;
+    last.*axis -= trim;
+  }
+};
 
 }  // namespace
 
 Grid::Grid(const v1::GridSpec& spec)
-    : cell_size_(ToVec3(spec.cell_size())),
-      counts_{static_cast<std::int32_t>(spec.cells_x()), static_cast<std::int32_t>(spec.cells_y()),
-              static_cast<std::int32_t>(spec.cells_z())},
-      size_(std::size_t{spec.cells_x()} * spec.cells_y() * spec.cells_z()) {
-  const Vec3 extent{cell_size_.x * counts_.x, cell_size_.y * counts_.y, cell_size_.z * counts_.z};
-  bounds_.low = ToVec3(spec.origin());
-  bounds_.high = bounds_.low + extent;
+    : unbounded_(spec.unbounded()),
+      origin_(ToVec3(spec.origin())),
+      cell_size_(ToVec3(spec.cell_size())),
+      counts_(CountsOf(spec)),
+      first_(unbounded_ ? Cell{-counts_.x / 2, -counts_.y / 2, -counts_.z / 2} : Cell{}),
+      cells_(static_cast<std::uint64_t>(counts_.x) * counts_.y * counts_.z),
+      first_key_(unbounded_ ? Raw(tessera::KeyOf(ContainerType::kOpenCell, 0)) : 0) {
+  const auto corner = [&](double x, double y, double z) {
+    return origin_ + Vec3{cell_size_.x * x, cell_size_.y * y, cell_size_.z * z};
+  };
+  bounds_.low = corner(first_.x, first_.y, first_.z);
+  bounds_.high = corner(first_.x + counts_.x, first_.y + counts_.y, first_.z + counts_.z);
 }
 
-std::string Grid::IdOf(const Cell& cell) {
+std::string Grid::NameOf(const Cell& cell) {
   return absl::StrCat("cell_", cell.x, "_", cell.y, "_", cell.z);
 }
 
-Cell Grid::CellOf(ContainerKey index) const {
-  const auto number = static_cast<std::int32_t>(index);
-  const std::int32_t row = number / counts_.x;
-  return {number % counts_.x, row % counts_.y, row / counts_.y};
+Cell Grid::CellOf(ContainerKey key) const {
+  const std::uint64_t number = Raw(key) - first_key_;
+  const std::uint64_t row = number / counts_.x;
+  return {first_.x + static_cast<std::int32_t>(number % counts_.x),
+          first_.y + static_cast<std::int32_t>(row % counts_.y),
+          first_.z + static_cast<std::int32_t>(row / counts_.y)};
 }
 
-ContainerKey Grid::IndexOf(const Cell& cell) const {
-  return static_cast<ContainerKey>(cell.x + counts_.x * (cell.y + counts_.y * cell.z));
+ContainerKey Grid::KeyOf(const Cell& cell) const {
+  const std::uint64_t layer = cell.z - first_.z;
+  const std::uint64_t row = layer * counts_.y + (cell.y - first_.y);
+  return ContainerKey{first_key_ + row * counts_.x + (cell.x - first_.x)};
 }
 
 Box Grid::BoxOf(const Cell& cell) const {
   const Vec3 offset{(cell.x + 0.5) * cell_size_.x, (cell.y + 0.5) * cell_size_.y,
                     (cell.z + 0.5) * cell_size_.z};
-  return {.center = bounds_.low + offset, .size = cell_size_};
+  return {.center = origin_ + offset, .size = cell_size_};
 }
 
-std::optional<ContainerKey> Grid::Find(std::string_view id) const {
-  if (!id.starts_with("cell_")) return std::nullopt;
+std::optional<ContainerKey> Grid::Find(std::string_view name) const {
+  if (!name.starts_with("cell_")) return std::nullopt;
   const std::vector<std::string> parts =
-      absl::StrSplit(absl::string_view(id.data(), id.size()), absl::MaxSplits('_', 3));
+      absl::StrSplit(absl::string_view(name.data(), name.size()), absl::MaxSplits('_', 3));
   Cell cell;
-  const bool in_grid = parts.size() == 4 && ParseStep(parts[1], counts_.x, cell.x) &&
-                       ParseStep(parts[2], counts_.y, cell.y) &&
-                       ParseStep(parts[3], counts_.z, cell.z);
+  const bool in_grid = parts.size() == 4 && ParseStep(parts[1], first_.x, counts_.x, cell.x) &&
+                       ParseStep(parts[2], first_.y, counts_.y, cell.y) &&
+                       ParseStep(parts[3], first_.z, counts_.z, cell.z);
   // Only the exact spelling names a cell: "cell_01_0_0" is free for an authored box.
-  if (!in_grid || IdOf(cell) != id) return std::nullopt;
-  return IndexOf(cell);
+  if (!in_grid || NameOf(cell) != name) return std::nullopt;
+  return KeyOf(cell);
 }
 
 Cell Grid::NearestCell(const Vec3& position) const {
-  const Vec3 offset = position - bounds_.low;
-  return {NearestStep(offset.x, cell_size_.x, counts_.x),
-          NearestStep(offset.y, cell_size_.y, counts_.y),
-          NearestStep(offset.z, cell_size_.z, counts_.z)};
+  const Vec3 offset = position - origin_;
+  return {NearestStep(offset.x, cell_size_.x, first_.x, counts_.x),
+          NearestStep(offset.y, cell_size_.y, first_.y, counts_.y),
+          NearestStep(offset.z, cell_size_.z, first_.z, counts_.z)};
+}
+
+std::uint64_t Grid::CountOverlapping(const Bounds& bounds) const {
+  return Overlaps(bounds) ? Block{NearestCell(bounds.low), NearestCell(bounds.high)}.size() : 0;
 }
 
 void Grid::AppendOverlapping(const Bounds& bounds, std::vector<ContainerKey>& found) const {
   if (!Overlaps(bounds)) return;
-  const Cell first = NearestCell(bounds.low);
-  const Cell last = NearestCell(bounds.high);
-  for (std::int32_t z = first.z; z <= last.z; ++z) {
-    for (std::int32_t y = first.y; y <= last.y; ++y) {
-      for (std::int32_t x = first.x; x <= last.x; ++x) found.push_back(IndexOf({x, y, z}));
+  Block block{NearestCell(bounds.low), NearestCell(bounds.high)};
+  if (block.size() == 0) return;
+  while (unbounded_ && block.size() > kMostCellsFound) block.Shrink();
+  for (std::int32_t z = block.first.z; z <= block.last.z; ++z) {
+    for (std::int32_t y = block.first.y; y <= block.last.y; ++y) {
+      for (std::int32_t x = block.first.x; x <= block.last.x; ++x) {
+        found.push_back(KeyOf({x, y, z}));
+      }
     }
   }
 }
 
 bool Grid::Overlaps(const Bounds& bounds) const {
-  return size_ > 0 && bounds.low.x <= bounds_.high.x && bounds.high.x >= bounds_.low.x &&
+  return !empty() && bounds.low.x <= bounds_.high.x && bounds.high.x >= bounds_.low.x &&
          bounds.low.y <= bounds_.high.y && bounds.high.y >= bounds_.low.y &&
          bounds.low.z <= bounds_.high.z && bounds.high.z >= bounds_.low.z;
 }

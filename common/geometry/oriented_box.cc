@@ -5,10 +5,10 @@
 namespace tessera {
 
 OrientedBox::OrientedBox(const Box& box)
-    : box_(box),
-      axes_{Rotate(box.rotation, {1, 0, 0}), Rotate(box.rotation, {0, 1, 0}),
-            Rotate(box.rotation, {0, 0, 1})},
-      rotated_(box.rotation.x != 0 || box.rotation.y != 0 || box.rotation.z != 0) {}
+    : box_(box), rotated_(box.rotation.x != 0 || box.rotation.y != 0 || box.rotation.z != 0) {
+  if (!rotated_) return;
+  for (Vec3& axis : axes_) axis = Rotate(box.rotation, axis);
+}
 
 double OrientedBox::ReachAlong(const Vec3& direction) const {
   const Vec3 alignment{std::abs(Dot(axes_[0], direction)), std::abs(Dot(axes_[1], direction)),

@@ -22,6 +22,11 @@ struct Bounds {
   }
 };
 
+// Wide enough that no rounding hides a contact from the exact test that follows a search.
+inline Bounds SearchBounds(const Bounds& bounds) {
+  return bounds.GrownBy(2 * kContactToleranceMetres);
+}
+
 // Whether `offset` lies within `reach` of zero on every axis. False if it is not finite.
 inline bool IsWithin(const Vec3& offset, const Vec3& reach) {
   return std::abs(offset.x) <= reach.x && std::abs(offset.y) <= reach.y &&
@@ -63,7 +68,7 @@ class OrientedBox {
   double ReachAlong(const Vec3& direction) const;
 
   Box box_;
-  std::array<Vec3, 3> axes_;
+  std::array<Vec3, 3> axes_ = {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}};
   bool rotated_;
 };
 

@@ -49,6 +49,7 @@ std::optional<SpecProblem> FindGridProblem(const v1::GridSpec& spec) {
   };
   if (!IsPosition(ToVec3(spec.origin()))) return problem("origin", kExpectedPosition);
   if (!IsSize(ToVec3(spec.cell_size()))) return problem("cell_size", kExpectedSize);
+  if (spec.unbounded()) return std::nullopt;
   const double cells = static_cast<double>(spec.cells_x()) * spec.cells_y() * spec.cells_z();
   if (cells < 1 || cells > kMaxContainers) {
     return problem("cells",
@@ -61,46 +62,88 @@ std::optional<SpecProblem> FindGridProblem(const v1::GridSpec& spec) {
   return std::nullopt;
 }
 
-std::optional<SpecProblem> FindBoxProblem(const v1::BoxSpec& box, int index) {
-  const auto problem = [&](const char* key, const std::string& message) {
-    return SpecProblem{.table = "container", .box = index, .key = key, .message = message};
-  };
-  const std::string& id = box.id();
-  if (id.empty() || id.size() > kMaxIdBytes || std::ranges::any_of(id, absl::ascii_iscntrl)) {
-    return problem("id", absl::StrCat("expected 1 to ", kMaxIdBytes,
-                                      " bytes of text without control characters"));
+SpecProblem BoxProblem(const char* key, const std::string& message) {
+  return {.table = "container", .key = key, .message = message};
+}
+
+bool IsName(const std::string& text) {
+  return !text.empty() && text.size() <= kMaxIdBytes &&
+         std::ranges::none_of(text, absl::ascii_iscntrl);
+}
+
+std::string ExpectedName() {
+  return absl::StrCat("expected 1 to ", kMaxIdBytes, " bytes of text without control characters");
+}
+
+// Adds the box's id to those that are `taken`.
+std::optional<SpecProblem> FindClash(const v1::BoxSpec& box, const Grid& grid,
+                                     absl::flat_hash_set<std::string_view>& taken) {
+  const bool names_cell = grid.Find(box.id()).has_value();
+  if (names_cell || !taken.insert(box.id()).second) {
+    return BoxProblem(
+        "id",
+        absl::StrCat("duplicate id \"", box.id(), "\"; expected a unique id, but ",
+                     names_cell ? "a cell of the grid" : "an earlier container", " has this one"));
   }
-  if (id.starts_with("rt_") || id.find('#') != std::string::npos) {
-    return problem("id", absl::StrCat("\"", id, "\" is reserved; expected an id that does not ",
-                                      "begin with \"rt_\" and has no \"#\""));
-  }
-  if (!IsPosition(ToVec3(box.center()))) return problem("center", kExpectedPosition);
-  if (!IsSize(ToVec3(box.size()))) return problem("size", kExpectedSize);
-  if (box.has_rotation() && !IsUnit(box.rotation())) {
-    return problem("rotation", "expected a quaternion [x, y, z, w] of length 1");
+  if (!grid.unbounded()) return std::nullopt;
+  const std::uint64_t cells =
+      grid.CountOverlapping(SearchBounds(OrientedBox(ToBox(box)).WorldBounds()));
+  if (cells <= kMaxContactsOfBox) return std::nullopt;
+  return BoxProblem("size", absl::StrCat("expected a box that spans at most ", kMaxContactsOfBox,
+                                         " cells of an unbounded grid, found ", cells));
+}
+
+std::optional<SpecProblem> FindBoxesProblem(
+    const google::protobuf::RepeatedPtrField<v1::BoxSpec>& boxes, const Grid& grid) {
+  absl::flat_hash_set<std::string_view> taken;
+  taken.reserve(boxes.size());
+  for (int index = 0; index < boxes.size(); ++index) {
+    std::optional<SpecProblem> problem = FindProblem(boxes[index]);
+    if (!problem) problem = FindClash(boxes[index], grid, taken);
+    if (!problem) continue;
+    problem->box = index;
+    return problem;
   }
   return std::nullopt;
 }
 
-std::optional<SpecProblem> FindDuplicateId(const v1::GeometrySpec& spec, const Grid& grid) {
-  absl::flat_hash_set<std::string_view> ids;
-  ids.reserve(spec.boxes_size());
-  for (int index = 0; index < spec.boxes_size(); ++index) {
-    const std::string& id = spec.boxes(index).id();
-    const bool names_cell = grid.Find(id).has_value();
-    if (!names_cell && ids.insert(id).second) continue;
-    return SpecProblem{
-        .table = "container",
-        .box = index,
-        .key = "id",
-        .message = absl::StrCat("duplicate id \"", id, "\"; expected a unique id, but ",
-                                names_cell ? "a cell of the grid" : "an earlier container",
-                                " has this one")};
+std::optional<SpecProblem> FindScopeProblem(const v1::GeometrySpec& spec, int index) {
+  const v1::ScopeSpec& scope = spec.scopes(index);
+  if (index >= static_cast<int>(kMaxScopes)) {
+    return BoxProblem("scope", absl::StrCat("expected at most ", kMaxScopes, " scopes"));
   }
-  return std::nullopt;
+  if (!IsName(scope.name()) || scope.name().find('/') != std::string::npos) {
+    return BoxProblem("scope", ExpectedName() + " or \"/\"");
+  }
+  if (std::ranges::count(spec.scopes(), scope.name(), &v1::ScopeSpec::name) > 1) {
+    return BoxProblem("scope", absl::StrCat("duplicate scope \"", scope.name(), "\""));
+  }
+  if (scope.boxes().empty() || scope.boxes_size() > static_cast<int>(kMaxBoxesInScope)) {
+    SpecProblem problem =
+        BoxProblem("scope", absl::StrCat("expected 1 to ", kMaxBoxesInScope, " containers in \"",
+                                         scope.name(), "\", found ", scope.boxes_size()));
+    problem.box = scope.boxes().empty() ? 0 : kMaxBoxesInScope;
+    return problem;
+  }
+  return FindBoxesProblem(scope.boxes(), Grid(v1::GridSpec()));
 }
 
 }  // namespace
+
+std::optional<SpecProblem> FindProblem(const v1::BoxSpec& box) {
+  const std::string& id = box.id();
+  if (!IsName(id)) return BoxProblem("id", ExpectedName());
+  if (id.starts_with("rt_") || id.find('#') != std::string::npos) {
+    return BoxProblem("id", absl::StrCat("\"", id, "\" is reserved; expected an id that does not ",
+                                         "begin with \"rt_\" and has no \"#\""));
+  }
+  if (!IsPosition(ToVec3(box.center()))) return BoxProblem("center", kExpectedPosition);
+  if (!IsSize(ToVec3(box.size()))) return BoxProblem("size", kExpectedSize);
+  if (box.has_rotation() && !IsUnit(box.rotation())) {
+    return BoxProblem("rotation", "expected a quaternion [x, y, z, w] of length 1");
+  }
+  return std::nullopt;
+}
 
 std::optional<SpecProblem> FindProblem(const v1::GeometrySpec& spec) {
   if (!IsMargin(spec.ghost_band_margin())) {
@@ -114,15 +157,21 @@ std::optional<SpecProblem> FindProblem(const v1::GeometrySpec& spec) {
   }
   const Grid grid(spec.grid());
   const std::size_t count = grid.size() + spec.boxes_size();
-  if (count == 0) return SpecProblem{.message = "expected a [grid] or at least one [[container]]"};
+  if (count == 0 && !grid.unbounded()) {
+    return SpecProblem{.message = absl::StrCat("expected a [grid] or at least one [[container]]",
+                                               spec.scopes().empty() ? "" : " without a scope")};
+  }
   if (count > kMaxContainers) {
     return SpecProblem{
         .message = absl::StrCat("expected at most ", kMaxContainers, " containers, found ", count)};
   }
-  for (int index = 0; index < spec.boxes_size(); ++index) {
-    if (auto problem = FindBoxProblem(spec.boxes(index), index)) return problem;
+  for (int index = 0; index < spec.scopes_size(); ++index) {
+    if (std::optional<SpecProblem> problem = FindScopeProblem(spec, index)) {
+      problem->scope = index;
+      return problem;
+    }
   }
-  return FindDuplicateId(spec, grid);
+  return FindBoxesProblem(spec.boxes(), grid);
 }
 
 Box ToBox(const v1::BoxSpec& spec) {

@@ -11,20 +11,25 @@ namespace {
 constexpr std::size_t kMostIntrudersToTry = 128;
 
 // A template, so that the loop for a plain cell holds nothing but three comparisons.
-template <bool kRotated, bool kIntruded>
-std::size_t Skip(const OrientedBox& host, const Intruders* intruders,
-                 std::span<const Vec3> positions, std::size_t row) {
+template <bool kRotated, typename... Sets>
+std::size_t SkipInFrame(const OrientedBox& host, std::span<const Vec3> positions, std::size_t row,
+                        const Sets&... intruders) {
   const Vec3 center = host.box().center;
   const Vec3 half_size = host.half_size();
   for (; row < positions.size(); ++row) {
     const Vec3& position = positions[row];
     const Vec3 local = kRotated ? host.ToLocal(position) : position - center;
     if (!IsWithin(local, half_size)) break;
-    if constexpr (kIntruded) {
-      if (intruders->MayHold(position, local)) break;
-    }
+    if ((intruders.MayHold(position, local) || ...)) break;
   }
   return row;
+}
+
+template <typename... Sets>
+std::size_t Skip(const OrientedBox& host, std::span<const Vec3> positions, std::size_t row,
+                 const Sets&... intruders) {
+  return host.rotated() ? SkipInFrame<true>(host, positions, row, intruders...)
+                        : SkipInFrame<false>(host, positions, row, intruders...);
 }
 
 }  // namespace
@@ -58,14 +63,12 @@ bool Intruders::MayHoldAmong(Groups groups, const Vec3& position) const {
   return false;
 }
 
-std::size_t SkipStayers(const OrientedBox& host, const Intruders* intruders,
+std::size_t SkipStayers(const OrientedBox& host, const Intruders* some, const Intruders* others,
                         std::span<const Vec3> positions, std::size_t row) {
-  if (intruders == nullptr) {
-    return host.rotated() ? Skip<true, false>(host, intruders, positions, row)
-                          : Skip<false, false>(host, intruders, positions, row);
-  }
-  return host.rotated() ? Skip<true, true>(host, intruders, positions, row)
-                        : Skip<false, true>(host, intruders, positions, row);
+  if (some == nullptr) std::swap(some, others);
+  if (some == nullptr) return Skip(host, positions, row);
+  if (others == nullptr) return Skip(host, positions, row, *some);
+  return Skip(host, positions, row, *some, *others);
 }
 
 }  // namespace tessera

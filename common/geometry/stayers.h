@@ -41,9 +41,9 @@ class Intruders {
   std::vector<const OrientedBox*> intruders_;
 };
 
-// The first row from `row` on that is outside `host` or may be in one of `intruders`, which is null
-// if there are none. Returns positions.size() if all of them certainly stay.
-std::size_t SkipStayers(const OrientedBox& host, const Intruders* intruders,
+// The first row from `row` on that is outside `host` or may be in one of its intruders. These come
+// in two sets, each null if empty. Returns positions.size() if all of them certainly stay.
+std::size_t SkipStayers(const OrientedBox& host, const Intruders* some, const Intruders* others,
                         std::span<const Vec3> positions, std::size_t row);
 
 }  // namespace tessera

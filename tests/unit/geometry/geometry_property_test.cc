@@ -160,7 +160,7 @@ TEST_P(RandomWorldTest, HomeIsTheSmallestHolderOrElseTheNearest) {
 
 TEST_P(RandomWorldTest, NeighboursAreTheContainersThatMeet) {
   for (const ContainerKey container : all_) {
-    const std::span<const ContainerKey> neighbours = geometry_.NeighboursOf(container);
+    const std::vector<ContainerKey> neighbours = geometry_.NeighboursOf(container);
     ASSERT_EQ(std::ranges::adjacent_find(neighbours, std::greater_equal()), neighbours.end());
     for (const ContainerKey other : all_) {
       // Around the tolerance either answer is right.

@@ -91,6 +91,7 @@ other = 15
 worker_timeout_seconds = 21
 hang_timeout_seconds = 22
 prepare_timeout_seconds = 23
+idle_seconds = 24
 [game]
 speed = 1.5
 avoid = false
@@ -106,7 +107,8 @@ TEST(WorldFileTest, FillsInEveryDefault) {
     planner { policy: "cost" interval_seconds: 2 tolerance: 0.1 max_moves: 8 cooldown_seconds: 10 }
     cost { link_bytes_per_second: 12500000 capacity_saturation: 0.9
            base: 1 player: 4 bot: 2 server_driven: 1 other: 0.5 }
-    mesh { worker_timeout_seconds: 2 hang_timeout_seconds: 10 prepare_timeout_seconds: 30 }
+    mesh { worker_timeout_seconds: 2 hang_timeout_seconds: 10 prepare_timeout_seconds: 30
+           idle_seconds: 30 }
     event_minutes: 15)");
 }
 
@@ -118,14 +120,15 @@ TEST(WorldFileTest, ReadsEveryKey) {
                cells_x: 7 cells_y: 8 cells_z: 9 }
         boxes { id: "inn" center { x: 1 y: 2 z: 3 } size { x: 4 y: 5 z: 6 }
                 rotation { x: 0.1 y: 0.5 z: 0.7 w: -0.5 } } }
-      game { key: "avoid" flag: false origin: "w.toml:39" }
-      game { key: "count" integer: 9007199254740993 origin: "w.toml:41" }
-      game { key: "map" text: "north" origin: "w.toml:40" }
-      game { key: "speed" number: 1.5 origin: "w.toml:38" } }
+      game { key: "avoid" flag: false origin: "w.toml:40" }
+      game { key: "count" integer: 9007199254740993 origin: "w.toml:42" }
+      game { key: "map" text: "north" origin: "w.toml:41" }
+      game { key: "speed" number: 1.5 origin: "w.toml:39" } }
     planner { policy: "cost" interval_seconds: 5 tolerance: 0.2 max_moves: 4 }
     cost { link_bytes_per_second: 1000 capacity_saturation: 0.8
            base: 11 player: 12 bot: 13 server_driven: 14 other: 15 }
-    mesh { worker_timeout_seconds: 21 hang_timeout_seconds: 22 prepare_timeout_seconds: 23 }
+    mesh { worker_timeout_seconds: 21 hang_timeout_seconds: 22 prepare_timeout_seconds: 23
+           idle_seconds: 24 }
     event_minutes: 0.25)");
 }
 
