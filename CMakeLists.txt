@@ -9,6 +9,7 @@ add_subdirectory(proto)
 add_subdirectory(common)
 add_subdirectory(orchestrator)
 add_subdirectory(worker)
+add_subdirectory(testing)
 add_subdirectory(cli)
 add_subdirectory(examples)
 

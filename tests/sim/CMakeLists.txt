@@ -1,11 +1,13 @@
 tessera_library(tessera_simulator
-  SOURCES checkers/conservation.cc checkers/no_planned_loss.cc checkers/off_the_tick_path.cc
-          checkers/one_owner.cc checkers/saves_and_events.cc checkers/settling.cc cluster.cc
-          fakes/disk.cc fakes/network.cc fakes/timeline.cc faults.cc game.cc
-          orchestrator_process.cc trial.cc worker_process.cc
-  PUBLIC tessera_config tessera_events tessera_orchestrator_core tessera_worker_core)
+  SOURCES checked_cluster.cc checkers/conservation.cc checkers/no_planned_loss.cc
+          checkers/off_the_tick_path.cc checkers/one_owner.cc checkers/saves_and_events.cc
+          checkers/settling.cc faults.cc trial.cc workloads/walkers.cc
+  PUBLIC tessera_cluster tessera_events)
 # Each of these small files includes both cores, so they build four times faster as one.
-set_target_properties(tessera_simulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+set_target_properties(tessera_simulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+# Workloads are apart from that, so that each is free to choose its names.
+file(GLOB workloads workloads/*.cc)
+set_source_files_properties(${workloads} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(simulate main.cc)
 target_link_libraries(simulate PRIVATE tessera_simulator)

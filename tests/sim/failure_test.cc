@@ -11,7 +11,7 @@ using testing::IsEmpty;
 using FailureTest = Scenario;
 
 TEST_F(FailureTest, AKilledWorkersContainersAreSharedOutWithinAFractionOfASecond) {
-  Start({.workers = 3, .workload = {.walkers = 200}, .restart_workers = false});
+  Start({.workers = 3, .workload = Walkers({.walkers = 200}), .restart_workers = false});
   const std::size_t first_had = ContainersOf("w2").size();
   const std::size_t second_had = ContainersOf("w3").size();
   Worker("w1").Kill();
@@ -21,7 +21,7 @@ TEST_F(FailureTest, AKilledWorkersContainersAreSharedOutWithinAFractionOfASecond
 }
 
 TEST_F(FailureTest, APausedWorkerWakesAfterItsContainersWereReassignedAndChangesNothing) {
-  Start({.workload = {.speed = 30}, .restart_workers = false});
+  Start({.workload = Walkers({.speed = 30}), .restart_workers = false});
   WorkerProcess& sleeper = Worker("w1");
   sleeper.harmed = true;
   // It never hears that it is fenced, so it goes on ticking and handing over.
@@ -46,7 +46,7 @@ TEST_F(FailureTest, AnOrchestratorThatStallsPastTheWorkerTimeoutEvictsNobody) {
 }
 
 TEST_F(FailureTest, AMoveDoesNotWaitForTheFormerSelfOfARestartedWorker) {
-  Start({.workload = {.prepare_wait = 1s}, .restart_workers = false});
+  Start({.workload = Walkers({.prepare_wait = 1s}), .restart_workers = false});
   const std::string container = ContainersOf("w1").front();
   ASSERT_TRUE(Move(container, "w2").ok());
   Worker("w2").Kill(/*silently=*/true);
@@ -78,7 +78,7 @@ TEST_F(FailureTest, ASecondWorkerUnderOneNameIsRefused) {
 }
 
 TEST_F(FailureTest, AnAcknowledgementJustAfterItsDeadlineEndsTheMoveOnce) {
-  Start({.workload = {.prepare_wait = 5060ms}});
+  Start({.workload = Walkers({.prepare_wait = 5060ms})});
   const std::string container = ContainersOf("w1").front();
   ASSERT_TRUE(Move(container, "w2").ok());
   cluster().RunFor(20s);
@@ -90,7 +90,7 @@ TEST_F(FailureTest, AnAcknowledgementJustAfterItsDeadlineEndsTheMoveOnce) {
 
 TEST_F(FailureTest, InheritingHundredsOfSlowContainersDoesNotKillTheHeir) {
   Start({.workers = 2,
-         .workload = {.prepare_work = 30ms},
+         .workload = Walkers({.prepare_work = 30ms}),
          .overrides = {"grid.cells=[24,1,24]", "grid.cell_size=[1.25,10,1.25]"},
          .restart_workers = false});
   Worker("w1").Kill();
@@ -100,7 +100,8 @@ TEST_F(FailureTest, InheritingHundredsOfSlowContainersDoesNotKillTheHeir) {
 }
 
 TEST_F(FailureTest, ALateSaveDoesNotReviveADeletedEntity) {
-  Start({.workload = {.speed = 30, .deaths = 0.5}, .overrides = {"mesh.worker_timeout_seconds=9"}});
+  Start({.workload = Walkers({.speed = 30, .deaths = 0.5}),
+         .overrides = {"mesh.worker_timeout_seconds=9"}});
   // Its save is held up while the entities in it cross over and die elsewhere.
   WorkerProcess& late = Worker("w1");
   cluster().network().Cut(late, cluster().leader(), 5s);
@@ -135,7 +136,7 @@ TEST_F(FailureTest, WorkersReturnAfterALongAbsenceOfTheOrchestratorWellWithinThe
 }
 
 TEST_F(FailureTest, TwoWorkersDieTogetherAndAThirdDuringTheirRecovery) {
-  Start({.workers = 4, .workload = {.speed = 60}, .restart_workers = false});
+  Start({.workers = 4, .workload = Walkers({.speed = 60}), .restart_workers = false});
   Worker("w1").Kill();
   Worker("w2").Kill();
   Await([&] { return !ledger().IsLiving(Worker("w1").id()); });
@@ -146,7 +147,7 @@ TEST_F(FailureTest, TwoWorkersDieTogetherAndAThirdDuringTheirRecovery) {
 }
 
 TEST_F(FailureTest, OfTwoWorkersThatCannotReachEachOtherOneIsReplacedWithoutARollback) {
-  Start({.workers = 2, .workload = {.speed = 30}});
+  Start({.workers = 2, .workload = Walkers({.speed = 30})});
   WorkerProcess& first = Worker("w1");
   WorkerProcess& second = Worker("w2");
   cluster().network().Cut(first, second, 1h);
@@ -249,7 +250,7 @@ TEST_F(FailureTest, WorkersLeaveADeposedLeaderThatStillAnswers) {
 }
 
 TEST_F(FailureTest, SpawnsAreRefusedWhileTooMuchIsUnsavedAndResumeWithTheStore) {
-  Start({.workload = {.speed = 10, .deaths = 0.05}, .max_unsaved_handovers = 25});
+  Start({.workload = Walkers({.speed = 10, .deaths = 0.05}), .max_unsaved_handovers = 25});
   const auto refused = [&] { return Worker("w1").core()->Stats().saved.spawns_refused; };
   ASSERT_EQ(refused(), 0);
   cluster().disk().Inflict(Disk::Trouble::kOutage, 40s);

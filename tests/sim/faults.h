@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "tests/sim/cluster.h"
+#include "tests/sim/checked_cluster.h"
 
 namespace tessera::sim {
 
@@ -14,7 +14,7 @@ inline constexpr Duration kLongestFault = std::chrono::seconds(6);
 struct Fault {
   std::string_view name;
   // Chooses its own victim and length.
-  void (*inflict)(Cluster& cluster);
+  void (*inflict)(CheckedCluster& cluster);
 };
 
 std::span<const Fault> AllFaults();

@@ -28,7 +28,7 @@ class OperationTest : public Scenario {
 };
 
 TEST_F(OperationTest, EntitiesThatClipCornersAndAreMovedAboutMissNoTicks) {
-  Start({.workers = 4, .workload = {.speed = 100}, .restart_workers = false});
+  Start({.workers = 4, .workload = Walkers({.speed = 100}), .restart_workers = false});
   DealOutCellsInTurn();
   cluster().RunFor(10s);
   EXPECT_GT(Handovers(), 2000);
@@ -37,7 +37,7 @@ TEST_F(OperationTest, EntitiesThatClipCornersAndAreMovedAboutMissNoTicks) {
 }
 
 TEST_F(OperationTest, AnEntityThatJittersOnABorderIsNotHandedOver) {
-  Start({.workload = {.jitter = true}, .overrides = {"grid.cells=[2,1,3]"}});
+  Start({.workload = Walkers({.jitter = true}), .overrides = {"grid.cells=[2,1,3]"}});
   DealOutCellsInTurn();
   ASSERT_NE(OwnerOf("cell_0_0_0"), OwnerOf("cell_1_0_0"));
   cluster().RunFor(10s);
@@ -45,7 +45,7 @@ TEST_F(OperationTest, AnEntityThatJittersOnABorderIsNotHandedOver) {
 }
 
 TEST_F(OperationTest, TheJournalStaysSmallHoweverLongEntitiesCrossAndDie) {
-  Start({.workload = {.speed = 30, .deaths = 1}});
+  Start({.workload = Walkers({.speed = 30, .deaths = 1})});
   cluster().RunFor(60s);
   store::Database& database = cluster().disk().truth();
   ASSERT_TRUE(database
@@ -58,7 +58,7 @@ TEST_F(OperationTest, TheJournalStaysSmallHoweverLongEntitiesCrossAndDie) {
 }
 
 TEST_F(OperationTest, AMoveWaitsForTheNewOwnersContentAndTakesANewEpoch) {
-  Start({.workload = {.prepare_wait = 2s}});
+  Start({.workload = Walkers({.prepare_wait = 2s})});
   const v1::LeaseState before = State().leases(0);
   const std::string heir = before.worker() == "w1" ? "w2" : "w1";
   ASSERT_TRUE(Move(before.container(), heir).ok());
@@ -71,7 +71,7 @@ TEST_F(OperationTest, AMoveWaitsForTheNewOwnersContentAndTakesANewEpoch) {
 }
 
 TEST_F(OperationTest, AHoldCallsOffAPreparingMoveOutlivesTheOrchestratorAndExpires) {
-  Start({.workload = {.prepare_wait = 2s}});
+  Start({.workload = Walkers({.prepare_wait = 2s})});
   const std::string container = ContainersOf("w1").front();
   ASSERT_TRUE(Move(container, "w2").ok());
   ASSERT_TRUE(Hold(container, 60).ok());
@@ -99,7 +99,7 @@ TEST_F(OperationTest, WrongRequestsAreRefusedWithTheCause) {
 }
 
 TEST_F(OperationTest, ARollingUpdateMovesNothingOntoWorkersThatAreAboutToStop) {
-  Start({.workers = 3, .workload = {.prepare_wait = 1s}, .restart_workers = false});
+  Start({.workers = 3, .workload = Walkers({.prepare_wait = 1s}), .restart_workers = false});
   const std::size_t second_had = ContainersOf("w2").size();
   Worker("w1").Drain();
   cluster().RunFor(500ms);
@@ -128,7 +128,7 @@ TEST_F(OperationTest, TheLastWorkerDrainsIntoTheStoreAndALaterOneResumes) {
 
 TEST_F(OperationTest, ANewWorkerIsGivenItsShareAndThenMovesCease) {
   Start({.workers = 2,
-         .workload = {.walkers = 300, .speed = 0},
+         .workload = Walkers({.walkers = 300, .speed = 0}),
          .overrides = {"planner.max_moves=8"}});
   cluster().StartWorker("w3");
   cluster().RunFor(30s);
@@ -158,7 +158,7 @@ TEST_F(OperationTest, TheWorldTicksAtItsRateHoweverOftenItIsSaved) {
 }
 
 TEST_F(OperationTest, TheCensusCountsEachEntityOnceThoughManyAreCrossing) {
-  Start({.workers = 4, .workload = {.speed = 100}});
+  Start({.workers = 4, .workload = Walkers({.speed = 100})});
   cluster().network().Delay(80ms, 15s);
   for (int round = 0; round < 20; ++round) {
     const auto census = Ask<v1::TakeCensusResponse>(v1::TakeCensusRequest());

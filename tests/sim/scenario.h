@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "orchestrator/leases/state.h"
-#include "tests/sim/cluster.h"
+#include "tests/sim/checked_cluster.h"
 
 namespace tessera::sim {
 
@@ -21,7 +21,7 @@ class Scenario : public testing::Test {
   // The balancer is off unless a story turns it on, so that only the story moves containers.
   void Start(sim::Setup setup) {
     setup.overrides.insert(setup.overrides.begin(), "planner.max_moves=0");
-    cluster_ = std::make_unique<Cluster>(std::move(setup));
+    cluster_ = std::make_unique<CheckedCluster>(std::move(setup));
     Settle();
     cluster().RunFor(2s);
   }
@@ -36,7 +36,7 @@ class Scenario : public testing::Test {
     }
   }
 
-  Cluster& cluster() { return *cluster_; }
+  CheckedCluster& cluster() { return *cluster_; }
   orchestrator::Core& core() { return *cluster().leader().core(); }
   const store::Ledger& ledger() { return cluster().stored().ledger; }
   v1::GetStateResponse State() { return DescribeState(core(), cluster().leader().Now()); }
@@ -111,7 +111,7 @@ class Scenario : public testing::Test {
   }
 
  private:
-  std::unique_ptr<Cluster> cluster_;
+  std::unique_ptr<CheckedCluster> cluster_;
 };
 
 }  // namespace tessera::sim

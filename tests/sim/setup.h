@@ -2,31 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "common/time.h"
+#include "tests/sim/workloads/walkers.h"
 
 namespace tessera::sim {
-
-// What the game's entities do.
-struct Workload {
-  int walkers = 40;
-  // Metres a second, in cells of 10 m.
-  double speed = 8;
-  // Chances a second for each entity.
-  double jumps = 0;
-  double deaths = 0;
-  // Chances a second for each to give off a short-lived, transient entity.
-  double sparks = 0;
-  // See KindOptions.
-  double save_seconds = 0;
-  // Each entity steps to and fro across the border that it starts on.
-  bool jitter = false;
-  // What the prepare hook costs the game's thread, and how much later the content is ready.
-  Duration prepare_work{};
-  Duration prepare_wait{};
-};
 
 // A rule to break on purpose, to show that its checker notices.
 enum class Sabotage : std::uint8_t {
@@ -43,8 +25,8 @@ enum class Sabotage : std::uint8_t {
 struct Setup {
   std::uint64_t seed = 1;
   int workers = 3;
-  Workload workload;
-  // `--set` arguments on top of the simulator's world file.
+  std::shared_ptr<const Workload> workload = Walkers({});
+  // `--set` arguments on top of the workload's world file.
   std::vector<std::string> overrides;
   // A supervisor starts a new process for each that ends.
   bool restart_workers = true;

@@ -1,5 +1,7 @@
 #include "tests/sim/trial.h"
 
+#include <array>
+
 #include "absl/strings/str_format.h"
 #include "common/log.h"
 #include "tests/sim/faults.h"
@@ -11,20 +13,15 @@ using namespace std::chrono_literals;
 
 constexpr Duration kStormLength = 15s;
 
+// Seeds take these in turn.
+constexpr std::array kWorkloads = {ChooseWalkers};
+
 Setup ChooseSetup(std::uint64_t seed, Random& random) {
   Setup setup{.seed = seed};
   setup.workers = 1 + static_cast<int>(random.Below(5));
   setup.standby = random.Chance(0.4);
   setup.overrides = {absl::StrFormat("saves.flush_seconds=%f", random.Uniform(0.3, 1.5))};
-  Workload& workload = setup.workload;
-  workload.walkers = 5 + static_cast<int>(random.Below(40));
-  // From nearly still, which saves deltas, to a corner of several cells in one round trip.
-  workload.speed = random.Chance(0.2) ? 0 : random.Uniform(1, random.Chance(0.3) ? 100 : 10);
-  workload.jumps = random.Chance(0.4) ? random.Uniform(0, 2) : 0;
-  workload.deaths = random.Chance(0.5) ? random.Uniform(0, 0.5) : 0;
-  workload.sparks = random.Chance(0.3) ? 0.5 : 0;
-  workload.save_seconds = random.Chance(0.2) ? 3 : 0;
-  workload.prepare_wait = FromSeconds(random.Chance(0.3) ? random.Uniform(0, 1) : 0);
+  setup.workload = kWorkloads[seed % kWorkloads.size()](random);
   return setup;
 }
 
@@ -50,7 +47,7 @@ TrialResult RunTrial(std::uint64_t seed, Sabotage sabotage, const std::string& o
   const std::vector<Fault> faults = ChooseFaults(random);
   const double mean_gap_seconds = random.Uniform(0.2, 2);
 
-  Cluster cluster(setup);
+  CheckedCluster cluster(setup);
   std::string story;
   while (cluster.timeline().now() < kStormLength && !cluster.failure()) {
     cluster.RunFor(FromSeconds(random.Uniform(0, 2 * mean_gap_seconds)));

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "tests/sim/cluster.h"
+#include "tests/sim/checked_cluster.h"
 
 namespace tessera::sim {
 

@@ -16,7 +16,7 @@ class WorkerProcess;
 // The store's real contents.
 struct Stored {
   store::Ledger ledger;
-  // Each saved entity, with how many ticks it had lived.
+  // Each saved entity, with its Workload::AgeOf. Those that have ended do not count.
   absl::flat_hash_map<EntityId, std::uint64_t> ages;
   std::vector<EntityId> doubled;
 };

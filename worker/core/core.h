@@ -75,6 +75,11 @@ class Core {
   const std::optional<Exit>& exit() const { return exit_; }
   CoreStats Stats() const;
   const Holdings& holdings() const { return parts_->holdings; }
+  const Simulation& simulation() const { return *parts_->simulation; }
+  // The entities that have reached this worker and are in none of its containers.
+  void VisitWaiting(absl::FunctionRef<void(const v1::Batch&)> visit) const {
+    parts_->seams.VisitWaiting(visit);
+  }
   void ListEntities(v1::CensusReport& report) const;
 
   ~Core();

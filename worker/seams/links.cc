@@ -111,6 +111,16 @@ void Links::Deliver(Tick tick, absl::FunctionRef<void(v1::Parcel&)> take) {
   }
 }
 
+void Links::VisitUndelivered(absl::FunctionRef<void(const v1::Parcel&)> visit) const {
+  for (const auto& [peer, link] : links_) {
+    for (const v1::CrossRequest& message : link.inbox) {
+      for (const v1::Parcel& parcel : message.parcels()) {
+        if (parcel.sequence() > link.last_taken) visit(parcel);
+      }
+    }
+  }
+}
+
 void Links::VisitUnacknowledged(absl::FunctionRef<void(const v1::Parcel&)> visit) const {
   for (const auto& [peer, link] : links_) {
     visit(link.outgoing);

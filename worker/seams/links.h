@@ -37,6 +37,8 @@ class Links {
 
   // The parcels that no peer has acknowledged yet.
   void VisitUnacknowledged(absl::FunctionRef<void(const v1::Parcel&)> visit) const;
+  // Those that have been received, and that Deliver has yet to pass on.
+  void VisitUndelivered(absl::FunctionRef<void(const v1::Parcel&)> visit) const;
 
  private:
   struct Sent {

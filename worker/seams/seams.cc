@@ -105,6 +105,11 @@ void Seams::NoteDeparture(WorkerId to, v1::Batch& batch) {
   log_.NoteDeparture(std::move(departure));
 }
 
+void Seams::VisitWaiting(absl::FunctionRef<void(const v1::Batch&)> visit) const {
+  for (const v1::Batch& batch : parked_) visit(batch);
+  links_.VisitUndelivered([&](const v1::Parcel& parcel) { VisitBatches(parcel, visit); });
+}
+
 void Seams::VisitTravelling(absl::FunctionRef<void(const v1::Batch&)> visit) const {
   for (const v1::Batch& batch : parked_) visit(batch);
   links_.VisitUnacknowledged([&](const v1::Parcel& parcel) { VisitBatches(parcel, visit); });

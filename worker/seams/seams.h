@@ -36,6 +36,8 @@ class Seams {
 
   // The entities that are in no container here, and may not be in one elsewhere yet.
   void VisitTravelling(absl::FunctionRef<void(const v1::Batch&)> visit) const;
+  // Those that have reached this worker and are in none of its containers.
+  void VisitWaiting(absl::FunctionRef<void(const v1::Batch&)> visit) const;
   const SeamCounts& counts() const { return counts_; }
 
  private:

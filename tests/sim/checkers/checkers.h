@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "tests/sim/cluster.h"
+#include "tests/sim/checked_cluster.h"
 
 namespace tessera::sim {
 
 class Checker : public Witness {
  public:
-  Checker(Cluster& cluster, std::string name) : cluster_(cluster), name_(std::move(name)) {}
+  Checker(CheckedCluster& cluster, std::string name) : cluster_(cluster), name_(std::move(name)) {}
 
  protected:
   template <typename... Pieces>
@@ -21,7 +21,7 @@ class Checker : public Witness {
     cluster_.Fail(name_, absl::StrCat(pieces...));
   }
 
-  Cluster& cluster() { return cluster_; }
+  CheckedCluster& cluster() { return cluster_; }
   const store::Ledger& ledger() const { return cluster_.stored().ledger; }
   Duration now() const { return cluster_.timeline().now(); }
 
@@ -33,19 +33,19 @@ class Checker : public Witness {
   }
 
  private:
-  Cluster& cluster_;
+  CheckedCluster& cluster_;
   std::string name_;
 };
 
-std::unique_ptr<Witness> CheckOneOwner(Cluster& cluster);
-std::unique_ptr<Witness> CheckConservation(Cluster& cluster);
-std::unique_ptr<Witness> CheckNoPlannedLoss(Cluster& cluster);
-std::unique_ptr<Witness> CheckOffTheTickPath(Cluster& cluster);
-std::unique_ptr<Witness> CheckSavesAndEvents(Cluster& cluster);
-std::unique_ptr<Witness> CheckSettling(Cluster& cluster);
+std::unique_ptr<Witness> CheckOneOwner(CheckedCluster& cluster);
+std::unique_ptr<Witness> CheckConservation(CheckedCluster& cluster);
+std::unique_ptr<Witness> CheckNoPlannedLoss(CheckedCluster& cluster);
+std::unique_ptr<Witness> CheckOffTheTickPath(CheckedCluster& cluster);
+std::unique_ptr<Witness> CheckSavesAndEvents(CheckedCluster& cluster);
+std::unique_ptr<Witness> CheckSettling(CheckedCluster& cluster);
 
-inline std::vector<std::unique_ptr<Witness>> MakeCheckers(Cluster& cluster) {
-  std::vector<std::unique_ptr<Witness>> checkers;
+inline std::vector<std::unique_ptr<Witness>> MakeCheckers(CheckedCluster& cluster) {
+  std::vector<std::unique_ptr<Witness>> checkers = cluster.workload().MakeCheckers(cluster);
   for (const auto make : {CheckOneOwner, CheckConservation, CheckNoPlannedLoss, CheckOffTheTickPath,
                           CheckSavesAndEvents, CheckSettling}) {
     checkers.push_back(make(cluster));

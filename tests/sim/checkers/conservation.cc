@@ -6,7 +6,7 @@ namespace {
 
 class Conservation final : public Checker {
  public:
-  explicit Conservation(Cluster& cluster) : Checker(cluster, "conservation") {}
+  explicit Conservation(CheckedCluster& cluster) : Checker(cluster, "conservation") {}
 
   void OnSpawn(EntityId id) override {
     if (!minted_.insert(id).second) Fail("id ", Raw(id), " was minted twice");
@@ -31,7 +31,8 @@ class Conservation final : public Checker {
       if (deleted_.contains(id)) Fail("entity ", Raw(id), " is saved again after its deletion");
     }
     const bool seeding = after.ledger.world().seeded() && !before.ledger.world().seeded();
-    if (seeding && std::ssize(after.ages) != cluster().setup().workload.walkers) {
+    const std::optional<std::size_t> expected = cluster().workload().SeededEntities();
+    if (seeding && expected && after.ages.size() != *expected) {
       Fail("the world was seeded with ", after.ages.size(), " entities");
     }
   }
@@ -67,7 +68,7 @@ class Conservation final : public Checker {
 
 }  // namespace
 
-std::unique_ptr<Witness> CheckConservation(Cluster& cluster) {
+std::unique_ptr<Witness> CheckConservation(CheckedCluster& cluster) {
   return std::make_unique<Conservation>(cluster);
 }
 

@@ -10,7 +10,7 @@ constexpr Duration kCommitAllowance = 150ms;
 
 class NoPlannedLoss final : public Checker {
  public:
-  explicit NoPlannedLoss(Cluster& cluster) : Checker(cluster, "no planned loss") {}
+  explicit NoPlannedLoss(CheckedCluster& cluster) : Checker(cluster, "no planned loss") {}
 
   void OnDespawn(EntityId id) override { latest_[id].despawned = true; }
 
@@ -63,7 +63,7 @@ class NoPlannedLoss final : public Checker {
 
 }  // namespace
 
-std::unique_ptr<Witness> CheckNoPlannedLoss(Cluster& cluster) {
+std::unique_ptr<Witness> CheckNoPlannedLoss(CheckedCluster& cluster) {
   return std::make_unique<NoPlannedLoss>(cluster);
 }
 

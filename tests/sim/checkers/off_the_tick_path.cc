@@ -6,7 +6,7 @@ namespace {
 
 class OffTheTickPath final : public Checker {
  public:
-  explicit OffTheTickPath(Cluster& cluster) : Checker(cluster, "off the tick path") {}
+  explicit OffTheTickPath(CheckedCluster& cluster) : Checker(cluster, "off the tick path") {}
 
   void OnSaveSent(const v1::SaveRequest& save) override {
     if (save.last()) finishing_.insert(WorkerId{save.worker()});
@@ -40,7 +40,7 @@ class OffTheTickPath final : public Checker {
 
 }  // namespace
 
-std::unique_ptr<Witness> CheckOffTheTickPath(Cluster& cluster) {
+std::unique_ptr<Witness> CheckOffTheTickPath(CheckedCluster& cluster) {
   return std::make_unique<OffTheTickPath>(cluster);
 }
 

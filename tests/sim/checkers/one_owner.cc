@@ -8,7 +8,7 @@ namespace {
 
 class OneOwner final : public Checker {
  public:
-  explicit OneOwner(Cluster& cluster) : Checker(cluster, "one owner") {}
+  explicit OneOwner(CheckedCluster& cluster) : Checker(cluster, "one owner") {}
 
   void OnCommit(const Stored& before, const Stored& after) override {
     for (const auto& [epoch, lease] : after.ledger.leases()) {
@@ -57,7 +57,7 @@ class OneOwner final : public Checker {
 
 }  // namespace
 
-std::unique_ptr<Witness> CheckOneOwner(Cluster& cluster) {
+std::unique_ptr<Witness> CheckOneOwner(CheckedCluster& cluster) {
   return std::make_unique<OneOwner>(cluster);
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 class SavesAndEvents final : public Checker {
  public:
-  explicit SavesAndEvents(Cluster& cluster) : Checker(cluster, "saves and events") {}
+  explicit SavesAndEvents(CheckedCluster& cluster) : Checker(cluster, "saves and events") {}
 
   void OnSaveSent(const v1::SaveRequest& save) override {
     sent_[{WorkerId{save.worker()}, save.sequence()}] = save.entities_written();
@@ -61,7 +61,7 @@ class SavesAndEvents final : public Checker {
 
 }  // namespace
 
-std::unique_ptr<Witness> CheckSavesAndEvents(Cluster& cluster) {
+std::unique_ptr<Witness> CheckSavesAndEvents(CheckedCluster& cluster) {
   return std::make_unique<SavesAndEvents>(cluster);
 }
 

@@ -5,13 +5,9 @@
 namespace tessera::sim {
 namespace {
 
-using namespace std::chrono_literals;
-
-constexpr Duration kLongestStandstill = 500ms;
-
 class Settling final : public Checker {
  public:
-  explicit Settling(Cluster& cluster) : Checker(cluster, "settles") {}
+  explicit Settling(CheckedCluster& cluster) : Checker(cluster, "settles") {}
 
   void OnSpawn(EntityId id) override { active_at_[id] = now(); }
 
@@ -24,7 +20,8 @@ class Settling final : public Checker {
     for (const WorkerProcess* worker : LivingWorkers()) worker->core()->ListEntities(census);
     census.mutable_resident_ids()->MergeFrom(census.travelling_ids());
     for (const std::uint64_t id : census.resident_ids()) {
-      if (now() - active_at_[EntityId{id}] > kLongestStandstill) Fail("entity ", id, " is stuck");
+      const Duration standstill = now() - active_at_[EntityId{id}];
+      if (standstill > cluster().workload().LongestStandstill()) Fail("entity ", id, " is stuck");
     }
   }
 
@@ -49,7 +46,7 @@ class Settling final : public Checker {
 
 }  // namespace
 
-std::unique_ptr<Witness> CheckSettling(Cluster& cluster) {
+std::unique_ptr<Witness> CheckSettling(CheckedCluster& cluster) {
   return std::make_unique<Settling>(cluster);
 }
 

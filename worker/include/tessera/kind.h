@@ -70,6 +70,7 @@ class Kind {
   friend class Container;
   friend class Game;
   friend class Seeder;
+  friend class TestingAccess;
 
   explicit Kind(std::size_t index) : index_(index) {}
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "orchestrator/store/sql/database.h"
-#include "tests/sim/fakes/timeline.h"
+#include "testing/cluster/timeline.h"
 
 namespace tessera::sim {
 

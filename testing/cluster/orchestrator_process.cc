@@ -1,9 +1,9 @@
-#include "tests/sim/orchestrator_process.h"
+#include "testing/cluster/orchestrator_process.h"
 
 #include <utility>
 
 #include "orchestrator/store/responses.h"
-#include "tests/sim/cluster.h"
+#include "testing/cluster/cluster.h"
 
 namespace tessera::sim {
 
@@ -15,7 +15,7 @@ OrchestratorProcess::OrchestratorProcess(Cluster& cluster, std::string address)
 
 void OrchestratorProcess::Lead() {
   // Each machine's wall clock is wrong in its own way.
-  const WallTime wall_zero(24h * 20000 + cluster_.timeline().Between(0s, 20s));
+  const WallTime wall_zero(24h * 20000 + cluster_.timeline().Lag(0s, 20s));
   const auto wall_clock = [this, wall_zero] { return wall_zero + cluster_.timeline().now(); };
   const auto on_change = [this](v1::LedgerChange change) {
     After(0s, [this, change = std::move(change)] { core_->OnLedgerChange(change, Now()); });
@@ -27,13 +27,13 @@ void OrchestratorProcess::Lead() {
                           .step_bytes = 3000,
                           .wall_clock = wall_clock,
                           .on_change = on_change});
-  core_ = orchestrator::Core::Create(
-              *this,
-              {.config = cluster_.config(),
-               .expected_workers = static_cast<std::size_t>(cluster_.setup().workers),
-               .started = wall_clock()},
-              cluster_.geometry(), Now())
-              .value();
+  auto core = orchestrator::Core::Create(*this,
+                                         {.config = cluster_.config(),
+                                          .expected_workers = cluster_.expected_workers(),
+                                          .started = wall_clock()},
+                                         cluster_.geometry(), Now());
+  if (!core.ok()) return cluster_.Fail("orchestrator", MessageOf(core.status()));
+  core_ = *std::move(core);
   Every(orchestrator::Core::kAdvancePeriod, [this] { Advance(); });
 }
 
@@ -43,7 +43,8 @@ void OrchestratorProcess::RequestAdvance() {
 
 void OrchestratorProcess::Advance() {
   core_->Advance(Now());
-  if (core_->HasStopped() && cluster_.setup().restart_workers) Kill();
+  if (!core_->refusal().ok()) cluster_.Fail("orchestrator", MessageOf(core_->refusal()));
+  if (core_->HasStopped()) cluster_.OnWorldStopped(*this);
 }
 
 void OrchestratorProcess::Kill() {
@@ -105,7 +106,7 @@ void OrchestratorProcess::OnLoad(WorkerProcess& worker, Stream& stream,
 void OrchestratorProcess::Persist(WorkerProcess& worker, Stream& stream,
                                   std::function<v1::PersistResponse()> job) {
   if (core_ == nullptr) return stream.Close(Stream::kServer);
-  store_busy_until_ = std::max(store_busy_until_, Now()) + cluster_.timeline().Between(1ms, 15ms) +
+  store_busy_until_ = std::max(store_busy_until_, Now()) + cluster_.timeline().Lag(1ms, 15ms) +
                       cluster_.extra_store_time;
   After(store_busy_until_ - Now(), [&worker, stream = stream.shared_from_this(),
                                     job = std::move(job)] {
@@ -130,7 +131,7 @@ void OrchestratorProcess::Apply(std::vector<store::Command> commands) {
     const absl::Status status = store_->Apply(commands);
     After(0s, [this, status] { core_->OnApplied(status, Now()); });
   };
-  After(cluster_.timeline().Between(1ms, 10ms), [this] { RunLedgerWrite(); });
+  After(cluster_.timeline().Lag(1ms, 10ms), [this] { RunLedgerWrite(); });
 }
 
 void OrchestratorProcess::RunLedgerWrite() {
@@ -138,8 +139,7 @@ void OrchestratorProcess::RunLedgerWrite() {
 }
 
 void OrchestratorProcess::Probe(WorkerId worker, const std::string& address) {
-  const bool refused = cluster_.setup().sabotage == Sabotage::kProbesAlwaysFail ||
-                       cluster_.network().Refuses(*this, cluster_.WorkerAt(address));
+  const bool refused = cluster_.IsProbeRefused(*this, cluster_.WorkerAt(address));
   After(cluster_.network().Latency(), [=, this] { core_->OnProbed(worker, refused, Now()); });
 }
 

@@ -1,4 +1,4 @@
-#include "tests/sim/fakes/timeline.h"
+#include "testing/cluster/timeline.h"
 
 #include <algorithm>
 
@@ -6,20 +6,24 @@ namespace tessera::sim {
 
 using namespace std::chrono_literals;
 
-void Timeline::RunUntil(Duration time) {
-  while (!tasks_.empty() && tasks_.begin()->first <= time) {
+bool Timeline::RunUntil(Duration time) {
+  std::uint64_t tasks_in_instant = 0;
+  while (!tasks_.empty() && tasks_.begin()->first.time <= time) {
+    if (tasks_.begin()->first.time > now_) tasks_in_instant = 0;
+    if (++tasks_in_instant > kMaxTasksInAnInstant) return false;
     const auto task = tasks_.extract(tasks_.begin());
-    now_ = task.key();
+    now_ = task.key().time;
     task.mapped()();
   }
   now_ = time;
+  return true;
 }
 
 Process::Process(Timeline& timeline, std::string address)
     : timeline_(timeline),
       address_(std::move(address)),
       skewed_at_(timeline.now()),
-      clock_when_skewed_(timeline.Between(1h, 1000h)) {}
+      clock_when_skewed_(1h + timeline.Lag(0h, 1000h)) {}
 
 Instant Process::Now() const {
   return clock_when_skewed_ + FromSeconds(ToSeconds(timeline_.now() - skewed_at_) * rate_);
@@ -41,8 +45,9 @@ void Process::Run(Task task) {
 }
 
 void Process::After(Duration delay, Task task) {
-  const Duration real = FromSeconds(ToSeconds(std::max(delay, Duration::zero())) / rate_) + 1us;
-  timeline_.After(real, [this, task = std::move(task)]() mutable { Run(std::move(task)); });
+  const Duration real = FromSeconds(ToSeconds(std::max(delay, Duration::zero())) / rate_);
+  timeline_.After(real + timeline_.Lag(1us, 1us),
+                  [this, task = std::move(task)]() mutable { Run(std::move(task)); });
 }
 
 void Process::Every(Duration period, Task task) {

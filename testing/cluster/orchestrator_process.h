@@ -7,7 +7,7 @@
 
 #include "orchestrator/leases/core.h"
 #include "orchestrator/store/store.h"
-#include "tests/sim/fakes/network.h"
+#include "testing/cluster/network.h"
 
 namespace tessera::sim {
 

@@ -1,10 +1,10 @@
-#include "tests/sim/worker_process.h"
+#include "testing/cluster/worker_process.h"
 
 #include <utility>
 
 #include "common/process/exit_code.h"
-#include "tests/sim/cluster.h"
-#include "tests/sim/game.h"
+#include "common/status.h"
+#include "testing/cluster/cluster.h"
 
 namespace tessera::sim {
 namespace {
@@ -28,8 +28,8 @@ WorkerProcess::WorkerProcess(Cluster& cluster, std::string name, std::string add
       cluster_(cluster),
       name_(std::move(name)),
       nonce_(cluster.timeline().random().Bits()),
-      game_(MakeGame(cluster, *this)),
-      attendance_(HelloOf(name_, this->address(), nonce_), cluster.setup().standby, vitals_,
+      game_(cluster.MakeGame(*this)),
+      attendance_(HelloOf(name_, this->address(), nonce_), cluster.options().standby, vitals_,
                   Now()) {
   After(0s, [this] { DialControl(); });
   Every(worker::Attendance::kAdvancePeriod, [this] { KeepAttending(); });
@@ -37,6 +37,23 @@ WorkerProcess::WorkerProcess(Cluster& cluster, std::string name, std::string add
 
 bool WorkerProcess::IsRunning() const {
   return is_alive() && !is_paused() && !dying_ && core_ != nullptr && Now() >= busy_until_;
+}
+
+std::vector<ContainerKey> WorkerProcess::OpenContainers() const {
+  std::vector<ContainerKey> open;
+  if (core_ == nullptr) return open;
+  for (const auto& [container, holding] : core_->holdings().all()) {
+    if (holding.open) open.push_back(container);
+  }
+  return open;
+}
+
+std::optional<ContainerKey> WorkerProcess::UnpreparedContainer() const {
+  if (core_ == nullptr) return std::nullopt;
+  for (const auto& [container, holding] : core_->holdings().all()) {
+    if (holding.preparing && !holding.prepared) return container;
+  }
+  return std::nullopt;
 }
 
 void WorkerProcess::Kill(bool silently) {
@@ -59,14 +76,11 @@ void WorkerProcess::Drain() {
   });
 }
 
-bool WorkerProcess::EnterGameCode(const std::string& container) {
-  if (!dying_ && container == cluster_.poisoned_container) {
-    dying_ = true;
-    harmed = true;
-    vitals_.crashed_container = vitals_.running_container.load();
-    After(300ms, [this] { Kill(); });
-  }
-  return !dying_;
+void WorkerProcess::CrashInGameCode() {
+  if (std::exchange(dying_, true)) return;
+  harmed = true;
+  vitals_.crashed_container = vitals_.running_container.load();
+  After(300ms, [this] { Kill(); });
 }
 
 void WorkerProcess::DialControl() {
@@ -95,7 +109,7 @@ void WorkerProcess::KeepAttending() {
 
 void WorkerProcess::OnControl(const v1::AttendResponse& message) {
   attendance_.OnMessage(message, Now());
-  if (message.has_update()) cluster_.Tell(&Witness::OnUpdate, message.update());
+  if (message.has_update()) cluster_.OnUpdate(message.update());
   Post(
       [this, message, received = Now()] {
         core_ != nullptr ? core_->OnControl(message, received) : Join(message, received);
@@ -114,12 +128,16 @@ void WorkerProcess::Join(const v1::AttendResponse& message, Instant received) {
                               .nonce = nonce_,
                               .clock = work,
                               .cpu_clock = work,
-                              .max_unsaved_handovers = cluster_.setup().max_unsaved_handovers};
+                              .max_unsaved_handovers = cluster_.options().max_unsaved_handovers};
   id_ = WorkerId{message.welcome().worker()};
   last_tick_ = cluster_.timeline().now();
-  core_ =
-      worker::Core::Create(game_, message.welcome(), std::move(options), *this, vitals_, received)
-          .value();
+  auto core =
+      worker::Core::Create(game_, message.welcome(), std::move(options), *this, vitals_, received);
+  if (!core.ok()) {
+    cluster_.Fail("game", MessageOf(core.status()));
+    return End({kExitBadUsage, MessageOf(core.status())});
+  }
+  core_ = *std::move(core);
 }
 
 void WorkerProcess::DialSaves(OrchestratorProcess& orchestrator) {
@@ -140,7 +158,9 @@ void WorkerProcess::OnPersisted(const v1::PersistResponse& response) {
 }
 
 void WorkerProcess::SendControl(const v1::AttendRequest& message) {
-  if (!dying_) Send(message);
+  if (dying_) return;
+  if (message.has_telemetry()) telemetry_ = message.telemetry();
+  Send(message);
 }
 
 void WorkerProcess::SendSeam(const std::string& address, const v1::CrossRequest& message) {
@@ -154,7 +174,7 @@ void WorkerProcess::SendSeam(const std::string& address, const v1::CrossRequest&
     const auto take = [&peer, message, received = peer.Now()] {
       if (peer.core_ != nullptr) peer.core_->OnSeam(message, received);
     };
-    peer.Post(take, /*urgent=*/false);
+    peer.Post(take);
   });
 }
 
@@ -162,21 +182,14 @@ void WorkerProcess::HangUp(WorkerId peer) { seams_.erase(peer); }
 
 void WorkerProcess::Save(std::shared_ptr<const v1::SaveRequest> save) {
   if (dying_) return;
-  const Sabotage sabotage = cluster_.setup().sabotage;
-  if (sabotage != Sabotage::kNone) {
-    const auto broken = std::make_shared<v1::SaveRequest>(*save);
-    if (sabotage == Sabotage::kJournalsAreDropped) broken->clear_journal();
-    if (sabotage == Sabotage::kLastSavesAreEmpty && save->last()) broken->clear_images();
-    save = broken;
-  }
-  cluster_.Tell(&Witness::OnSaveSent, *save);
+  save = cluster_.OnSave(std::move(save));
   saves_->Send(Stream::kClient, [this, to = store_, stream = saves_.get(), save] {
     to->OnSave(*this, *stream, save);
   });
 }
 
 void WorkerProcess::Load(const v1::LoadRequest& load) {
-  if (dying_ || cluster_.setup().sabotage == Sabotage::kLoadsAreDropped) return;
+  if (dying_ || cluster_.DropsLoads()) return;
   saves_->Send(Stream::kClient, [this, to = store_, stream = saves_.get(), load] {
     to->OnLoad(*this, *stream, load);
   });
@@ -200,7 +213,7 @@ void WorkerProcess::WakeAt(Instant time) {
 void WorkerProcess::Step() {
   if (dying_) return;
   if (Now() < busy_until_) return WakeAt(busy_until_);
-  if (cluster_.setup().sabotage == Sabotage::kTicksWaitForTheOrchestrator && !attached_) return;
+  if (cluster_.HoldsBack(*this)) return;
   const Duration work_before = work_;
   for (const Task& task : std::exchange(mailbox_, {})) {
     if (is_alive()) task();

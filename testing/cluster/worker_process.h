@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tessera/game.h"
-#include "tests/sim/fakes/network.h"
+#include "testing/cluster/network.h"
 #include "worker/core/attendance.h"
 #include "worker/core/core.h"
 
@@ -28,7 +28,21 @@ class WorkerProcess final : public Process, private worker::Port {
   const std::optional<worker::Exit>& exit() const { return exit_; }
   // Its game's thread is free to tick.
   bool IsRunning() const;
+  // An orchestrator has welcomed it on its present stream.
+  bool is_attached() const { return attached_; }
   Duration last_tick() const { return last_tick_; }
+  // The latest document that it posted, if any.
+  const std::string& telemetry() const { return telemetry_; }
+  const Game& game() const { return game_; }
+  // In ascending order.
+  std::vector<ContainerKey> OpenContainers() const;
+  // One whose content the game has not yet signalled, if there is any.
+  std::optional<ContainerKey> UnpreparedContainer() const;
+
+  // Has the game's thread take a step, as it may at any time.
+  void Wake() { WakeAt(Now()); }
+  // Once it will run no more: destroys the core, which releases the game's content.
+  void FreeCore() { core_.reset(); }
 
   void Kill(bool silently = false);
   // Stops the game's thread, but not the heartbeat.
@@ -38,8 +52,9 @@ class WorkerProcess final : public Process, private worker::Port {
   // A fault has been aimed at it, so it may fairly be taken for dead.
   bool harmed = false;
 
-  // For the game. EnterGameCode returns false if the container has just brought the worker down.
-  bool EnterGameCode(const std::string& container);
+  // For the game. After CrashInGameCode, it sends nothing but the report of the crash.
+  void CrashInGameCode();
+  bool is_crashing() const { return dying_; }
   void Work(Duration time) { work_ += time; }
 
   // For the orchestrator's process, at this end of a stream.
@@ -82,6 +97,7 @@ class WorkerProcess final : public Process, private worker::Port {
   Duration work_{};
   Duration last_tick_{};
   bool dying_ = false;
+  std::string telemetry_;
 
   std::size_t dials_ = 0;
   OrchestratorProcess* orchestrator_ = nullptr;

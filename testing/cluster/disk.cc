@@ -1,4 +1,4 @@
-#include "tests/sim/fakes/disk.h"
+#include "testing/cluster/disk.h"
 
 #include <string_view>
 
@@ -20,7 +20,7 @@ class Disk::Connection final : public store::Database {
       TESSERA_RETURN_IF_ERROR(body());
       return LoseConnectionSometimes();
     }));
-    disk_.on_commit(touched_entities_);
+    if (disk_.on_commit) disk_.on_commit(touched_entities_);
     return LoseConnectionSometimes();
   }
 

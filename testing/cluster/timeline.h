@@ -15,25 +15,52 @@ namespace tessera::sim {
 
 using Task = std::function<void()>;
 
+enum class Pace : std::uint8_t {
+  // Messages, commits and timers each take a time of their own.
+  kLifelike,
+  // They take none. All that is due at an instant runs before any message sent at that instant.
+  kLockstep,
+};
+
 // The one source of time and chance in a run.
 class Timeline {
  public:
-  explicit Timeline(std::uint64_t seed) : random_(seed) {}
+  // More than this is taken for processes that answer each other for ever.
+  static constexpr std::uint64_t kMaxTasksInAnInstant = 10'000'000;
+
+  Timeline(std::uint64_t seed, Pace pace) : pace_(pace), random_(seed) {}
 
   Duration now() const { return now_; }
   Random& random() { return random_; }
   Duration Between(Duration least, Duration most) {
     return least + Duration(random_.Below((most - least).count() + 1));
   }
+  // The same, but nothing in lockstep.
+  Duration Lag(Duration least, Duration most) {
+    return pace_ == Pace::kLockstep ? Duration::zero() : Between(least, most);
+  }
 
   // Tasks that are due together run in the order of these calls.
-  void After(Duration delay, Task task) { tasks_.emplace(now_ + delay, std::move(task)); }
-  void RunUntil(Duration time);
+  void After(Duration delay, Task task) { tasks_.emplace(Turn{now_ + delay}, std::move(task)); }
+  // Tasks that are due together run after those of After, in an order that the seed chooses.
+  void Deliver(Duration delay, Task task) {
+    tasks_.emplace(Turn{now_ + delay, random_.Bits() | 1}, std::move(task));
+  }
+  // Returns false, short of that time, at kMaxTasksInAnInstant.
+  bool RunUntil(Duration time);
 
  private:
+  struct Turn {
+    Duration time{};
+    std::uint64_t rank = 0;
+
+    friend auto operator<=>(const Turn&, const Turn&) = default;
+  };
+
+  const Pace pace_;
   Duration now_{};
   Random random_;
-  std::multimap<Duration, Task> tasks_;
+  std::multimap<Turn, Task> tasks_;
 };
 
 // It has a clock of its own, which is offset and drifts, and it can be paused and killed.

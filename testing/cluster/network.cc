@@ -1,4 +1,4 @@
-#include "tests/sim/fakes/network.h"
+#include "testing/cluster/network.h"
 
 #include <algorithm>
 
@@ -15,13 +15,20 @@ void Stream::Send(End from, Task deliver) {
   Side& side = ends_[from];
   if (!side.open || dead_) return;
   side.outgoing.emplace_back(network_.timeline().now() + network_.Latency(), std::move(deliver));
-  if (!std::exchange(side.pumping, true)) Pump(from);
+  if (!std::exchange(side.pumping, true)) PumpLater(from);
+}
+
+void Stream::PumpLater(End from) {
+  Timeline& timeline = network_.timeline();
+  const bool cut = network_.IsCut(process(from), process(Other(from)));
+  const Duration wait = cut ? 50ms : ends_[from].outgoing.front().first - timeline.now();
+  timeline.Deliver(wait, [self = shared_from_this(), from] { self->Pump(from); });
 }
 
 void Stream::Pump(End from) {
   Side& side = ends_[from];
   const End to = Other(from);
-  Timeline& timeline = network_.timeline();
+  const Timeline& timeline = network_.timeline();
   const bool cut = network_.IsCut(process(from), process(to));
   while (!cut && !side.outgoing.empty() && side.outgoing.front().first <= timeline.now()) {
     Task deliver = std::move(side.outgoing.front().second);
@@ -31,9 +38,7 @@ void Stream::Pump(End from) {
     });
   }
   side.pumping = !side.outgoing.empty();
-  if (!side.pumping) return;
-  const Duration wait = cut ? 50ms : side.outgoing.front().first - timeline.now();
-  timeline.After(wait, [self = shared_from_this(), from] { self->Pump(from); });
+  if (side.pumping) PumpLater(from);
 }
 
 void Stream::NoteClosed(End end) {
@@ -122,7 +127,7 @@ void Network::DeadenStreamsOf(const Process& process, Duration length) {
 }
 
 Duration Network::Latency() {
-  return timeline_.Between(100us, timeline_.now() < delayed_until_ ? longest_delay_ : 2ms);
+  return timeline_.Lag(100us, timeline_.now() < delayed_until_ ? longest_delay_ : 2ms);
 }
 
 }  // namespace tessera::sim

@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "tests/sim/fakes/timeline.h"
+#include "testing/cluster/timeline.h"
 
 namespace tessera::sim {
 
@@ -42,6 +42,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   };
 
   static End Other(End end) { return end == kClient ? kServer : kClient; }
+  void PumpLater(End from);
   void Pump(End from);
   void NoteClosed(End end);
 

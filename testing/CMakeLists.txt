@@ -1,0 +1,15 @@
+# The harness and the simulator under tests/sim share this.
+tessera_library(tessera_cluster
+  SOURCES cluster/cluster.cc cluster/disk.cc cluster/network.cc cluster/orchestrator_process.cc
+          cluster/timeline.cc cluster/worker_process.cc
+  PUBLIC tessera_config tessera_orchestrator_core tessera_worker_core)
+
+tessera_library(tessera_testing
+  SOURCES entity_lists.cc lockstep_cluster.cc mesh.cc
+  PUBLIC tessera::sdk
+  PRIVATE tessera_cluster tessera_state_json)
+target_include_directories(tessera_testing PUBLIC include)
+add_library(tessera::testing ALIAS tessera_testing)
+
+# Each of these small files includes both cores, so they build four times faster as one.
+set_target_properties(tessera_cluster tessera_testing PROPERTIES UNITY_BUILD ON)
