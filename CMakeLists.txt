@@ -15,9 +15,19 @@ add_subdirectory(examples)
 
 # So that a game in another project is compiled as C++20 too.
 target_compile_features(tessera_sdk INTERFACE cxx_std_20)
+# A game sees the public headers, and not the root of the source.
+foreach(library tessera_worker tessera_testing)
+  get_target_property(folders ${library} INTERFACE_INCLUDE_DIRECTORIES)
+  list(REMOVE_ITEM folders ${PROJECT_SOURCE_DIR})
+  set_target_properties(${library} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${folders}")
+endforeach()
+foreach(program tessera tessera-orchestrator tessera-worker)
+  add_executable(tessera::${program} ALIAS ${program})
+endforeach()
 
-# A game's project that includes this one has tests of its own, and no need of these.
+# A game's project that includes this one installs and tests its own things.
 if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
   include(CTest)
   if(BUILD_TESTING)
     add_subdirectory(tests)

@@ -1,0 +1,12 @@
+# The project builds a worker called `game` and has a world.toml and tests.
+add_test(NAME install_test
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test ${PROJECT_BINARY_DIR}
+          ${CMAKE_CURRENT_SOURCE_DIR}/project)
+get_directory_property(link_options LINK_OPTIONS)
+list(JOIN link_options " " link_options)
+set_tests_properties(install_test PROPERTIES
+  LABELS tests/install/
+  ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};LDFLAGS=${link_options};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+
+add_custom_target(install_test_needs ALL)
+add_dependencies(install_test_needs installables)
