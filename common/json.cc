@@ -91,6 +91,8 @@ JsonWriter& JsonWriter::EndLine() {
   return *this;
 }
 
+std::size_t JsonWriter::size() const { return output_->buffer.GetSize(); }
+
 std::string JsonWriter::Take() {
   std::string text(output_->buffer.GetString(), output_->buffer.GetSize());
   output_->buffer.Clear();

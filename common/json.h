@@ -50,6 +50,7 @@ class JsonWriter {
   // Ends a finished value with a newline, so that another can follow.
   JsonWriter& EndLine();
 
+  std::size_t size() const;
   // The text so far. The writer starts afresh.
   std::string Take();
 

@@ -1,7 +1,7 @@
 add_subdirectory(sim)
 
 tessera_library(tessera_worker_core
-  SOURCES core/attendance.cc core/core.cc core/holdings.cc core/telemetry_document.cc
+  SOURCES core/attendance.cc core/core.cc core/holdings.cc core/routes.cc core/telemetry_document.cc
           saves/saver.cc saves/store_client.cc seams/links.cc seams/seams.cc
   PUBLIC tessera_simulation)
 

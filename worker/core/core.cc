@@ -17,6 +17,22 @@ using namespace std::chrono_literals;
 // Retries and deadlines are looked at this often, however slow the tick.
 constexpr Duration kLongestPause = 100ms;
 
+class MeshSurroundings final : public Surroundings {
+ public:
+  MeshSurroundings(Seams& seams, Routes& routes, Instant now)
+      : seams_(seams), routes_(routes), now_(now) {}
+
+  WorkerId TakerOf(ContainerKey container) override { return seams_.TakerOf(container, now_); }
+  const v1::Route& RouteOf(ContainerKey container) override { return routes_.Watch(container); }
+  void Want(ContainerKey container) override { routes_.Want(container, /*here=*/false); }
+  void WantHere(ContainerKey container) override { routes_.Want(container, /*here=*/true); }
+
+ private:
+  Seams& seams_;
+  Routes& routes_;
+  const Instant now_;
+};
+
 }  // namespace
 
 Exit ExitFor(const v1::Goodbye& goodbye) {
@@ -33,49 +49,50 @@ Exit ExitFor(const v1::Goodbye& goodbye) {
 absl::StatusOr<std::unique_ptr<Core>> Core::Create(const Game& game, const v1::Welcome& welcome,
                                                    CoreOptions options, Port& port, Vitals& vitals,
                                                    Instant now) {
-  TESSERA_ASSIGN_OR_RETURN(const Geometry geometry, Geometry::Create(welcome.world().geometry()));
-  std::unique_ptr<Core> core(new Core(welcome, geometry, std::move(options), port, vitals, now));
-  SimulationHost host{.mint_id = [self = core.get()] { return self->saver_.MintId(); },
-                      .clock = core->options_.clock,
-                      .cpu_clock = core->options_.cpu_clock,
+  TESSERA_ASSIGN_OR_RETURN(Geometry geometry, Geometry::Create(welcome.world().geometry()));
+  Foundation foundation{
+      .geometry = std::make_unique<Geometry>(std::move(geometry)),
+      .saver = std::make_unique<Saver>(
+          welcome, Saver::Options{options.nonce, options.max_unsaved_handovers}, now)};
+  SimulationHost host{.mint_id = [saver = foundation.saver.get()] { return saver->MintId(); },
+                      .clock = options.clock,
+                      .cpu_clock = options.cpu_clock,
                       .running_container = &vitals.running_container};
-  TESSERA_ASSIGN_OR_RETURN(auto simulation,
-                           Simulation::Create(game, welcome.world(), geometry, std::move(host)));
-  core->parts_ = std::make_unique<Parts>(*core, std::move(simulation));
-  return core;
+  TESSERA_ASSIGN_OR_RETURN(
+      foundation.simulation,
+      Simulation::Create(game, welcome.world(), *foundation.geometry, std::move(host)));
+  return std::unique_ptr<Core>(
+      new Core(welcome, std::move(foundation), std::move(options), port, vitals, now));
 }
 
-Core::Parts::Parts(Core& core, std::unique_ptr<Simulation> made)
-    : simulation(std::move(made)),
-      holdings(core.self_, core.geometry_, *simulation),
-      seams(core.self_, core.geometry_, *simulation, holdings, core.links_,
-            core.saver_.handovers()) {}
-
-Core::Core(const v1::Welcome& welcome, Geometry geometry, CoreOptions options, Port& port,
+Core::Core(const v1::Welcome& welcome, Foundation foundation, CoreOptions options, Port& port,
            Vitals& vitals, Instant now)
     : self_{welcome.worker()},
-      geometry_(std::move(geometry)),
+      geometry_(std::move(foundation.geometry)),
+      saver_(std::move(foundation.saver)),
+      simulation_(std::move(foundation.simulation)),
       options_(std::move(options)),
       port_(port),
       vitals_(vitals),
       clock_(welcome.world().tick_hz(), now),
-      saver_(welcome, {options_.nonce, options_.max_unsaved_handovers}, now),
       links_(self_, clock_.period(), port),
       store_(port),
+      holdings_(self_, *geometry_, routes_, *simulation_),
+      seams_(self_, *geometry_, *simulation_, holdings_, routes_, links_, saver_->handovers()),
       prepare_timeout_(welcome.prepare_timeout_ns()),
+      next_sweep_(now),
       telemetry_time_(now) {
   clock_.CatchUpToNs(welcome.world_time_ns(), now);
   next_tick_ = Tick{Raw(clock_.TickAt(now)) + 1};
 }
 
-Core::~Core() {
-  if (parts_ != nullptr) parts_->holdings.ReleaseAll();
-}
+Core::~Core() { holdings_.ReleaseAll(); }
 
 void Core::OnControl(const v1::AttendResponse& message, Instant now) {
   if (message.has_welcome()) {
     prepare_timeout_ = Duration(message.welcome().prepare_timeout_ns());
-    parts_->holdings.RepeatReports();
+    holdings_.RepeatReports();
+    routes_.RepeatReports();
     drain_unreported_ = drain_began_.has_value();
     detail_ = false;
   } else if (message.has_update()) {
@@ -108,16 +125,21 @@ void Core::OnUpdate(const v1::Update& update) {
     links_.AddPeer(WorkerId{peer.worker()}, peer.seam_address());
   }
   for (const std::uint64_t peer : update.fenced_peers()) links_.RemovePeer(WorkerId{peer});
-  saver_.OnFences(update.fences());
-  if (update.save_now()) saver_.SaveSoon();
-  if (saver_.is_frozen()) return;
+  saver_->OnFences(update.fences());
+  if (update.save_now()) saver_->SaveSoon();
+  if (saver_->is_frozen()) return;
   if (!MustFinish(duty_)) duty_ = update.duty();
-  parts_->holdings.OnUpdate(update);
+  const std::uint64_t revision = geometry_->revision();
+  geometry_->Apply(
+      {update.containers().data(), update.containers().data() + update.containers_size()},
+      update.whole());
+  if (geometry_->revision() != revision) simulation_->OnGeometryChanged();
+  holdings_.OnUpdate(update);
 }
 
 void Core::OnSeam(v1::CrossRequest message, Instant now) {
-  if (saver_.is_frozen()) return;
-  if (!parts_->seams.IsSound(message)) {
+  if (saver_->is_frozen()) return;
+  if (!Seams::IsSound(message)) {
     log::Error("a peer sent malformed entities", {{"peer", message.from_worker()}});
     return;
   }
@@ -135,14 +157,23 @@ void Core::OnPersisted(v1::PersistResponse response, Instant now) {
   if (const auto save = store_.OnResponse(response, now)) {
     OnSaved(*save, *response.mutable_saved(), now);
   }
-  if (response.has_loaded()) parts_->holdings.OnLoaded(std::move(*response.mutable_loaded()));
+  if (!response.has_loaded()) return;
+  CatchUpWithStore(Tick{response.loaded().tick()}, now);
+  holdings_.OnLoaded(std::move(*response.mutable_loaded()));
+}
+
+// An entity's ticks only ever rise, whatever the clock of the worker that it was saved by.
+void Core::CatchUpWithStore(Tick saved, Instant now) {
+  clock_.CatchUpTo(saved, now);
+  next_tick_ = std::max(next_tick_, Tick{Raw(saved) + 1});
 }
 
 void Core::OnSaved(const v1::SaveRequest& save, v1::SaveResponse& response, Instant now) {
-  saver_.OnCommitted(save, response);
+  saver_->OnCommitted(save, response);
   if (save.last()) return Finish();
+  if (!response.deliveries().empty()) CatchUpWithStore(Tick{response.tick()}, now);
   for (v1::Batch& batch : *response.mutable_deliveries()) {
-    parts_->seams.Accept(std::move(batch), now);
+    seams_.Accept(std::move(batch), now);
   }
 }
 
@@ -166,14 +197,14 @@ Instant Core::Advance(Instant now) {
   if (exit_) return now;
   store_.Advance(now);
   Vitals::Reading vitals{.expected_at = now + kLongestPause};
-  if (!saver_.is_frozen()) {
+  if (!saver_->is_frozen()) {
     vitals.expected_at = std::clamp(Simulate(now), now, vitals.expected_at);
     vitals.unreachable_peers = links_.Unreachable(now);
     Report();
     PostTelemetry(now);
     UseStore(now);
   }
-  vitals.entities = stats_.entities = parts_->simulation->entity_count();
+  vitals.entities = stats_.entities = simulation_->entity_count();
   vitals.dormant = stats_.dormant;
   vitals.world_zero = clock_.DueAt(Tick{0});
   vitals_.Set(vitals);
@@ -182,25 +213,32 @@ Instant Core::Advance(Instant now) {
 
 // Returns when there is more to do.
 Instant Core::Simulate(Instant now) {
-  Holdings& holdings = parts_->holdings;
   // Content loads in slices, so that hundreds of new containers do not stop the others.
   const Duration slice_end = options_.clock() + clock_.period() / 2;
-  const bool unfinished = holdings.Advance([&] { return options_.clock() < slice_end; });
-  holdings.DeclineIfStuck(prepare_timeout_, now);
-  if (holdings.has_declined()) saver_.SaveSoon();
-  if (now >= clock_.DueAt(next_tick_)) RunTick(now);
+  const bool unfinished = holdings_.Advance([&] { return options_.clock() < slice_end; });
+  holdings_.DeclineIfStuck(prepare_timeout_, now);
+  if (holdings_.has_declined()) saver_->SaveSoon();
+  if (now >= clock_.DueAt(next_tick_)) {
+    RunTick(now);
+  } else {
+    TakeIn(next_tick_, now);
+    links_.Relay(last_tick(), now);
+  }
   return unfinished ? now : clock_.DueAt(next_tick_);
 }
 
 void Core::UseStore(Instant now) {
   if (!store_.IsLoading()) {
-    v1::LoadRequest load = parts_->holdings.WantedImages();
+    v1::LoadRequest load = holdings_.WantedImages();
     if (!load.epochs().empty()) store_.Load(std::move(load), now);
   }
-  if (!store_.IsSaving() && saver_.IsDue(duty_, now)) {
-    const Tick last_tick{Raw(next_tick_) - 1};
-    store_.Save(saver_.Snapshot(duty_, last_tick, *parts_->simulation, parts_->holdings, now), now);
+  if (!store_.IsSaving() && saver_->IsDue(duty_, now)) {
+    store_.Save(saver_->Snapshot(duty_, last_tick(), *simulation_, holdings_, now), now);
   }
+}
+
+void Core::TakeIn(Tick tick, Instant now) {
+  if (seams_.TakeIn(tick, now)) saver_->SaveSoon();
 }
 
 void Core::RunTick(Instant now) {
@@ -212,11 +250,18 @@ void Core::RunTick(Instant now) {
   const Tick tick = std::exchange(next_tick_, Tick{Raw(next_tick_) + 1});
   if (census_tick_ && tick >= *census_tick_) SendCensus(*census_tick_, /*late=*/false);
 
-  Seams& seams = parts_->seams;
-  if (seams.TakeIn(tick, now)) saver_.SaveSoon();
-  std::vector<v1::Batch> leavers = parts_->simulation->RunTick(
-      tick, [&](ContainerKey home) { return seams.DestinationOf(home, now).has_value(); });
-  if (seams.SendOut(std::move(leavers), tick, now)) saver_.SaveSoon();
+  TakeIn(tick, now);
+  MeshSurroundings surroundings(seams_, routes_, now);
+  const bool sent_container = seams_.SendOut(simulation_->RunTick(tick, surroundings), now);
+  if (sent_container || simulation_->has_urgent_edits()) saver_->SaveSoon();
+  TakeIn(next_tick_, now);
+  links_.Flush(tick, now);
+  if (now >= next_sweep_) {
+    next_sweep_ = now + FromSeconds(Routes::kSweepSeconds);
+    simulation_->WantAnchored(surroundings);
+    holdings_.RenewWatches();
+    routes_.Sweep();
+  }
   stats_.tick = tick;
   ++stats_.ticks;
 }
@@ -232,23 +277,24 @@ void Core::SendCensus(Tick tick, bool late) {
 }
 
 void Core::ListEntities(v1::CensusReport& report) const {
-  for (const auto& [container, holding] : parts_->holdings.all()) {
+  for (const auto& [container, holding] : holdings_.all()) {
     if (!holding.open) continue;
-    parts_->simulation->VisitEntities(container, [&](const EntitySample& entity) {
-      report.add_resident_ids(Raw(entity.id));
+    simulation_->VisitEntities(container, [&](const EntitySample& entity) {
+      if (entity.presence != v1::PRESENCE_ENDED) report.add_resident_ids(Raw(entity.id));
       return true;
     });
   }
-  parts_->seams.VisitTravelling([&](const v1::Batch& batch) {
+  seams_.VisitTravelling([&](const v1::Batch& batch) {
     ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
-      report.add_travelling_ids(Raw(IdAt(block, row)));
+      if (block.presence() != v1::PRESENCE_ENDED) report.add_travelling_ids(Raw(IdAt(block, row)));
     });
   });
 }
 
 void Core::Report() {
   v1::AttendRequest message;
-  v1::Report& report = *message.mutable_report() = parts_->holdings.TakeReport();
+  v1::Report& report = *message.mutable_report() = holdings_.TakeReport();
+  routes_.Report(report);
   report.set_drain(std::exchange(drain_unreported_, false));
   if (report.ByteSizeLong() > 0) port_.SendControl(message);
 }
@@ -256,24 +302,24 @@ void Core::Report() {
 void Core::PostTelemetry(Instant now) {
   if (now - telemetry_time_ < (detail_ ? 500ms : 1000ms)) return;
   telemetry_time_ = now;
-  stats_.dormant = parts_->simulation->dormant_count();
+  stats_.dormant = simulation_->dormant_count();
   v1::AttendRequest message;
   // Detail lasts for one document: without a reply, the next has none.
   message.set_telemetry(WriteTelemetry({.name = options_.name,
                                         .worker = self_,
                                         .tick = stats_.tick,
                                         .detail = std::exchange(detail_, false),
-                                        .geometry = geometry_,
-                                        .holdings = parts_->holdings,
-                                        .simulation = *parts_->simulation}));
+                                        .geometry = *geometry_,
+                                        .holdings = holdings_,
+                                        .simulation = *simulation_}));
   port_.SendControl(message);
 }
 
 CoreStats Core::Stats() const {
   CoreStats stats = stats_;
-  stats.containers = parts_->holdings.all().size();
-  stats.handovers = parts_->seams.counts();
-  stats.saved = saver_.counts();
+  stats.containers = holdings_.all().size();
+  stats.handovers = seams_.counts();
+  stats.saved = saver_->counts();
   stats.save_failures = store_.failures();
   stats.saves_failing = store_.is_failing();
   stats.leaving = drain_began_ || duty_ == v1::DUTY_DRAIN || MustFinish(duty_);

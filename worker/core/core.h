@@ -74,27 +74,25 @@ class Core {
   // Once set, nothing more should be called but the destructor, which releases the containers.
   const std::optional<Exit>& exit() const { return exit_; }
   CoreStats Stats() const;
-  const Holdings& holdings() const { return parts_->holdings; }
-  const Simulation& simulation() const { return *parts_->simulation; }
+  const Holdings& holdings() const { return holdings_; }
+  const Simulation& simulation() const { return *simulation_; }
   // The entities that have reached this worker and are in none of its containers.
   void VisitWaiting(absl::FunctionRef<void(const v1::Batch&)> visit) const {
-    parts_->seams.VisitWaiting(visit);
+    seams_.VisitWaiting(visit);
   }
   void ListEntities(v1::CensusReport& report) const;
 
   ~Core();
 
  private:
-  // What cannot exist before the simulation does.
-  struct Parts {
-    Parts(Core& core, std::unique_ptr<Simulation> made);
-
+  // What the simulation needs to exist, and then the simulation, whose making can fail.
+  struct Foundation {
+    std::unique_ptr<Geometry> geometry;
+    std::unique_ptr<Saver> saver;
     std::unique_ptr<Simulation> simulation;
-    Holdings holdings;
-    Seams seams;
   };
 
-  Core(const v1::Welcome& welcome, Geometry geometry, CoreOptions options, Port& port,
+  Core(const v1::Welcome& welcome, Foundation foundation, CoreOptions options, Port& port,
        Vitals& vitals, Instant now);
 
   void OnUpdate(const v1::Update& update);
@@ -102,25 +100,32 @@ class Core {
   Instant Simulate(Instant now);
   void UseStore(Instant now);
   void Finish();
+  void CatchUpWithStore(Tick saved, Instant now);
+  Tick last_tick() const { return Tick{Raw(next_tick_) - 1}; }
+  void TakeIn(Tick tick, Instant now);
   void RunTick(Instant now);
   void SendCensus(Tick tick, bool late);
   void Report();
   void PostTelemetry(Instant now);
 
   const WorkerId self_;
-  const Geometry geometry_;
+  const std::unique_ptr<Geometry> geometry_;
+  const std::unique_ptr<Saver> saver_;
+  const std::unique_ptr<Simulation> simulation_;
   const CoreOptions options_;
   Port& port_;
   Vitals& vitals_;
   WorldClock clock_;
-  Saver saver_;
   Links links_;
   StoreClient store_;
-  std::unique_ptr<Parts> parts_;
+  Routes routes_;
+  Holdings holdings_;
+  Seams seams_;
 
   v1::Duty duty_ = v1::DUTY_SIMULATE;
   Duration prepare_timeout_;
   Tick next_tick_;
+  Instant next_sweep_;
   std::optional<Tick> census_tick_;
   std::optional<Instant> drain_began_;
   bool drain_unreported_ = false;

@@ -12,8 +12,8 @@ constexpr int kMaxImagesPerLoad = 4096;
 
 }  // namespace
 
-Holdings::Holdings(WorkerId self, Geometry geometry, Simulation& simulation)
-    : self_(self), geometry_(std::move(geometry)), simulation_(simulation) {}
+Holdings::Holdings(WorkerId self, const Geometry& geometry, Routes& routes, Simulation& simulation)
+    : self_(self), geometry_(geometry), routes_(routes), simulation_(simulation) {}
 
 void Holdings::OnUpdate(const v1::Update& update) {
   if (update.whole()) {
@@ -21,26 +21,34 @@ void Holdings::OnUpdate(const v1::Update& update) {
     for (const v1::Route& route : update.routes()) unlisted.erase(ContainerKey{route.container()});
     for (const ContainerKey container : unlisted) Drop(container);
   }
-  for (const v1::Route& route : update.routes()) {
-    if (route.container() < geometry_.size()) OnRoute(route);
-  }
+  for (const v1::Route& route : update.routes()) OnRoute(route);
 }
 
 void Holdings::OnRoute(const v1::Route& route) {
   const ContainerKey container{route.container()};
-  routes_[container] = route;
+  if (route.worker() == Raw(self_) || route.next_worker() == Raw(self_)) routes_.Watch(container);
+  routes_.OnRoute(route);
   transfers_due_.erase(container);
+  retiring_.erase(container);
+  if (route.retire() && route.worker() == Raw(self_) && route.next_worker() == 0) {
+    retiring_.insert(container);
+  }
   if (IsOpen(container)) {
     if (route.transfer() && Epoch{route.epoch()} == holdings_[container].epoch) {
       transfers_due_.insert(container);
     }
   } else if (route.next_worker() == Raw(self_)) {
     Begin(container, Epoch{route.next_epoch()}, /*reserved=*/true);
-  } else if (route.worker() == Raw(self_) && Epoch{route.epoch()} > given_up_[container]) {
+  } else if (route.worker() == Raw(self_) && !HasGivenUp(route)) {
     Begin(container, Epoch{route.epoch()}, /*reserved=*/false);
   } else {
     Drop(container);
   }
+}
+
+bool Holdings::HasGivenUp(const v1::Route& route) const {
+  const auto found = given_up_.find(ContainerKey{route.container()});
+  return Epoch{route.epoch()} <= (found == given_up_.end() ? kNoEpoch : found->second);
 }
 
 void Holdings::Begin(ContainerKey container, Epoch epoch, bool reserved) {
@@ -49,7 +57,7 @@ void Holdings::Begin(ContainerKey container, Epoch epoch, bool reserved) {
   holding.reserved = reserved;
   opening_.insert(container);
   Report(holding);
-  for (const ContainerKey neighbour : geometry_.NeighboursOf(container)) Watch(neighbour);
+  for (const ContainerKey neighbour : geometry_.NeighboursOf(container)) routes_.Watch(neighbour);
 }
 
 void Holdings::Drop(ContainerKey container) {
@@ -57,12 +65,20 @@ void Holdings::Drop(ContainerKey container) {
   if (dropped && dropped.mapped().preparing) simulation_.Release(container);
   opening_.erase(container);
   transfers_due_.erase(container);
+  retiring_.erase(container);
 }
 
-const v1::Route& Holdings::Watch(ContainerKey container) {
-  const auto [route, is_new] = routes_.try_emplace(container);
-  if (is_new) report_.add_watch(Raw(container));
-  return route->second;
+void Holdings::RenewWatches() {
+  // Authored keys come first, and their watches never lapse.
+  const ContainerKey first = KeyOf(ContainerType::kRuntime, 0);
+  for (auto entry = holdings_.lower_bound(first); entry != holdings_.end(); ++entry) {
+    routes_.Watch(entry->first);
+  }
+  // Routes only move on, so one that names another owner will not name the old lease again.
+  for (auto entry = given_up_.lower_bound(first); entry != given_up_.end();) {
+    const bool is_over = routes_.Watch(entry->first).worker() != Raw(self_);
+    entry = is_over ? given_up_.erase(entry) : std::next(entry);
+  }
 }
 
 v1::LoadRequest Holdings::WantedImages() const {
@@ -149,7 +165,7 @@ void Holdings::Decline(ContainerKey container, const absl::Status& cause) {
 void Holdings::Report(const Holding& holding) {
   if (holding.open) {
     report_.add_active(Raw(holding.epoch));
-  } else if (holding.reserved && holding.prepared) {
+  } else if (holding.prepared) {
     report_.add_prepared(Raw(holding.epoch));
   }
 }
@@ -157,11 +173,10 @@ void Holdings::Report(const Holding& holding) {
 void Holdings::RepeatReports() {
   report_.Clear();
   for (const auto& [container, holding] : holdings_) Report(holding);
-  for (const auto& [container, route] : routes_) report_.add_watch(Raw(container));
 }
 
 WorkerId Holdings::OwnerOf(ContainerKey container) {
-  const v1::Route& route = Watch(container);
+  const v1::Route& route = routes_.Watch(container);
   if (route.worker() == Raw(self_) && route.transfer()) return WorkerId{route.next_worker()};
   return route.active() ? WorkerId{route.worker()} : kNoWorker;
 }
@@ -173,14 +188,14 @@ bool Holdings::IsOpen(ContainerKey container) const {
 
 std::vector<v1::Route> Holdings::TransfersDue() const {
   std::vector<v1::Route> routes;
-  for (const ContainerKey container : transfers_due_) routes.push_back(routes_.at(container));
+  for (const ContainerKey container : transfers_due_) routes.push_back(*routes_.Find(container));
   return routes;
 }
 
 v1::Batch Holdings::GiveUp(ContainerKey container) {
   given_up_[container] = holdings_.at(container).epoch;
   released_.push_back(given_up_[container]);
-  v1::Batch entities = simulation_.Close(container);
+  v1::Batch entities = simulation_.HandOver(container);
   Drop(container);
   return entities;
 }
@@ -195,17 +210,39 @@ void Holdings::Activate(ContainerKey container, Epoch epoch) {
   Advance(container, holding);
 }
 
+void Holdings::Snapshot(ContainerKey container, Holding& holding, bool everything,
+                        v1::SaveRequest& save) {
+  std::optional<ContainerChanges> changes = simulation_.Snapshot(container, everything);
+  if (std::exchange(holding.unannounced, false) && !changes) changes = {.whole = true};
+  if (!changes) return;
+  v1::ImageUpdate& image = *save.add_images();
+  image.set_epoch(Raw(holding.epoch));
+  image.set_whole(changes->whole);
+  image.set_batch(std::move(changes->batch));
+  save.set_entities_written(save.entities_written() + changes->entities_written);
+}
+
+void Holdings::Retire(v1::SaveRequest& save) {
+  for (const ContainerKey container : std::vector(retiring_.begin(), retiring_.end())) {
+    if (!IsOpen(container) || routes_.IsWanted(container)) continue;
+    const std::optional<Remains> remains = simulation_.TryToRest(container);
+    if (!remains) continue;
+    Holding& holding = holdings_.at(container);
+    Snapshot(container, holding, /*everything=*/true, save);
+    v1::Retirement& retirement = *save.add_retired();
+    retirement.set_epoch(Raw(holding.epoch));
+    retirement.set_wake_tick(Raw(remains->wake_tick));
+    for (const EntityId id : remains->ids) retirement.add_ids(Raw(id));
+    given_up_[container] = holding.epoch;
+    simulation_.Close(container);
+    Drop(container);
+  }
+}
+
 void Holdings::Snapshot(v1::SaveRequest& save) {
+  Retire(save);
   for (auto& [container, holding] : holdings_) {
-    if (!holding.open) continue;
-    std::optional<ContainerChanges> changes = simulation_.Snapshot(container, save.last());
-    if (std::exchange(holding.unannounced, false) && !changes) changes = {.whole = true};
-    if (!changes) continue;
-    v1::ImageUpdate& image = *save.add_images();
-    image.set_epoch(Raw(holding.epoch));
-    image.set_whole(changes->whole);
-    image.set_batch(std::move(changes->batch));
-    save.set_entities_written(save.entities_written() + changes->entities_written);
+    if (holding.open) Snapshot(container, holding, save.last(), save);
   }
   for (const Epoch epoch : std::exchange(released_, {})) save.add_released(Raw(epoch));
   for (const Epoch epoch : std::exchange(declined_, {})) save.add_declined(Raw(epoch));

@@ -1,4 +1,4 @@
-// This worker's leases, from preparing a container to letting it go, and who has the others.
+// This worker's leases, from preparing a container to letting it go.
 #pragma once
 
 #include <optional>
@@ -8,16 +8,17 @@
 
 #include "absl/container/btree_map.h"
 #include "absl/container/btree_set.h"
-#include "absl/container/flat_hash_map.h"
 #include "tessera/v1/control.pb.h"
 #include "tessera/v1/saves.pb.h"
+#include "worker/core/routes.h"
 #include "worker/sim/simulation.h"
 
 namespace tessera::worker {
 
 // A granted lease opens once its content is prepared and its image has been loaded. A reserved one
-// opens when the old owner's transfer arrives. An open container is only ever lost by transfer. A
-// granted lease that cannot be opened is declined, so that another worker can try.
+// opens when the old owner's transfer arrives. An open container is only ever lost by transfer, or
+// by coming to rest. A granted lease that cannot be opened is declined, so that another worker can
+// try.
 class Holdings {
  public:
   struct Holding {
@@ -31,7 +32,7 @@ class Holdings {
     std::optional<std::vector<std::string>> image;
   };
 
-  Holdings(WorkerId self, Geometry geometry, Simulation& simulation);
+  Holdings(WorkerId self, const Geometry& geometry, Routes& routes, Simulation& simulation);
 
   void OnUpdate(const v1::Update& update);
   // The leases whose images are still to be asked for.
@@ -60,7 +61,11 @@ class Holdings {
   v1::Batch GiveUp(ContainerKey container);
   void Activate(ContainerKey container, Epoch epoch);
 
-  // Adds the changed images, and the leases given up, since the last call.
+  // Keeps the routes of its containers from lapsing.
+  void RenewWatches();
+
+  // Adds the changed images, and the leases given up, since the last call. Containers that nobody
+  // wants any longer come to rest with this save.
   void Snapshot(v1::SaveRequest& save);
   void ReleaseAll();
 
@@ -68,24 +73,27 @@ class Holdings {
 
  private:
   void OnRoute(const v1::Route& route);
+  bool HasGivenUp(const v1::Route& route) const;
   void Begin(ContainerKey container, Epoch epoch, bool reserved);
   void Drop(ContainerKey container);
-  const v1::Route& Watch(ContainerKey container);
   // Returns whether it ran game code or opened the container.
   bool Advance(ContainerKey container, Holding& holding);
   void Decline(ContainerKey container, const absl::Status& cause);
   void Report(const Holding& holding);
+  void Snapshot(ContainerKey container, Holding& holding, bool everything, v1::SaveRequest& save);
+  void Retire(v1::SaveRequest& save);
 
   const WorkerId self_;
-  const Geometry geometry_;
+  const Geometry& geometry_;
+  Routes& routes_;
   Simulation& simulation_;
   absl::btree_map<ContainerKey, Holding> holdings_;
   // The holdings that are not open.
   absl::btree_set<ContainerKey> opening_;
   absl::btree_set<ContainerKey> transfers_due_;
-  absl::flat_hash_map<ContainerKey, v1::Route> routes_;
+  absl::btree_set<ContainerKey> retiring_;
   // A route may go on naming a lease that has been given up, which must not be loaded again.
-  absl::flat_hash_map<ContainerKey, Epoch> given_up_;
+  absl::btree_map<ContainerKey, Epoch> given_up_;
   std::vector<Epoch> released_;
   std::vector<Epoch> declined_;
   bool progressed_ = false;

@@ -1,129 +1,292 @@
 #include "worker/core/telemetry_document.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <span>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
 #include "common/json.h"
 
 namespace tessera::worker {
 namespace {
 
-constexpr std::size_t kMaxContainerRows = 8192;
-constexpr std::size_t kMaxHolds = 4096;
-constexpr std::size_t kMaxLoadedCells = 32768;
+// A list ends when it has this many rows, or has taken this many bytes. Together they fit a
+// document.
+struct Cap {
+  std::size_t rows;
+  std::size_t bytes;
+};
+
+constexpr std::size_t kKiB = 1024;
+constexpr Cap kLoadedCellsCap{32768, 400 * kKiB};
+constexpr Cap kHoldsCap{4096, 200 * kKiB};
+constexpr Cap kCohesionCap{4096, 300 * kKiB};
+constexpr Cap kPortalLinksCap{1024, 200 * kKiB};
+constexpr Cap kContainersCap{8192, 1600 * kKiB};
+constexpr Cap kCarriedCap{1024, 400 * kKiB};
+constexpr Cap kSeamsCap{8192, 400 * kKiB};
 constexpr std::size_t kMaxEntities = 4096;
+constexpr std::size_t kMaxContainersOfAGroup = 64;
 
 // An empty container is worth a row only if the game still spends time on it.
 constexpr Duration kNegligible = std::chrono::microseconds(1);
 
-void WriteInterest(JsonWriter& json) {
-  json.Key("interest").BeginObject().Key("regions").Integer(0).Key("filterMs").Integer(0);
-  json.Key("global").Bool(false);
-  for (const char* rate : {"entriesSent", "entriesTotal", "bytesSent", "bytesUnfiltered"}) {
-    json.Key(rate).Integer(0);
+constexpr std::array kStateNames = {"Closed", "Preparing", "Open", "Closing"};
+constexpr std::array kWaitNames = {"None",
+                                   "FarScopeActivating",
+                                   "FarWorkerContent",
+                                   "FarEntitiesRestoring",
+                                   "FarWorkerHandshake",
+                                   "BandOccupied",
+                                   "FarScopeRetired",
+                                   "NearContainerMoving"};
+
+// A row of `containers`: a leased container, or one that is carried in it.
+struct Row {
+  const ContainerSample* leased;
+  const CarriedSample* carried = nullptr;
+
+  const Occupancy& occupancy() const { return carried ? carried->occupancy : leased->occupancy; }
+};
+
+class DocumentWriter {
+ public:
+  explicit DocumentWriter(const TelemetrySource& source)
+      : source_(source), geometry_(source.geometry), sample_(source.simulation.Sample()) {}
+
+  std::string Write() {
+    json_.BeginObject().Key("worker").String(source_.name);
+    json_.Key("index").Integer(static_cast<std::uint16_t>(Raw(source_.worker)));
+    json_.Key("tick").Integer(static_cast<std::uint32_t>(Raw(source_.tick)));
+    json_.Key("detail").Bool(source_.detail);
+    WriteInterest();
+    if (geometry_.spec().has_grid()) WriteCells();
+    WriteHolds();
+    WriteCohesion();
+    WriteList("portalLinks", sample_.portals, kPortalLinksCap, &DocumentWriter::WritePortal);
+    std::vector<Row> rows = ListRows();
+    rows.resize(WriteList("containers", rows, kContainersCap, &DocumentWriter::WriteRow));
+    WriteCarried();
+    WriteSeams();
+    if (source_.detail) WriteEntities(rows);
+    return json_.EndObject().Take();
   }
-  json.Key("warning").String("").Key("gateways").BeginArray().EndArray().EndObject();
-}
 
-void WriteCells(const TelemetrySource& source, JsonWriter& json) {
-  const auto write = [&](const Cell& cell) {
-    json.BeginArray().Integer(cell.x).Integer(cell.y).Integer(cell.z).EndArray();
-  };
-  json.Key("origin");
-  write(Cell());
-  json.Key("loadedCells").BeginArray();
-  std::size_t loaded = 0;
-  for (const auto& [container, holding] : source.holdings.all()) {
-    if (!holding.prepared || !source.geometry.IsCell(container)) continue;
-    if (++loaded <= kMaxLoadedCells) write(source.geometry.CellOf(container).value_or(Cell()));
+ private:
+  // Returns how many it wrote. The most important should come first.
+  template <typename Item>
+  std::size_t WriteList(const char* key, const std::vector<Item>& items, Cap cap,
+                        void (DocumentWriter::*write)(const Item&)) {
+    const std::size_t end = json_.size() + cap.bytes;
+    std::size_t written = 0;
+    json_.Key(key).BeginArray();
+    for (; written < std::min(items.size(), cap.rows) && json_.size() < end; ++written) {
+      (this->*write)(items[written]);
+    }
+    json_.EndArray();
+    if (written < items.size()) json_.Key(absl::StrCat(key, "Truncated")).Bool(true);
+    return written;
   }
-  json.EndArray();
-  if (loaded > kMaxLoadedCells) json.Key("loadedCellsTruncated").Bool(true);
-}
 
-void WriteHolds(const Geometry& geometry, std::span<const ContainerSample> samples,
-                JsonWriter& json) {
-  json.Key("holds").BeginArray();
-  std::size_t held = 0;
-  for (const ContainerSample& sample : samples) {
-    if (sample.hold <= Duration::zero() || ++held > kMaxHolds) continue;
-    json.BeginObject().Key("id").String(geometry.IdOf(sample.container));
-    json.Key("seconds").Number(ToSeconds(sample.hold), 2).EndObject();
+  void WriteIds(std::span<const ContainerKey> containers) {
+    json_.Key("in").BeginArray();
+    for (const ContainerKey container : containers) json_.String(geometry_.IdOf(container));
+    json_.EndArray();
   }
-  json.EndArray();
-  if (held > kMaxHolds) json.Key("holdsTruncated").Bool(true);
-}
 
-void WriteContainer(const Geometry& geometry, const ContainerSample& sample, JsonWriter& json) {
-  json.BeginObject().Key("id").String(geometry.IdOf(sample.container)).Key("owned").Integer(1);
-  json.Key("players").Integer(0).Key("bots").Integer(0);
-  json.Key("serverDriven").Integer(sample.entities).Key("other").Integer(0);
-  json.Key("ghosts").Integer(0).Key("scope").String("").Key("cost").Number(sample.cost);
-  if (sample.tick_time) {
-    json.Key("tickMs").Number(ToMilliseconds(*sample.tick_time));
-    json.Key("tickNs").Integer(sample.tick_time->count());
+  void WriteInterest() {
+    json_.Key("interest").BeginObject().Key("regions").Integer(0).Key("filterMs").Integer(0);
+    json_.Key("global").Bool(false);
+    for (const char* rate : {"entriesSent", "entriesTotal", "bytesSent", "bytesUnfiltered"}) {
+      json_.Key(rate).Integer(0);
+    }
+    json_.Key("warning").String("").Key("gateways").BeginArray().EndArray().EndObject();
   }
-  json.Key("bytesOut").Integer(0).Key("gatewayBytes").Integer(0).EndObject();
-}
 
-void WriteEntity(const EntitySample& entity, std::size_t slot, JsonWriter& json) {
-  json.BeginArray().String(std::to_string(Raw(entity.id))).String("n");
-  json.Number(entity.position.x, 2).Number(entity.position.y, 2).Number(entity.position.z, 2);
-  json.Number(entity.yaw_degrees, 0).Integer(slot).EndArray();
-}
+  void WriteCell(const Cell& cell) {
+    json_.BeginArray().Integer(cell.x).Integer(cell.y).Integer(cell.z).EndArray();
+  }
 
-// With too many entities, each container shows its share, so that the map is thinned evenly.
-void WriteEntities(const Simulation& simulation, std::span<const ContainerSample> rows,
-                   JsonWriter& json) {
-  const std::size_t total = std::max(simulation.entity_count(), kMaxEntities);
-  std::size_t passed = 0;
-  std::size_t written = 0;
-  json.Key("entities").BeginArray();
-  for (std::size_t slot = 0; slot < rows.size(); ++slot) {
-    passed += rows[slot].entities;
-    const std::size_t quota = passed * kMaxEntities / total;
-    simulation.VisitEntities(rows[slot].container, [&](const EntitySample& entity) {
-      if (written == quota) return false;
-      WriteEntity(entity, slot, json);
-      ++written;
-      return true;
+  void WriteCells() {
+    json_.Key("origin");
+    WriteCell(Cell());
+    std::vector<Cell> cells;
+    for (const auto& [container, holding] : source_.holdings.all()) {
+      if (!holding.prepared || !geometry_.IsCell(container)) continue;
+      cells.push_back(geometry_.CellOf(container).value_or(Cell()));
+    }
+    WriteList("loadedCells", cells, kLoadedCellsCap, &DocumentWriter::WriteCell);
+  }
+
+  void WriteHold(const Row& row) {
+    json_.BeginObject().Key("id").String(geometry_.IdOf(row.leased->container));
+    json_.Key("seconds").Number(ToSeconds(row.leased->hold), 2).EndObject();
+  }
+
+  void WriteHolds() {
+    std::vector<Row> held;
+    for (const ContainerSample& container : sample_.containers) {
+      if (container.hold > Duration::zero()) held.push_back({&container});
+    }
+    WriteList("holds", held, kHoldsCap, &DocumentWriter::WriteHold);
+  }
+
+  void WriteGroup(const GroupSample& group) {
+    json_.BeginObject()
+        .Key("group")
+        .Integer(Raw(group.group))
+        .Key("members")
+        .Integer(group.members);
+    WriteIds(std::span(group.containers)
+                 .first(std::min(group.containers.size(), kMaxContainersOfAGroup)));
+    json_.EndObject();
+  }
+
+  // Groups that bind several containers come first.
+  void WriteCohesion() {
+    std::ranges::sort(sample_.groups, {}, [](const GroupSample& group) {
+      return std::pair(group.containers.size() == 1, group.group);
     });
+    WriteList("cohesion", sample_.groups, kCohesionCap, &DocumentWriter::WriteGroup);
   }
-  json.EndArray().Key("entitiesTruncated").Bool(written < simulation.entity_count());
-}
+
+  void WritePortal(const PortalSample& portal) {
+    json_.BeginObject().Key("id").String(absl::StrCat(absl::Hex(Raw(portal.holder))));
+    json_.Key("portal").String(portal.name);
+    json_.Key("state").String(kStateNames[Raw(portal.status.state)]);
+    json_.Key("wait").String(kWaitNames[Raw(portal.status.wait)]);
+    json_.Key("split").Integer(portal.split ? 1 : 0);
+    WriteIds(portal.containers);
+    json_.EndObject();
+  }
+
+  // The leased containers, the dearest first if they may not all fit, and then the carried ones.
+  std::vector<Row> ListRows() const {
+    std::vector<Row> rows;
+    for (const ContainerSample& container : sample_.containers) {
+      const bool idle = container.occupancy.total() == 0 && container.tick_time < kNegligible;
+      if (!idle) rows.push_back({&container});
+    }
+    if (rows.size() > kContainersCap.rows / 4) {
+      std::ranges::sort(rows, std::greater(), [](const Row& row) {
+        return std::pair(row.leased->tick_time, row.leased->container);
+      });
+    }
+    for (const ContainerSample& container : sample_.containers) {
+      for (const CarriedSample& carried : container.carried) rows.push_back({&container, &carried});
+    }
+    return rows;
+  }
+
+  std::string IdOf(const Row& row) const {
+    return row.carried != nullptr ? row.carried->id : geometry_.IdOf(row.leased->container);
+  }
+
+  void WriteRow(const Row& row) {
+    const Occupancy& occupancy = row.occupancy();
+    json_.BeginObject().Key("id").String(IdOf(row)).Key("owned").Integer(1);
+    json_.Key("players").Integer(0).Key("bots").Integer(0);
+    json_.Key("serverDriven").Integer(occupancy.awake).Key("other").Integer(occupancy.still);
+    json_.Key("ghosts").Integer(0);
+    json_.Key("scope").String(geometry_.LabelOf(ScopeOf(row.leased->container)));
+    if (row.carried != nullptr) json_.Key("enclosing").String(row.carried->enclosing);
+    json_.Key("cost").Number(occupancy.cost);
+    WriteTimes(row);
+    json_.Key("bytesOut").Integer(0).Key("gatewayBytes").Integer(0).EndObject();
+  }
+
+  // `tickMs` is the row's own. `tickNs` is all that would move with a lease.
+  void WriteTimes(const Row& row) {
+    std::optional<Duration> own = row.carried ? row.carried->tick_time : row.leased->tick_time;
+    if (!own) return;
+    if (row.carried == nullptr) {
+      json_.Key("tickNs").Integer(own->count());
+      for (const CarriedSample& carried : row.leased->carried) {
+        *own -= std::min(*own, carried.tick_time.value_or(Duration::zero()));
+      }
+    }
+    json_.Key("tickMs").Number(ToMilliseconds(*own));
+  }
+
+  void WriteDeck(const Row& row) {
+    const CarriedSample& deck = *row.carried;
+    json_.BeginObject().Key("id").String(deck.id);
+    json_.Key("carrier").String(std::to_string(Raw(deck.carrier)));
+    json_.Key("enclosing").String(deck.enclosing).Key("depth").Integer(deck.depth);
+    if (deck.is_room) json_.Key("fixed").Bool(true);
+    json_.Key("pinned").Bool(false).Key("frame").Bool(!deck.is_room);
+    json_.Key("contents").Integer(deck.occupancy.total());
+    json_.Key("center").Vector(deck.box.center).Key("size").Vector(deck.box.size);
+    const auto [x, y, z, w] = deck.box.rotation;
+    json_.Key("rotation").BeginArray().Number(x).Number(y).Number(z).Number(w).EndArray();
+    json_.Key("position").Vector(deck.position).Key("velocity").Vector(deck.velocity).EndObject();
+  }
+
+  void WriteCarried() {
+    std::vector<Row> decks;
+    for (const ContainerSample& container : sample_.containers) {
+      for (const CarriedSample& carried : container.carried)
+        decks.push_back({&container, &carried});
+    }
+    WriteList("carried", decks, kCarriedCap, &DocumentWriter::WriteDeck);
+  }
+
+  void WriteSeam(const SeamSample& seam) {
+    json_.BeginObject().Key("from").String(geometry_.IdOf(seam.from));
+    json_.Key("to").String(geometry_.IdOf(seam.to));
+    json_.Key("perSecond").Number(seam.crossings_per_second).EndObject();
+  }
+
+  void WriteSeams() {
+    std::ranges::sort(sample_.seams, {}, [](const SeamSample& seam) {
+      return std::tuple(-seam.crossings_per_second, seam.from, seam.to);
+    });
+    WriteList("seams", sample_.seams, kSeamsCap, &DocumentWriter::WriteSeam);
+  }
+
+  void WriteEntity(const EntitySample& entity, int slot) {
+    const bool awake = entity.presence == v1::PRESENCE_AWAKE;
+    json_.BeginArray().String(std::to_string(Raw(entity.id)));
+    json_.String(entity.carries ? "v" : (awake ? "n" : "o"));
+    json_.Number(entity.position.x, 2).Number(entity.position.y, 2).Number(entity.position.z, 2);
+    json_.Number(entity.yaw_degrees, 0).Integer(slot).EndArray();
+  }
+
+  // With too many entities, each container shows its share, so that the map is thinned evenly.
+  void WriteEntities(std::span<const Row> rows) {
+    absl::flat_hash_map<std::string, int> slots;
+    for (const Row& row : rows) slots.try_emplace(IdOf(row), slots.size());
+    const std::size_t count = source_.simulation.entity_count();
+    std::size_t passed = 0;
+    std::size_t written = 0;
+    json_.Key("entities").BeginArray();
+    for (const Row& row : rows) {
+      if (row.carried != nullptr) break;
+      passed += row.occupancy().total();
+      for (const CarriedSample& carried : row.leased->carried) passed += carried.occupancy.total();
+      const std::size_t quota = passed * kMaxEntities / std::max(count, kMaxEntities);
+      source_.simulation.VisitEntities(row.leased->container, [&](const EntitySample& entity) {
+        if (written == quota) return false;
+        if (entity.presence == v1::PRESENCE_ENDED) return true;
+        const auto slot = slots.find(std::string(entity.container));
+        WriteEntity(entity, slot == slots.end() ? -1 : slot->second);
+        ++written;
+        return true;
+      });
+    }
+    json_.EndArray().Key("entitiesTruncated").Bool(written < count);
+  }
+
+  const TelemetrySource& source_;
+  const Geometry& geometry_;
+  WorldSample sample_;
+  JsonWriter json_;
+};
 
 }  // namespace
 
-std::string WriteTelemetry(const TelemetrySource& source) {
-  std::vector<ContainerSample> samples = source.simulation.Sample();
-  JsonWriter json;
-  json.BeginObject().Key("worker").String(source.name);
-  json.Key("index").Integer(static_cast<std::uint16_t>(Raw(source.worker)));
-  json.Key("tick").Integer(static_cast<std::uint32_t>(Raw(source.tick)));
-  json.Key("detail").Bool(source.detail);
-  WriteInterest(json);
-  if (source.geometry.IsCell(ContainerKey{0})) WriteCells(source, json);
-  WriteHolds(source.geometry, samples, json);
-  json.Key("cohesion").BeginArray().EndArray().Key("portalLinks").BeginArray().EndArray();
-
-  std::erase_if(samples, [](const ContainerSample& sample) {
-    return sample.entities == 0 && sample.tick_time < kNegligible;
-  });
-  const bool truncated = samples.size() > kMaxContainerRows;
-  if (truncated) {
-    std::ranges::sort(samples, std::greater(), [](const ContainerSample& sample) {
-      return std::pair(sample.tick_time, sample.container);
-    });
-    samples.resize(kMaxContainerRows);
-  }
-  json.Key("containers").BeginArray();
-  for (const ContainerSample& sample : samples) WriteContainer(source.geometry, sample, json);
-  json.EndArray();
-  if (truncated) json.Key("containersTruncated").Bool(true);
-  json.Key("carried").BeginArray().EndArray();
-  if (source.detail) WriteEntities(source.simulation, samples, json);
-  return json.EndObject().Take();
-}
+std::string WriteTelemetry(const TelemetrySource& source) { return DocumentWriter(source).Write(); }
 
 }  // namespace tessera::worker

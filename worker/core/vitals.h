@@ -9,7 +9,7 @@
 
 #include "common/ids.h"
 #include "common/time.h"
-#include "worker/sim/simulation.h"
+#include "worker/sim/host.h"
 
 namespace tessera::worker {
 
@@ -36,7 +36,7 @@ class Vitals {
     return reading_;
   }
 
-  // The index of the container whose game code is running.
+  // The key of the container whose game code is running.
   std::atomic<std::int64_t> running_container = kNoGameCode;
   // Set by a signal handler, when that code has brought the process down.
   std::atomic<std::int64_t> crashed_container = kNoGameCode;

@@ -14,9 +14,9 @@ Duration PeriodOf(const v1::WorldSpec& world) {
   return FromSeconds(flush - std::min(flush, 1 / world.tick_hz()) / 2);
 }
 
-void AddSeed(Simulation& simulation, v1::SaveRequest& save) {
+void AddSeed(Simulation& simulation, Tick tick, v1::SaveRequest& save) {
   save.set_seeds(true);
-  for (const v1::Batch& batch : simulation.Seed()) {
+  for (const v1::Batch& batch : simulation.Seed(tick)) {
     v1::SeedImage& image = *save.add_seed();
     image.set_container(batch.container());
     image.set_entities(EntityCount(batch));
@@ -50,7 +50,7 @@ bool Saver::IsDue(v1::Duty duty, Instant now) const {
 v1::SaveRequest Saver::Snapshot(v1::Duty duty, Tick tick, Simulation& simulation,
                                 Holdings& holdings, Instant now) {
   v1::SaveRequest save;
-  if (MustSeed(duty)) AddSeed(simulation, save);
+  if (MustSeed(duty)) AddSeed(simulation, tick, save);
   seeded_ |= save.seeds();
   frozen_ = MustFinish(duty);
   urgent_ = false;
@@ -65,6 +65,7 @@ v1::SaveRequest Saver::Snapshot(v1::Duty duty, Tick tick, Simulation& simulation
   save.set_last_delivery(last_delivery_);
   save.set_id_block(ids_.BlockInUse());
   holdings.Snapshot(save);
+  for (v1::ContainerEdit& edit : simulation.TakeEdits()) *save.add_containers() = std::move(edit);
   *save.mutable_journal() = handovers_.Take();
   return save;
 }

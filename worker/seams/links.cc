@@ -10,6 +10,11 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kMaxUnacknowledgedBytes = std::size_t{64} << 20;
 
+bool IsEmpty(const v1::Parcel& parcel) {
+  return parcel.handovers().empty() && parcel.transfers().empty() && parcel.posts().empty() &&
+         parcel.ghosts().empty();
+}
+
 }  // namespace
 
 Links::Links(WorkerId self, Duration tick_period, Port& port)
@@ -54,8 +59,14 @@ void Links::Flush(Tick tick, Instant now) {
   for (auto& [peer, link] : links_) Flush(peer, link, tick, now);
 }
 
+void Links::Relay(Tick tick, Instant now) {
+  for (auto& [peer, link] : links_) {
+    if (!IsEmpty(link.outgoing)) Flush(peer, link, tick, now);
+  }
+}
+
 void Links::Flush(WorkerId peer, Link& link, Tick tick, Instant now) {
-  const bool has_new = !link.outgoing.handovers().empty() || !link.outgoing.transfers().empty();
+  const bool has_new = !IsEmpty(link.outgoing);
   const bool resend = link.OldestAge(now) >= resend_after_ && now >= link.resend_at;
   if (!has_new && !resend && !link.owes_acknowledgement) return;
 
@@ -92,7 +103,7 @@ bool Links::Receive(v1::CrossRequest message) {
   return true;
 }
 
-void Links::Deliver(Tick tick, absl::FunctionRef<void(v1::Parcel&)> take) {
+void Links::Deliver(Tick tick, absl::FunctionRef<void(WorkerId, v1::Parcel&)> take) {
   for (auto& [peer, link] : links_) {
     for (; !link.inbox.empty() && link.inbox.front().tick() < Raw(tick); link.inbox.pop_front()) {
       v1::CrossRequest& message = link.inbox.front();
@@ -105,7 +116,7 @@ void Links::Deliver(Tick tick, absl::FunctionRef<void(v1::Parcel&)> take) {
         link.owes_acknowledgement = true;
         if (parcel.sequence() != link.last_taken + 1) continue;
         ++link.last_taken;
-        take(parcel);
+        take(peer, parcel);
       }
     }
   }

@@ -29,11 +29,13 @@ class Links {
   v1::Parcel& Outgoing(WorkerId peer);
   // At the end of a tick: at most one message to each peer.
   void Flush(Tick tick, Instant now);
+  // After that, and until the next tick: sends on only the parcels that have been filled since.
+  void Relay(Tick tick, Instant now);
 
   // False, and the message is dropped, unless it is from a known peer to this worker.
   bool Receive(v1::CrossRequest message);
   // Takes in the messages that were sent before `tick`, and passes on their new parcels.
-  void Deliver(Tick tick, absl::FunctionRef<void(v1::Parcel&)> take);
+  void Deliver(Tick tick, absl::FunctionRef<void(WorkerId from, v1::Parcel&)> take);
 
   // The parcels that no peer has acknowledged yet.
   void VisitUnacknowledged(absl::FunctionRef<void(const v1::Parcel&)> visit) const;

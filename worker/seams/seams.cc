@@ -12,33 +12,32 @@ void VisitBatches(const v1::Parcel& parcel, absl::FunctionRef<void(const v1::Bat
 
 }  // namespace
 
-Seams::Seams(WorkerId self, Geometry geometry, Simulation& simulation, Holdings& holdings,
-             Links& links, HandoverLog& log)
+Seams::Seams(WorkerId self, const Geometry& geometry, Simulation& simulation, Holdings& holdings,
+             Routes& routes, Links& links, HandoverLog& log)
     : self_(self),
-      geometry_(std::move(geometry)),
+      geometry_(geometry),
       simulation_(simulation),
       holdings_(holdings),
+      routes_(routes),
       links_(links),
       log_(log) {}
 
-bool Seams::IsSound(const v1::CrossRequest& message) const {
+bool Seams::IsSound(const v1::CrossRequest& message) {
   bool sound = true;
   for (const v1::Parcel& parcel : message.parcels()) {
-    VisitBatches(parcel, [&](const v1::Batch& batch) {
-      sound &= batch.container() < geometry_.size() && Validate(batch).ok();
-    });
+    VisitBatches(parcel, [&](const v1::Batch& batch) { sound &= Validate(batch).ok(); });
   }
   return sound;
 }
 
-std::optional<WorkerId> Seams::DestinationOf(ContainerKey container, Instant now) {
+WorkerId Seams::TakerOf(ContainerKey container, Instant now) {
   const WorkerId owner = holdings_.OwnerOf(container);
-  return links_.IsClear(owner, now) ? std::optional(owner) : std::nullopt;
+  return links_.IsClear(owner, now) ? owner : kNoWorker;
 }
 
 bool Seams::TakeIn(Tick tick, Instant now) {
   bool took_container = false;
-  links_.Deliver(tick, [&](v1::Parcel& parcel) {
+  links_.Deliver(tick, [&](WorkerId /*from*/, v1::Parcel& parcel) {
     for (v1::Transfer& transfer : *parcel.mutable_transfers()) {
       holdings_.Activate(ContainerKey{transfer.batch().container()}, Epoch{transfer.epoch()});
       Accept(std::move(*transfer.mutable_batch()), now);
@@ -53,15 +52,27 @@ bool Seams::TakeIn(Tick tick, Instant now) {
   return took_container;
 }
 
-void Seams::Accept(v1::Batch batch, Instant now) {
+ContainerKey Seams::Readdress(v1::Batch& batch) const {
   const ContainerKey container{batch.container()};
+  if (geometry_.Contains(container) || holdings_.IsOpen(container)) return container;
+  Vec3 position;
+  ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
+    position = WorldPositionAt(block, row);
+  });
+  const ContainerKey home = geometry_.HomeOf(position);
+  batch.set_container(Raw(home));
+  return home;
+}
+
+void Seams::Accept(v1::Batch batch, Instant now) {
+  const ContainerKey container = Readdress(batch);
   if (holdings_.IsOpen(container)) {
     log_.NoteArrival(batch);
     simulation_.Insert(batch);
-  } else if (const std::optional<WorkerId> owner = DestinationOf(container, now)) {
+  } else if (const WorkerId taker = TakerOf(container, now); taker != kNoWorker) {
     counts_.sent += EntityCount(batch);
-    NoteDeparture(*owner, batch);
-    *links_.Outgoing(*owner).add_handovers() = std::move(batch);
+    NoteDeparture(taker, batch);
+    *links_.Outgoing(taker).add_handovers() = std::move(batch);
   } else {
     NoteDeparture(self_, batch);
     parked_.push_back(std::move(batch));
@@ -70,8 +81,9 @@ void Seams::Accept(v1::Batch batch, Instant now) {
 
 void Seams::RetryParked(Instant now) {
   for (v1::Batch& batch : std::exchange(parked_, {})) {
-    const ContainerKey container{batch.container()};
-    if (holdings_.IsOpen(container) || DestinationOf(container, now)) {
+    const ContainerKey container = Readdress(batch);
+    routes_.Want(container, /*here=*/false);
+    if (holdings_.IsOpen(container) || TakerOf(container, now) != kNoWorker) {
       Accept(std::move(batch), now);
     } else {
       parked_.push_back(std::move(batch));
@@ -79,7 +91,7 @@ void Seams::RetryParked(Instant now) {
   }
 }
 
-bool Seams::SendOut(std::vector<v1::Batch> leavers, Tick tick, Instant now) {
+bool Seams::SendOut(std::vector<v1::Batch> leavers, Instant now) {
   for (v1::Batch& batch : leavers) Accept(std::move(batch), now);
   bool sent_container = false;
   for (const v1::Route& route : holdings_.TransfersDue()) {
@@ -92,7 +104,6 @@ bool Seams::SendOut(std::vector<v1::Batch> leavers, Tick tick, Instant now) {
     NoteDeparture(heir, *transfer.mutable_batch());
     sent_container = true;
   }
-  links_.Flush(tick, now);
   return sent_container;
 }
 

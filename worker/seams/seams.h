@@ -19,20 +19,22 @@ struct SeamCounts {
 // accounts for exactly the crossings that its images reflect.
 class Seams {
  public:
-  Seams(WorkerId self, Geometry geometry, Simulation& simulation, Holdings& holdings, Links& links,
-        HandoverLog& log);
+  Seams(WorkerId self, const Geometry& geometry, Simulation& simulation, Holdings& holdings,
+        Routes& routes, Links& links, HandoverLog& log);
 
-  // Before a tick, and after it with the entities that have left this worker's containers. Both
-  // return whether a container changed hands.
+  // Takes in what was sent before `tick`, the next to run. Called as messages come, it passes on
+  // what has been misdirected in time for that same tick. Returns whether a container came.
   bool TakeIn(Tick tick, Instant now);
-  bool SendOut(std::vector<v1::Batch> leavers, Tick tick, Instant now);
+  // After a tick, with the entities that have left this worker's containers. Returns whether a
+  // container went. For both, the caller then sends the links' parcels.
+  bool SendOut(std::vector<v1::Batch> leavers, Instant now);
 
-  // Who to send a container's entities to, if anybody can take them now.
-  std::optional<WorkerId> DestinationOf(ContainerKey container, Instant now);
+  // Who to send a container's entities to, or kNoWorker if nobody can take them now.
+  WorkerId TakerOf(ContainerKey container, Instant now);
 
   // Puts entities into their container, or on their way to it.
   void Accept(v1::Batch batch, Instant now);
-  bool IsSound(const v1::CrossRequest& message) const;
+  static bool IsSound(const v1::CrossRequest& message);
 
   // The entities that are in no container here, and may not be in one elsewhere yet.
   void VisitTravelling(absl::FunctionRef<void(const v1::Batch&)> visit) const;
@@ -42,12 +44,15 @@ class Seams {
 
  private:
   void NoteDeparture(WorkerId to, v1::Batch& batch);
+  // Entities for a container that has been removed get another, from which they find their homes.
+  ContainerKey Readdress(v1::Batch& batch) const;
   void RetryParked(Instant now);
 
   const WorkerId self_;
-  const Geometry geometry_;
+  const Geometry& geometry_;
   Simulation& simulation_;
   Holdings& holdings_;
+  Routes& routes_;
   Links& links_;
   HandoverLog& log_;
   // Entities whose container is neither here nor anywhere that they can be sent. They are saved

@@ -36,15 +36,17 @@ class Mailbox {
     arrived_.notify_one();
   }
 
-  // For what can wait for the next tick, and is sent again if it is lost: it wakes nobody, and is
-  // dropped while the game's thread has left too much unread.
+  // For what is sent again if it is lost: it is dropped while the game's thread has left too much
+  // unread. Unless it is urgent, it waits for the next tick.
   template <typename Message>
-  void Offer(Message message) {
+  void Offer(Message message, bool urgent = false) {
     const std::size_t bytes = sizeof(Letter) + message.ByteSizeLong();
     const std::lock_guard lock(mutex_);
     if (closed_ || offered_bytes_ > kMaxOfferedBytes) return;
     offered_bytes_ += bytes;
     letters_.push_back({std::move(message), Now()});
+    urgent_ |= urgent;
+    if (urgent) arrived_.notify_one();
   }
 
   std::vector<Letter> Take() {

@@ -21,6 +21,7 @@ namespace {
 constexpr std::size_t kSavePartBytes = std::size_t{1} << 20;
 // A link sends its parcels again, so past this a message is better dropped than queued.
 constexpr std::size_t kMaxQueuedSeamBytes = std::size_t{16} << 20;
+constexpr std::size_t kMaxWaitingMessages = 8;
 constexpr Duration kFencedGrace = std::chrono::seconds(2);
 
 const google::protobuf::FieldMask& AllButImages() {
@@ -57,7 +58,7 @@ void SendInParts(const v1::SaveRequest& save, const rpc::Stream<v1::PersistReque
 
 }  // namespace
 
-// Holds the latest message until the stream is open, so that a first handover is not late.
+// Holds the first messages until the stream is open, so that a first handover is not late.
 class Network::PeerStream {
  public:
   PeerStream(const std::string& address, const std::string& token)
@@ -70,7 +71,7 @@ class Network::PeerStream {
   void Send(const v1::CrossRequest& message) {
     const std::lock_guard lock(mutex_);
     if (!stream_) {
-      waiting_ = message;
+      if (waiting_.size() < kMaxWaitingMessages) waiting_.push_back(message);
     } else if (stream_->queued_bytes() < kMaxQueuedSeamBytes) {
       stream_->Send(message);
     }
@@ -80,13 +81,14 @@ class Network::PeerStream {
   void Use(std::optional<rpc::Stream<v1::CrossRequest>> stream) {
     const std::lock_guard lock(mutex_);
     stream_ = std::move(stream);
-    if (stream_ && waiting_) stream_->Send(*waiting_);
-    waiting_.reset();
+    for (const v1::CrossRequest& message : std::exchange(waiting_, {})) {
+      if (stream_) stream_->Send(message);
+    }
   }
 
   std::mutex mutex_;
   std::optional<rpc::Stream<v1::CrossRequest>> stream_;
-  std::optional<v1::CrossRequest> waiting_;
+  std::vector<v1::CrossRequest> waiting_;
   SeamClient client_;
 };
 
@@ -100,9 +102,14 @@ Network::~Network() {
 
 absl::Status Network::Start(v1::Hello hello) {
   const auto accept = [this](const rpc::Stream<v1::CrossResponse>&) {
-    return rpc::StreamHandlers<v1::CrossRequest>{
-        .on_message = [this](v1::CrossRequest sent) { mailbox_.Offer(std::move(sent)); },
-        .on_closed = [](const absl::Status&) {}};
+    return rpc::StreamHandlers<v1::CrossRequest>{.on_message =
+                                                     [this](v1::CrossRequest sent) {
+                                                       // What has to be passed on can then still be
+                                                       // in time for the next tick.
+                                                       const bool urgent = !sent.parcels().empty();
+                                                       mailbox_.Offer(std::move(sent), urgent);
+                                                     },
+                                                 .on_closed = [](const absl::Status&) {}};
   };
   TESSERA_ASSIGN_OR_RETURN(
       seam_server_,

@@ -1,7 +1,9 @@
 #include "worker/sim/batch_writer.h"
 
 #include <array>
+#include <utility>
 
+#include "common/vectors.h"
 #include "google/protobuf/io/coded_stream.h"
 
 namespace tessera::worker {
@@ -27,12 +29,40 @@ std::array<Column, 4> ColumnsOf(const Table& table) {
            {Block::kStatesFieldNumber, table.states(), table.state_size()}}};
 }
 
+// A block without the four columns.
+v1::EntityBlock HeadOf(const Selection& selection) {
+  const Table& table = *selection.table;
+  v1::EntityBlock head = table.layout().header;
+  head.set_presence(table.presence());
+  if (const Floor& floor = table.floor(); !floor.is_ground()) {
+    v1::Ride& ride = *head.mutable_ride();
+    ride.set_carrier(Raw(floor.key().carrier));
+    ride.set_room(floor.key().room);
+    Assign(floor.frame.position, *ride.mutable_origin());
+    Assign(floor.frame.rotation, *ride.mutable_rotation());
+  }
+  std::string bytes;
+  for (std::size_t index = 0; index < selection.size(); ++index) {
+    const v1::Traits* traits = table.TraitsAt(selection.all ? index : selection.rows[index]);
+    if (traits == nullptr && head.traits().empty()) continue;
+    bytes.clear();
+    if (traits != nullptr) traits->AppendToString(&bytes);
+    AppendTraits(bytes, index + 1, head);
+  }
+  return head;
+}
+
+template <typename T>
+std::string BytesOf(std::span<const T> column) {
+  return {reinterpret_cast<const char*>(column.data()), column.size_bytes()};
+}
+
 std::size_t FieldSize(std::size_t length) {
   return 1 + CodedOutputStream::VarintSize64(length) + length;
 }
 
-std::size_t BlockSize(const Selection& selection) {
-  std::size_t size = selection.table->layout().header.ByteSizeLong();
+std::size_t BlockSize(const Selection& selection, const v1::EntityBlock& head) {
+  std::size_t size = head.ByteSizeLong();
   for (const Column& column : ColumnsOf(*selection.table)) {
     size += FieldSize(selection.size() * column.width);
   }
@@ -50,9 +80,9 @@ void BeginField(int field, std::size_t length, std::string& output) {
   Append(varint.data(), end - varint.data(), output);
 }
 
-void AppendBlock(const Selection& selection, std::string& output) {
-  BeginField(v1::Batch::kBlocksFieldNumber, BlockSize(selection), output);
-  selection.table->layout().header.AppendToString(&output);
+void AppendBlock(const Selection& selection, const v1::EntityBlock& head, std::string& output) {
+  BeginField(v1::Batch::kBlocksFieldNumber, BlockSize(selection, head), output);
+  head.AppendToString(&output);
   for (const Column& column : ColumnsOf(*selection.table)) {
     BeginField(column.field, selection.size() * column.width, output);
     if (selection.all) {
@@ -67,17 +97,33 @@ void AppendBlock(const Selection& selection, std::string& output) {
 
 }  // namespace
 
+v1::Batch ToBatch(const Contents& contents, RowOrder order) {
+  v1::Batch batch;
+  batch.set_container(Raw(contents.container()));
+  contents.ForEachTable([&](const Table& table) {
+    if (table.empty()) return;
+    v1::EntityBlock& block = *batch.add_blocks() = HeadOf({.table = &table, .all = true});
+    block.set_ids(BytesOf(table.ids()));
+    block.set_hops(BytesOf(table.hops()));
+    block.set_positions(BytesOf(table.positions()));
+    block.set_states(BytesOf(table.states()));
+    if (order == RowOrder::kKept) block.set_settled(table.settled());
+  });
+  return batch;
+}
+
 std::string SerialiseBatch(const v1::Batch& head, std::span<const Selection> selections) {
+  std::vector<std::pair<const Selection*, v1::EntityBlock>> blocks;
   std::size_t size = head.ByteSizeLong();
   for (const Selection& selection : selections) {
-    if (selection.size() > 0) size += FieldSize(BlockSize(selection));
+    if (selection.size() == 0) continue;
+    blocks.emplace_back(&selection, HeadOf(selection));
+    size += FieldSize(BlockSize(selection, blocks.back().second));
   }
   std::string output;
   output.reserve(size);
   head.AppendToString(&output);
-  for (const Selection& selection : selections) {
-    if (selection.size() > 0) AppendBlock(selection, output);
-  }
+  for (const auto& [selection, block_head] : blocks) AppendBlock(*selection, block_head, output);
   return output;
 }
 

@@ -1,4 +1,4 @@
-// Serialises a Batch straight from tables. Filling a message first would copy everything twice.
+// Packs tables into batches.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tessera/v1/entities.pb.h"
-#include "worker/sim/table.h"
+#include "worker/sim/contents.h"
 
 namespace tessera::worker {
 
@@ -20,7 +20,13 @@ struct Selection {
   std::size_t size() const { return all ? table->size() : rows.size(); }
 };
 
-// `head`, with a block added for each selection that is not empty.
+// Whether the receiver is to keep the rows in their order, as for a container that changes owner.
+enum class RowOrder : std::uint8_t { kAny, kKept };
+
+v1::Batch ToBatch(const Contents& contents, RowOrder order);
+
+// `head`, with a block added for each selection that is not empty. It is written straight from the
+// tables: filling a message first would copy everything twice.
 std::string SerialiseBatch(const v1::Batch& head, std::span<const Selection> selections);
 
 }  // namespace tessera::worker

@@ -3,108 +3,180 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/log.h"
+#include "worker/sim/creation.h"
 #include "worker/sim/game_code_scope.h"
+#include "worker/sim/places.h"
 #include "worker/sim/spawning.h"
 
 namespace tessera::worker {
 
-ContainerTicker::ContainerTicker(const Game::Declarations& game, Layouts& layouts,
-                                 const SimulationHost& host, double tick_hz)
-    : game_(game),
-      layouts_(layouts),
-      host_(host),
-      tick_hz_(tick_hz),
-      queries_(game.kinds.size()),
-      spawned_(layouts) {
-  for (std::size_t kind = 0; kind < queries_.size(); ++kind) {
-    if (*game.kinds[kind].findable) queries_[kind].index.emplace(host.clock);
-  }
-}
-
-void ContainerTicker::Begin(Tick tick) {
-  tick_ = tick;
-  for (Queries& queries : queries_) {
-    if (queries.index) queries.index->Clear();
-  }
-}
-
-void ContainerTicker::ShowToQueries(const Contents& contents) {
-  const std::size_t kinds = std::min(queries_.size(), contents.tables().size());
-  for (std::size_t kind = 0; kind < kinds; ++kind) {
-    const Table& table = contents.tables()[kind];
-    std::optional<NeighbourIndex>& index = queries_[kind].index;
-    if (index && !table.empty()) index->Add(table);
-  }
-}
+ContainerTicker::ContainerTicker(World& world)
+    : world_(world),
+      nursery_(ContainerKey{}, world.residents.layouts(), &world.residents.directory()) {}
 
 void ContainerTicker::Run(OpenContainer& container) {
   ++container.ticks_run;
-  if (!game_.tick) return;
   container_ = &container;
-  {
-    const GameCodeScope scope(host_, container.index);
-    Container view(container.info, tick_, 1 / tick_hz_, *this);
-    game_.tick(view);
+  const GameCodeScope scope(world_.host, container.key);
+  if (world_.game.create && NeedsCreating(container)) Create();
+  RunHook(world_.game.tick, container.contents.ground());
+  for (Floor* deck : container.decks) {
+    const Duration start = world_.host.clock() - world_.sight.shared_time();
+    RunHook(world_.game.tick, *deck);
+    deck->carriage.elapsed = world_.host.clock() - world_.sight.shared_time() - start;
   }
-  if (!spawned_.tables().empty()) ApplySpawns();
-  if (!despawned_.empty()) ApplyDespawns();
 }
 
-Duration ContainerTicker::shared_time() const {
-  Duration total{};
-  for (const Queries& queries : queries_) {
-    if (queries.index) total += queries.index->build_time();
-  }
-  return total;
+// While spawns are refused, it waits.
+void ContainerTicker::Create() {
+  const std::optional<EntityId> mark = world_.host.mint_id();
+  if (!mark) return;
+  MarkCreated(*container_, *mark);
+  RunHook(world_.game.create, container_->contents.ground());
 }
 
-internal::Columns ContainerTicker::ColumnsOf(std::size_t kind) {
-  const std::span<Table> tables = container_->contents.tables();
-  return kind < tables.size() ? tables[kind].ColumnsForGame() : internal::Columns{};
+void ContainerTicker::RunHook(const std::function<void(Container&)>& hook, Floor& floor) {
+  if (!hook) return;
+  floor_ = &floor;
+  Container view({.info = floor.info,
+                  .carrier = floor.is_ground() ? std::nullopt : std::optional(floor.key().carrier),
+                  .frame = floor.frame,
+                  .tick = world_.tick,
+                  .dt = 1 / world_.tick_hz},
+                 *this);
+  hook(view);
+  if (!std::exchange(bytes_, std::nullopt)) return;
+  for (const auto& spawned : nursery_.ground().tables()) {
+    if (spawned->empty()) continue;
+    Table& table = floor.TableAt(spawned->key());
+    spawned->MoveAll(table);
+    table.SettleArrivals();
+  }
+}
+
+void ContainerTicker::CarryOutOrders() {
+  for (const EntityId id : std::exchange(despawns_, {})) {
+    if (const auto resident = world_.residents.FindLiving(id))
+      resident->table->Remove(resident->row);
+  }
+  for (const auto& [id, wake] : std::exchange(sleep_orders_, {})) {
+    if (!wake) {
+      world_.sleepers.Wake(id);
+    } else if (const auto resident = world_.residents.FindLiving(id)) {
+      world_.sleepers.Sleep(*resident, *wake, world_.tick);
+    }
+  }
+}
+
+std::optional<Resident> ContainerTicker::FindOwn(EntityId id) const {
+  const std::optional<Resident> found = world_.residents.FindLiving(id);
+  const bool own = found && (&found->floor() == floor_ || &found->floor() == &nursery_.ground());
+  return own ? found : std::nullopt;
 }
 
 std::optional<EntityId> ContainerTicker::Spawn(std::size_t kind, const Vec3& position,
                                                const void* state) {
-  const std::size_t bytes = container_->contents.bytes() + spawned_.bytes();
-  return SpawnInto(spawned_.TableAt(kind), bytes, position, state, host_);
+  if (!bytes_) bytes_ = container_->contents.bytes();
+  return SpawnInto(nursery_.ground(), {kind, position, state}, *bytes_, world_.host);
 }
 
-void ContainerTicker::Despawn(EntityId id) { despawned_.insert(id); }
+void ContainerTicker::Sleep(EntityId id, const WakeOn& wake) {
+  if (FindOwn(id)) sleep_orders_.push_back({id, wake});
+}
 
-void ContainerTicker::Hold(double seconds) {
-  if (std::isnan(seconds) || seconds <= 0) return;
-  const double ticks = std::ceil(std::min(seconds, kMaxHoldSeconds) * tick_hz_);
-  const Tick until{Raw(tick_) + static_cast<std::uint64_t>(ticks)};
-  container_->held_until = std::max(container_->held_until, until);
+void ContainerTicker::Wake(EntityId id) {
+  if (FindOwn(id)) sleep_orders_.push_back({id, std::nullopt});
+}
+
+void ContainerTicker::Despawn(EntityId id) {
+  if (FindOwn(id)) despawns_.push_back(id);
 }
 
 std::size_t ContainerTicker::FindCandidates(std::size_t kind, const Vec3& center, double radius,
                                             internal::CandidateCells& cells) {
-  Queries& queries = queries_[kind];
-  if (queries.index) return queries.index->FindCandidates(center, radius, cells);
-  if (!queries.warned) {
-    log::Error("the game searches for a kind that is not findable, and will find nothing",
-               {{"kind", game_.kinds[kind].name}});
-    queries.warned = true;
-  }
-  return 0;
+  return world_.sight.FindCandidates(*container_, kind, center, radius, cells);
 }
 
-void ContainerTicker::ApplySpawns() {
-  container_->contents.Add(spawned_);
-  container_->contents.SettleArrivals();
-  spawned_ = Contents(layouts_);
+internal::Columns ContainerTicker::ColumnsOf(std::size_t kind) {
+  const int interval = world_.game.kinds[kind].tick_interval;
+  const auto turn = static_cast<std::uint32_t>(Raw(world_.tick) % interval);
+  Table* table = floor_->FindTable({kind, v1::PRESENCE_AWAKE, turn});
+  if (table == nullptr) return {.tick_interval = interval};
+  return table->ColumnsForGame(0, table->size());
 }
 
-void ContainerTicker::ApplyDespawns() {
-  for (Table& table : container_->contents.tables()) {
-    if (table.layout().kind == nullptr) continue;
-    for (std::size_t row = table.size(); row-- > 0;) {
-      if (despawned_.contains(table.ids()[row])) table.Remove(row);
-    }
+internal::Columns ContainerTicker::Find(std::size_t kind, EntityId id) {
+  const std::optional<Resident> found = world_.residents.Find(id);
+  if (!found || &found->floor() != floor_ || !found->table->is_awake() ||
+      found->table->key().slot != kind) {
+    return {};
   }
-  despawned_.clear();
+  return found->table->ColumnsForGame(found->row, 1);
+}
+
+void ContainerTicker::SetGroup(EntityId id, GroupId group) {
+  if (const std::optional<Resident> own = FindOwn(id)) world_.groups.Join(*own, group);
+}
+
+GroupId ContainerTicker::GroupOf(EntityId id) {
+  const std::optional<Resident> own = FindOwn(id);
+  return own ? worker::GroupOf(*own) : kNoGroup;
+}
+
+bool ContainerTicker::Teleport(EntityId id, const Place& to) {
+  const std::optional<Resident> own = FindOwn(id);
+  std::optional<v1::Place> place = ToMessage(world_.geometry, to);
+  if (!own || !place) return false;
+  world_.crossings.Teleport(*own, *std::move(place));
+  return true;
+}
+
+bool ContainerTicker::IsTeleporting(EntityId id) {
+  const std::optional<Resident> own = FindOwn(id);
+  return own && own->traits().has_teleport();
+}
+
+void ContainerTicker::CancelTeleport(EntityId id) {
+  const std::optional<Resident> own = FindOwn(id);
+  if (own && own->traits().has_teleport()) own->EditTraits().clear_teleport();
+}
+
+bool ContainerTicker::OpenPortal(EntityId holder, const PortalOptions& options) {
+  const std::optional<Resident> own = FindOwn(holder);
+  return own && world_.portals.Open(*own, options);
+}
+
+void ContainerTicker::ClosePortal(EntityId holder) {
+  if (const std::optional<Resident> own = FindOwn(holder)) world_.portals.Close(*own);
+}
+
+PortalStatus ContainerTicker::PortalOf(EntityId holder) {
+  const Portals::Link* link = FindOwn(holder) ? world_.portals.Find(holder) : nullptr;
+  return link != nullptr ? link->status : PortalStatus();
+}
+
+bool ContainerTicker::PassThrough(EntityId id, EntityId holder) {
+  const std::optional<Resident> own = FindOwn(id);
+  const std::optional<Resident> door = FindOwn(holder);
+  const Portals::Link* link = world_.portals.Find(holder);
+  if (!own || !door || link == nullptr || !link->passable) return false;
+  world_.crossings.Teleport(*own, door->traits().portal().to());
+  return true;
+}
+
+void ContainerTicker::Hold(double seconds) {
+  if (std::isnan(seconds) || seconds <= 0) return;
+  const double ticks = std::ceil(std::min(seconds, kMaxHoldSeconds) * world_.tick_hz);
+  const Tick until{Raw(world_.tick) + static_cast<std::uint64_t>(ticks)};
+  container_->held_until = std::max(container_->held_until, until);
+}
+
+void ContainerTicker::Forget() {
+  if (floor_->is_ground()) MarkForgotten(*container_);
+}
+
+bool ContainerTicker::EditContainer(std::string_view name, const ContainerBox* box) {
+  return world_.edits.Ask(name, box);
 }
 
 }  // namespace tessera::worker

@@ -1,64 +1,69 @@
-// Runs the game's tick function on one container at a time, and serves the calls that it makes.
+// Runs the game's hooks on one container at a time, and serves the calls that they make.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
-#include "tessera/game.h"
-#include "worker/sim/contents.h"
-#include "worker/sim/neighbour_index.h"
-#include "worker/sim/open_container.h"
-#include "worker/sim/simulation.h"
+#include "worker/sim/world.h"
 
 namespace tessera::worker {
 
 class ContainerTicker final : private internal::ContainerRuntime {
  public:
-  // The game's settings must have been applied.
-  ContainerTicker(const Game::Declarations& game, Layouts& layouts, const SimulationHost& host,
-                  double tick_hz);
+  explicit ContainerTicker(World& world);
 
-  // Begins a tick. Every container is then shown to neighbour queries before any is run.
-  void Begin(Tick tick);
-  void ShowToQueries(const Contents& contents);
-  // Runs the game, and applies its spawns and despawns.
+  // Runs the game on a container's ground and then on its decks, and adds what they spawn.
   void Run(OpenContainer& container);
-
-  // The time since Begin that went on work for all containers, though one of them set it off.
-  Duration shared_time() const;
-
-  Tick tick() const { return tick_; }
+  // Once every container has run: despawns, sleeps and wakes.
+  void CarryOutOrders();
 
  private:
-  struct Queries {
-    std::optional<NeighbourIndex> index;  // If the kind is findable.
-    bool warned = false;
+  struct SleepOrder {
+    EntityId id;
+    // Nothing to wake it.
+    std::optional<WakeOn> wake;
   };
 
-  internal::Columns ColumnsOf(std::size_t kind) override;
+  void Create();
+  void RunHook(const std::function<void(Container&)>& hook, Floor& floor);
+  // A living entity of the floor being run, or one that it has just spawned.
+  std::optional<Resident> FindOwn(EntityId id) const;
+
   std::optional<EntityId> Spawn(std::size_t kind, const Vec3& position, const void* state) override;
-  void Despawn(EntityId id) override;
-  void Hold(double seconds) override;
+  void Sleep(EntityId id, const WakeOn& wake) override;
+  void SetGroup(EntityId id, GroupId group) override;
   std::size_t FindCandidates(std::size_t kind, const Vec3& center, double radius,
                              internal::CandidateCells& cells) override;
+  internal::Columns ColumnsOf(std::size_t kind) override;
+  internal::Columns Find(std::size_t kind, EntityId id) override;
+  void Despawn(EntityId id) override;
+  void Wake(EntityId id) override;
+  GroupId GroupOf(EntityId id) override;
+  bool Teleport(EntityId id, const Place& to) override;
+  bool IsTeleporting(EntityId id) override;
+  void CancelTeleport(EntityId id) override;
+  bool OpenPortal(EntityId holder, const PortalOptions& options) override;
+  void ClosePortal(EntityId holder) override;
+  PortalStatus PortalOf(EntityId holder) override;
+  bool PassThrough(EntityId id, EntityId holder) override;
+  void Hold(double seconds) override;
+  void Forget() override;
+  bool EditContainer(std::string_view name, const ContainerBox* box) override;
 
-  void ApplySpawns();
-  void ApplyDespawns();
+  World& world_;
 
-  const Game::Declarations& game_;
-  Layouts& layouts_;
-  const SimulationHost& host_;
-  double tick_hz_;
-  std::vector<Queries> queries_;  // By kind.
-  Tick tick_{};
-
-  // Of the container being run.
+  // Of the hook being run.
   OpenContainer* container_ = nullptr;
-  Contents spawned_;
-  absl::flat_hash_set<EntityId> despawned_;
+  Floor* floor_ = nullptr;
+  // Its spawns wait here, so that the tables which the game is reading stay as they are.
+  Contents nursery_;
+  // What its container holds, with those; nothing until the first spawn asks.
+  std::optional<std::size_t> bytes_;
+
+  std::vector<EntityId> despawns_;
+  std::vector<SleepOrder> sleep_orders_;
 };
 
 }  // namespace tessera::worker

@@ -1,55 +1,79 @@
-// All the entities in, or bound for, one container.
+// All the entities in, or bound for, one leased container, riders included.
 #pragma once
 
 #include <cstddef>
-#include <span>
+#include <map>
+#include <utility>
 #include <vector>
 
-#include "absl/container/btree_map.h"
 #include "common/ids.h"
 #include "tessera/v1/entities.pb.h"
-#include "worker/sim/layouts.h"
-#include "worker/sim/table.h"
+#include "worker/sim/floor.h"
 
 namespace tessera::worker {
 
 class Contents {
  public:
-  explicit Contents(Layouts& layouts) : layouts_(&layouts) {}
+  // Its entities are listed in `directory`, unless that is null.
+  Contents(ContainerKey container, Layouts& layouts, Directory* directory)
+      : container_(container), layouts_(layouts), directory_(directory), ground_(*this, {}) {}
 
-  // By layout slot. Tables are made on demand, so there can be fewer than there are layouts.
-  std::span<Table> tables() { return tables_; }
-  std::span<const Table> tables() const { return tables_; }
-  // May move the other tables.
-  Table& TableAt(std::size_t slot);
+  Contents(const Contents&) = delete;
+  Contents& operator=(const Contents&) = delete;
 
-  std::size_t entity_count() const;
-  std::size_t dormant_count() const;
+  ContainerKey container() const { return container_; }
+  Layouts& layouts() const { return layouts_; }
+  Directory* directory() const { return directory_; }
+
+  Floor& ground() { return ground_; }
+  const Floor& ground() const { return ground_; }
+  std::map<FloorKey, Floor>& carried() { return carried_; }
+  const std::map<FloorKey, Floor>& carried() const { return carried_; }
+  // A floor that has to be made gets `frame`.
+  Floor& FloorAt(const FloorKey& key, const Pose& frame);
+
+  // Calls `visit(Table&)` for each, the ground's first.
+  template <typename Visit>
+  void ForEachTable(Visit visit) const {
+    for (const auto& table : ground_.tables()) visit(*table);
+    for (const auto& [key, floor] : carried_) {
+      for (const auto& table : floor.tables()) visit(*table);
+    }
+  }
+
+  // Of every presence.
+  std::size_t row_count() const;
   // What the entities take in a batch.
   std::size_t bytes() const;
 
   // Adds a block's entities, migrated or dormant if need be. Returns whether any is now in
   // another form than the block's.
   bool Add(const v1::EntityBlock& block);
-  void Add(const Contents& other);
 
   // See Table.
   void SortArrivals() {
-    for (Table& table : tables_) table.SortArrivals();
+    ForEachTable([](Table& table) { table.SortArrivals(); });
   }
   void SettleArrivals() {
-    for (Table& table : tables_) table.SettleArrivals();
+    ForEachTable([](Table& table) { table.SettleArrivals(); });
   }
 
-  v1::Batch ToBatch(ContainerKey container) const;
+  // The entities that a save holds and that have left their tables since; never more than were
+  // saved. One that has only changed table is saved again as new.
+  void NoteRemoved(EntityId id) { removed_.push_back(id); }
+  std::vector<EntityId> TakeRemoved() { return std::exchange(removed_, {}); }
 
  private:
-  bool Migrate(const v1::EntityBlock& block, const Layout& layout);
+  void AddRow(const v1::EntityBlock& block, std::size_t row, const Layout& layout,
+              const void* state, Floor& floor);
+  bool Migrate(const v1::EntityBlock& block, const Layout& layout, Floor& floor);
 
-  Layouts* layouts_;
-  std::vector<Table> tables_;
+  const ContainerKey container_;
+  Layouts& layouts_;
+  Directory* const directory_;
+  Floor ground_;
+  std::map<FloorKey, Floor> carried_;
+  std::vector<EntityId> removed_;
 };
-
-using ContentsByContainer = absl::btree_map<ContainerKey, Contents>;
 
 }  // namespace tessera::worker

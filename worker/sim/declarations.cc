@@ -8,6 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "common/geometry/oriented_box.h"
 #include "common/status.h"
 #include "common/suggest.h"
 
@@ -18,11 +19,6 @@ using internal::SettingDeclaration;
 using internal::SettingValue;
 
 constexpr std::size_t kMaxNameLength = 64;
-
-bool IsName(const std::string& name) {
-  const auto allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
-  return !name.empty() && name.size() <= kMaxNameLength && std::ranges::all_of(name, allowed);
-}
 
 absl::Status Wrong(const char* what, const std::string& name, const std::string& problem) {
   return absl::InvalidArgumentError(absl::StrCat("the game's ", what, " \"", name, "\" ", problem));
@@ -85,18 +81,58 @@ absl::Status Refuse(const v1::GameSetting& given, const std::string& problem) {
       absl::StrCat(given.origin(), ": game.", given.key(), ": ", problem));
 }
 
+bool IsBox(const Vec3& center, const Vec3& size) {
+  return size.x > 0 && size.y > 0 && size.z > 0 &&
+         Length(center) + Length(size) / 2 <= kMaxExtentMetres;
+}
+
+absl::Status CheckDeck(const Deck& deck) {
+  const std::string expectation =
+      absl::StrCat("needs a size above 0 on every axis, and to lie within ", kMaxExtentMetres,
+                   " m of its carrier");
+  std::vector<std::string> names;
+  TESSERA_RETURN_IF_ERROR(ClaimName("deck", deck.name, names));
+  if (!IsBox(deck.center, deck.size)) return Wrong("deck", deck.name, expectation);
+  const OrientedBox whole({.center = deck.center, .size = deck.size});
+  for (const Deck::Room& room : deck.rooms) {
+    TESSERA_RETURN_IF_ERROR(ClaimName("room", room.name, names));
+    if (!IsBox(room.center, room.size)) return Wrong("room", room.name, expectation);
+    if (!whole.Encloses(OrientedBox({.center = room.center, .size = room.size}))) {
+      return Wrong("room", room.name, "does not fit in its deck");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckOptions(const internal::KindDeclaration& kind) {
+  if (!std::isfinite(kind.save_seconds) || kind.save_seconds < 0) {
+    return Wrong("kind", kind.name, "needs a finite save_seconds of 0 or more");
+  }
+  if (std::isnan(kind.cost_weight)) {
+    return Wrong("kind", kind.name, "has a cost_weight that is not a number");
+  }
+  if (std::isnan(kind.extent) || kind.extent < 0 || kind.extent > kMaxExtentMetres) {
+    return Wrong("kind", kind.name, absl::StrCat("needs an extent from 0 to ", kMaxExtentMetres));
+  }
+  if (kind.tick_interval < 1 || kind.tick_interval > kMaxTickInterval) {
+    return Wrong("kind", kind.name,
+                 absl::StrCat("needs a tick_interval from 1 to ", kMaxTickInterval));
+  }
+  return kind.deck ? CheckDeck(*kind.deck) : absl::OkStatus();
+}
+
 }  // namespace
+
+bool IsName(std::string_view name) {
+  const auto allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
+  return !name.empty() && name.size() <= kMaxNameLength && std::ranges::all_of(name, allowed);
+}
 
 absl::Status CheckDeclarations(const Game::Declarations& game) {
   std::vector<std::string> names;
   for (const internal::KindDeclaration& kind : game.kinds) {
     TESSERA_RETURN_IF_ERROR(ClaimName("kind", kind.name, names));
-    if (!std::isfinite(kind.save_seconds) || kind.save_seconds < 0) {
-      return Wrong("kind", kind.name, "needs a finite save_seconds of 0 or more");
-    }
-    if (std::isnan(kind.cost_weight)) {
-      return Wrong("kind", kind.name, "has a cost_weight that is not a number");
-    }
+    TESSERA_RETURN_IF_ERROR(CheckOptions(kind));
   }
   std::vector<std::string> keys;
   for (const SettingDeclaration& setting : game.settings) {

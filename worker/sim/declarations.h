@@ -1,11 +1,16 @@
 // Checks what a game has declared, and gives its settings the world's values.
 #pragma once
 
+#include <string_view>
+
 #include "absl/status/status.h"
 #include "tessera/game.h"
 #include "tessera/v1/world.pb.h"
 
 namespace tessera::worker {
+
+// 1 to 64 of A-Z a-z 0-9 _ -
+bool IsName(std::string_view name);
 
 absl::Status CheckDeclarations(const Game::Declarations& game);
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "common/ids.h"
-#include "worker/sim/simulation.h"
+#include "worker/sim/host.h"
 
 namespace tessera::worker {
 
@@ -13,7 +13,7 @@ class GameCodeScope {
  public:
   GameCodeScope(const SimulationHost& host, ContainerKey container)
       : running_(host.running_container) {
-    Publish(Raw(container));
+    Publish(static_cast<std::int64_t>(Raw(container)));
   }
   ~GameCodeScope() { Publish(kNoGameCode); }
 

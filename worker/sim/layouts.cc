@@ -2,15 +2,11 @@
 
 #include <string_view>
 
+#include "common/entity_block.h"
 #include "common/log.h"
 
 namespace tessera::worker {
 namespace {
-
-bool HaveSameHeader(const v1::EntityBlock& a, const v1::EntityBlock& b) {
-  return a.kind() == b.kind() && a.version() == b.version() && a.state_size() == b.state_size() &&
-         a.transient() == b.transient();
-}
 
 std::string_view WhyDormant(const v1::EntityBlock& block, const Layout* namesake) {
   if (namesake == nullptr) return "the game has no kind of this name";
@@ -23,7 +19,7 @@ std::string_view WhyDormant(const v1::EntityBlock& block, const Layout* namesake
 
 }  // namespace
 
-Layouts::Layouts(std::span<const internal::KindDeclaration> kinds) {
+Layouts::Layouts(std::span<const internal::KindDeclaration> kinds) : mark_slot_(kinds.size()) {
   for (const internal::KindDeclaration& kind : kinds) {
     Layout& layout = layouts_.emplace_back(Layout{.slot = layouts_.size(), .kind = &kind});
     layout.header.set_kind(kind.name);
@@ -31,6 +27,10 @@ Layouts::Layouts(std::span<const internal::KindDeclaration> kinds) {
     layout.header.set_state_size(kind.state_size);
     layout.header.set_transient(kind.transient);
   }
+  // No game's kind can have this name.
+  Layout& mark = layouts_.emplace_back(Layout{.slot = mark_slot_});
+  mark.header.set_kind("tessera.created");
+  mark.header.set_state_size(sizeof(bool));
 }
 
 const Layout* Layouts::FindKind(const std::string& name) const {
@@ -42,7 +42,7 @@ const Layout* Layouts::FindKind(const std::string& name) const {
 
 const Layout& Layouts::DormantLike(const v1::EntityBlock& block) {
   for (const Layout& layout : layouts_) {
-    if (layout.kind == nullptr && HaveSameHeader(layout.header, block)) return layout;
+    if (layout.kind == nullptr && HaveSameKind(layout.header, block)) return layout;
   }
   log::Warning("entities that this game cannot read are kept dormant",
                {{"kind", block.kind()},

@@ -16,7 +16,7 @@ struct Layout {
   std::size_t slot = 0;
   // A block of such entities, without its columns.
   v1::EntityBlock header;
-  // Null for dormant entities.
+  // Null for dormant entities, and for the runtime's own.
   const internal::KindDeclaration* kind = nullptr;
 };
 
@@ -27,6 +27,9 @@ class Layouts {
 
   const Layout& operator[](std::size_t slot) const { return layouts_[slot]; }
 
+  // Of the entity that marks a container as created: see creation.h.
+  const Layout& mark() const { return layouts_[mark_slot_]; }
+
   // The game's kind of that name, or null.
   const Layout* FindKind(const std::string& name) const;
 
@@ -35,6 +38,7 @@ class Layouts {
 
  private:
   std::deque<Layout> layouts_;
+  std::size_t mark_slot_;
 };
 
 }  // namespace tessera::worker

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "worker/sim/floor.h"
+
 namespace tessera::worker {
 
 class NeighbourIndex::Grid {
@@ -125,7 +127,11 @@ void NeighbourIndex::Clear() {
 void NeighbourIndex::Add(const Table& table) {
   state_size_ = table.state_size();
   ids_.insert(ids_.end(), table.ids().begin(), table.ids().end());
-  positions_.insert(positions_.end(), table.positions().begin(), table.positions().end());
+  if (table.floor().is_ground()) {
+    positions_.insert(positions_.end(), table.positions().begin(), table.positions().end());
+  } else {
+    for (const Vec3& local : table.positions()) positions_.push_back(table.floor().ToWorld(local));
+  }
   states_.insert(states_.end(), table.states().begin(), table.states().end());
 }
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "common/ids.h"
 #include "common/time.h"
-#include "tessera/container.h"
 #include "worker/sim/contents.h"
 #include "worker/sim/cost_meter.h"
 #include "worker/sim/save_history.h"
@@ -13,15 +13,23 @@
 namespace tessera::worker {
 
 struct OpenContainer {
-  ContainerKey index;
+  OpenContainer(ContainerKey key, Layouts& layouts, Directory& directory)
+      : key(key), contents(key, layouts, &directory) {}
+
+  const ContainerKey key;
   Contents contents;
+  // The carried floors as of the latest SurveyDecks, each after the floor that its carrier is on.
+  std::vector<Floor*> decks;
+  // Entities that do not move by themselves may be outside its box, and have to be looked at.
+  bool has_strays = true;
+  // As of the latest sweep of wants, something in it or near it keeps it loaded.
+  bool anchored = true;
   std::uint64_t ticks_run = 0;
-  // Of the latest tick, by the cheap clock.
+  // Of the latest tick, by the cheap clock, with its decks.
   Duration elapsed{};
   CostMeter cost;
   // The game's hold lasts until this tick.
   Tick held_until{};
-  ContainerInfo info;
   SaveHistory saves;
 };
 

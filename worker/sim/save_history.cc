@@ -12,10 +12,23 @@ constexpr double kLargeDeltaShare = 0.75;
 
 bool IsSaved(const Table& table) { return !table.layout().header.transient(); }
 
+// Without those that have been despawned.
 std::size_t CountRows(std::span<const Selection> selections) {
   std::size_t count = 0;
-  for (const Selection& selection : selections) count += selection.size();
+  for (const Selection& selection : selections) {
+    if (selection.table->presence() != v1::PRESENCE_ENDED) count += selection.size();
+  }
   return count;
+}
+
+bool IsDue(const Table& table, double age_seconds) {
+  const internal::KindDeclaration* kind = table.layout().kind;
+  return kind == nullptr || age_seconds - table.compared_at >= kind->save_seconds;
+}
+
+void TakeChangedRows(Table& table, double age_seconds, std::vector<std::uint32_t>& rows) {
+  table.TakeChangedRows(rows);
+  table.compared_at = age_seconds;
 }
 
 }  // namespace
@@ -23,7 +36,7 @@ std::size_t CountRows(std::span<const Selection> selections) {
 struct SaveHistory::Delta {
   v1::Batch head;  // With the removals.
   std::vector<Selection> rows;
-  std::vector<Table*> held_back;  // Of these, only the new rows were taken.
+  std::vector<Table*> held_back;  // Of these, only the edited rows were taken.
   std::size_t bytes = 0;
   std::size_t whole_bytes = 0;  // What a whole batch would take instead.
 };
@@ -34,16 +47,16 @@ absl::Status SaveHistory::Restore(std::span<const std::string> saved, Contents& 
   contents.SettleArrivals();
 
   std::vector<std::uint32_t> already_saved;
-  for (Table& table : contents.tables()) {
+  contents.ForEachTable([&](Table& table) {
     if (IsSaved(table)) table.TakeChangedRows(already_saved);
-  }
+  });
   has_whole_ = !saved.empty();
   for (std::size_t index = 1; index < saved.size(); ++index) delta_bytes_ += saved[index].size();
   return absl::OkStatus();
 }
 
-std::optional<ContainerChanges> SaveHistory::Snapshot(ContainerKey container, Contents& contents,
-                                                      double age_seconds, bool everything) {
+std::optional<ContainerChanges> SaveHistory::Snapshot(Contents& contents, double age_seconds,
+                                                      bool everything) {
   Delta delta = TakeDelta(contents, age_seconds, everything);
   if (delta.bytes == 0 && !outdated_) return std::nullopt;
 
@@ -57,7 +70,7 @@ std::optional<ContainerChanges> SaveHistory::Snapshot(ContainerKey container, Co
     changes.entities_written += also_changed.size();
     if (outdated_) changes.entities_written = CountRows(delta.rows);
   }
-  delta.head.set_container(Raw(container));
+  delta.head.set_container(Raw(contents.container()));
   changes.batch = SerialiseBatch(delta.head, delta.rows);
 
   delta_bytes_ = changes.whole ? 0 : delta_bytes_ + changes.batch.size();
@@ -67,36 +80,22 @@ std::optional<ContainerChanges> SaveHistory::Snapshot(ContainerKey container, Co
 }
 
 SaveHistory::Delta SaveHistory::TakeDelta(Contents& contents, double age_seconds, bool everything) {
-  compared_at_.resize(contents.tables().size());
   Delta delta;
-  for (Table& table : contents.tables()) {
-    if (!IsSaved(table)) continue;
+  contents.ForEachTable([&](Table& table) {
+    if (!IsSaved(table)) return;
     Selection& selection = delta.rows.emplace_back(Selection{.table = &table});
     if (everything || IsDue(table, age_seconds)) {
       TakeChangedRows(table, age_seconds, selection.rows);
     } else {
-      table.TakeNewRows(selection.rows);
+      table.TakeEditedRows(selection.rows);
       delta.held_back.push_back(&table);
     }
-    for (const EntityId id : table.TakeRemoved()) delta.head.add_removed(Raw(id));
     delta.bytes += selection.size() * table.row_bytes();
     delta.whole_bytes += table.size() * table.row_bytes();
-  }
+  });
+  for (const EntityId id : contents.TakeRemoved()) delta.head.add_removed(Raw(id));
   delta.bytes += delta.head.removed().size() * sizeof(EntityId);
   return delta;
-}
-
-void SaveHistory::TakeChangedRows(Table& table, double age_seconds,
-                                  std::vector<std::uint32_t>& rows) {
-  table.TakeChangedRows(rows);
-  compared_at_[table.layout().slot] = age_seconds;
-}
-
-bool SaveHistory::IsDue(const Table& table, double age_seconds) const {
-  const Layout& layout = table.layout();
-  // Dormant entities never change.
-  return layout.kind != nullptr &&
-         age_seconds - compared_at_[layout.slot] >= layout.kind->save_seconds;
 }
 
 bool SaveHistory::PrefersWhole(const Delta& delta) const {

@@ -10,9 +10,15 @@
 
 #include "absl/status/status.h"
 #include "worker/sim/contents.h"
-#include "worker/sim/simulation.h"
 
 namespace tessera::worker {
+
+// What a save must write for one container.
+struct ContainerChanges {
+  bool whole = false;
+  std::string batch;                 // A serialised v1::Batch.
+  std::size_t entities_written = 0;  // Those that are new or changed.
+};
 
 class SaveHistory {
  public:
@@ -21,15 +27,12 @@ class SaveHistory {
 
   // The chain's next batch, if anything has changed. `age_seconds` is the time for which the
   // container has been simulated, by which the kinds saved less often fall due.
-  std::optional<ContainerChanges> Snapshot(ContainerKey container, Contents& contents,
-                                           double age_seconds, bool everything);
+  std::optional<ContainerChanges> Snapshot(Contents& contents, double age_seconds, bool everything);
 
  private:
   struct Delta;
 
-  Delta TakeDelta(Contents& contents, double age_seconds, bool everything);
-  void TakeChangedRows(Table& table, double age_seconds, std::vector<std::uint32_t>& rows);
-  bool IsDue(const Table& table, double age_seconds) const;
+  static Delta TakeDelta(Contents& contents, double age_seconds, bool everything);
   bool PrefersWhole(const Delta& delta) const;
 
   bool has_whole_ = false;
@@ -37,8 +40,6 @@ class SaveHistory {
   bool outdated_ = false;
   // Of all deltas since the whole batch.
   std::size_t delta_bytes_ = 0;
-  // By layout slot: the age at which a table's changes were last looked for.
-  std::vector<double> compared_at_;
 };
 
 }  // namespace tessera::worker

@@ -1,122 +1,40 @@
 #include "worker/sim/simulation.h"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/memory/memory.h"
 #include "absl/strings/str_cat.h"
 #include "common/log.h"
 #include "common/status.h"
-#include "tessera/game.h"
-#include "worker/sim/container_ticker.h"
+#include "worker/sim/anchors.h"
+#include "worker/sim/batch_writer.h"
+#include "worker/sim/creation.h"
+#include "worker/sim/decks.h"
 #include "worker/sim/declarations.h"
 #include "worker/sim/game_code_scope.h"
-#include "worker/sim/open_container.h"
+#include "worker/sim/places.h"
 #include "worker/sim/spawning.h"
+#include "worker/sim/tick.h"
 
 namespace tessera::worker {
-namespace {
-
-using CanSendTo = absl::FunctionRef<bool(ContainerKey)>;
-
-ContainerInfo InfoOf(const Geometry& geometry, ContainerKey container) {
-  const auto& [center, size, rotation] = geometry.BoxOf(container);
-  return {.id = geometry.IdOf(container),
-          .box = {center, size, {rotation.x, rotation.y, rotation.z, rotation.w}}};
-}
-
-double CostOf(const Contents& contents) {
-  double cost = 0;
-  for (const Table& table : contents.tables()) {
-    const internal::KindDeclaration* kind = table.layout().kind;
-    if (kind == nullptr) continue;
-    cost += static_cast<double>(table.size()) * std::clamp(kind->cost_weight, 0.0, kMaxCostWeight);
-  }
-  return cost;
-}
-
-// From 0 up to 360, whatever the game returns.
-double YawOf(const Table& table, std::size_t row) {
-  const internal::KindDeclaration* kind = table.layout().kind;
-  if (kind == nullptr || !kind->yaw_degrees) return 0;
-  const double yaw = kind->yaw_degrees(table.StateAt(row));
-  return std::isfinite(yaw) ? std::fmod(std::fmod(yaw, 360) + 360, 360) : 0;
-}
-
-}  // namespace
 
 struct Simulation::State {
-  State(const Game& game, double tick_hz, Geometry geometry, SimulationHost host)
-      : game(game.declarations()),
-        tick_hz(tick_hz),
-        geometry(std::move(geometry)),
-        host(std::move(host)),
-        layouts(this->game.kinds),
-        ticker(this->game, layouts, this->host, tick_hz) {}
+  // A container between Prepare and Release.
+  struct Content {
+    std::shared_ptr<std::atomic<bool>> ready;
+    // What the prepare hook was told, if it was called.
+    std::optional<ContainerInfo> info;
+  };
 
-  OpenContainer* Find(ContainerKey container) const {
-    const auto found = open.find(container);
-    return found == open.end() ? nullptr : found->second.get();
-  }
+  State(const Game& game, const v1::WorldSpec& spec, const Geometry& geometry, SimulationHost host)
+      : world(game.declarations(), spec, geometry, std::move(host)) {}
 
-  // Dormant entities stay where they are.
-  void TakeLeavers(OpenContainer& container, CanSendTo can_send_to, ContentsByContainer& bound) {
-    for (Table& table : container.contents.tables()) {
-      if (table.empty() || table.layout().kind == nullptr) continue;
-      leavers.clear();
-      geometry.FindLeavers(container.index, table.positions(), leavers);
-      for (std::size_t index = leavers.size(); index-- > 0;) {
-        const auto [row, destination] = leavers[index];
-        if (!open.contains(destination) && !can_send_to(destination)) continue;
-        Contents& contents = bound.try_emplace(destination, layouts).first->second;
-        contents.TableAt(table.layout().slot).AddRowOf(table, row);
-        table.Remove(row);
-      }
-    }
-  }
-
-  // Returns those that are bound for other workers.
-  std::vector<v1::Batch> Deliver(ContentsByContainer bound) const {
-    std::vector<v1::Batch> outbound;
-    for (auto& [destination, contents] : bound) {
-      if (OpenContainer* local = Find(destination)) {
-        local->contents.Add(contents);
-      } else {
-        contents.SortArrivals();
-        outbound.push_back(contents.ToBatch(destination));
-      }
-    }
-    return outbound;
-  }
-
-  // The cheap clock also runs while the thread is preempted, so it only says what share of the
-  // tick's CPU time each container had.
-  void ShareOut(Duration cpu_time, Duration elapsed) {
-    const double scale = elapsed > Duration{} ? ToSeconds(cpu_time) / ToSeconds(elapsed) : 0;
-    for (const auto& [index, container] : open) {
-      container->cost.Record(std::chrono::duration_cast<Duration>(container->elapsed * scale));
-    }
-  }
-
-  Duration RemainingHold(const OpenContainer& container) const {
-    if (container.held_until <= ticker.tick()) return {};
-    const auto ticks = static_cast<double>(Raw(container.held_until) - Raw(ticker.tick()));
-    return FromSeconds(std::min(ticks / tick_hz, kMaxHoldSeconds));
-  }
-
-  const Game::Declarations& game;
-  const double tick_hz;
-  const Geometry geometry;
-  const SimulationHost host;
-  Layouts layouts;
-  ContainerTicker ticker;
-  // Containers between Prepare and Release, and whether the game has signalled Ready.
-  absl::flat_hash_map<ContainerKey, std::shared_ptr<std::atomic<bool>>> ready;
-  absl::btree_map<ContainerKey, std::unique_ptr<OpenContainer>> open;
-  std::vector<Leaver> leavers;  // Kept for its memory.
+  World world;
+  ContainerTicker ticker{world};
+  absl::flat_hash_map<ContainerKey, Content> content;
+  std::uint64_t ticks_since_sample = 0;
 };
 
 absl::StatusOr<std::unique_ptr<Simulation>> Simulation::Create(const Game& game,
@@ -129,153 +47,160 @@ absl::StatusOr<std::unique_ptr<Simulation>> Simulation::Create(const Game& game,
   TESSERA_RETURN_IF_ERROR(CheckDeclarations(game.declarations()));
   TESSERA_RETURN_IF_ERROR(ApplySettings(game.declarations(), world));
   return absl::WrapUnique(
-      new Simulation(std::make_unique<State>(game, world.tick_hz(), geometry, std::move(host))));
+      new Simulation(std::make_unique<State>(game, world, geometry, std::move(host))));
 }
 
 Simulation::Simulation(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Simulation::~Simulation() = default;
 
-std::vector<v1::Batch> Simulation::Seed() {
-  return RunSeed(state_->game, state_->layouts, state_->geometry, state_->host);
-}
+World& Simulation::world() { return state_->world; }
+
+std::vector<v1::Batch> Simulation::Seed(Tick tick) { return RunSeed(world(), tick); }
 
 void Simulation::Prepare(ContainerKey container) {
+  const auto [entry, is_new] = state_->content.try_emplace(container);
+  if (!is_new) return;
+  const bool is_a_place =
+      world().geometry.Contains(container) && TypeOf(container) != ContainerType::kPlaceless;
+  const bool waits = is_a_place && world().game.prepare;
   // A new flag each time, so that a late signal for an earlier Prepare counts for nothing.
-  const auto flag = std::make_shared<std::atomic<bool>>(!state_->game.prepare);
-  if (!state_->ready.try_emplace(container, flag).second || !state_->game.prepare) return;
-  const GameCodeScope scope(state_->host, container);
-  state_->game.prepare(InfoOf(state_->geometry, container), Ready(flag));
+  State::Content& content = entry->second;
+  content.ready = std::make_shared<std::atomic<bool>>(!waits);
+  if (!is_a_place || !(waits || world().game.release)) return;
+  const ContainerInfo& info = content.info.emplace(InfoOf(world().geometry, container));
+  const GameCodeScope scope(world().host, container);
+  if (waits) world().game.prepare(info, Ready(content.ready));
 }
 
 bool Simulation::IsPrepared(ContainerKey container) const {
-  const auto found = state_->ready.find(container);
-  return found != state_->ready.end() && found->second->load(std::memory_order_acquire);
+  const auto found = state_->content.find(container);
+  return found != state_->content.end() && found->second.ready->load(std::memory_order_acquire);
 }
 
 void Simulation::Release(ContainerKey container) {
-  if (state_->ready.erase(container) == 0 || !state_->game.release) return;
-  const GameCodeScope scope(state_->host, container);
-  state_->game.release(InfoOf(state_->geometry, container));
+  const auto released = state_->content.extract(container);
+  if (!released || !world().game.release) return;
+  const GameCodeScope scope(world().host, container);
+  if (const auto& info = released.mapped().info) world().game.release(*info);
 }
 
 absl::Status Simulation::Open(ContainerKey container, std::span<const std::string> saved) {
   const auto failure = [&](absl::StatusCode code, const std::string& cause) {
     return absl::Status(code, absl::StrCat("cannot open container ",
-                                           state_->geometry.IdOf(container), ": ", cause));
+                                           world().geometry.IdOf(container), ": ", cause));
   };
   if (!IsPrepared(container)) {
     return failure(absl::StatusCode::kFailedPrecondition, "it is not prepared");
   }
-  if (state_->open.contains(container)) {
+  if (world().residents.FindContainer(container) != nullptr) {
     return failure(absl::StatusCode::kFailedPrecondition, "it is open already");
   }
-  auto opened = std::make_unique<OpenContainer>(OpenContainer{
-      .index = container,
-      .contents = Contents(state_->layouts),
-      .info = InfoOf(state_->geometry, container),
-  });
-  const GameCodeScope migration(state_->host, container);
-  const absl::Status restored = opened->saves.Restore(saved, opened->contents);
-  if (!restored.ok()) return failure(restored.code(), MessageOf(restored));
-  state_->open.emplace(container, std::move(opened));
+  OpenContainer& opened = world().residents.Open(container);
+  opened.contents.ground().info = InfoOf(world().geometry, container);
+  const GameCodeScope migration(world().host, container);
+  const absl::Status restored = opened.saves.Restore(saved, opened.contents);
+  if (!restored.ok()) {
+    Close(container);
+    return failure(restored.code(), MessageOf(restored));
+  }
+  opened.decks = SurveyDecks(opened.contents);
+  GreetNewcomers(world());
   return absl::OkStatus();
 }
 
-v1::Batch Simulation::Close(ContainerKey container) {
-  Contents contents(state_->layouts);
-  if (OpenContainer* closing = state_->Find(container)) contents = std::move(closing->contents);
-  state_->open.erase(container);
-  contents.SortArrivals();
-  return contents.ToBatch(container);
+v1::Batch Simulation::HandOver(ContainerKey container) {
+  world().crossings.LeaveGroupsBehind(container);
+  v1::Batch batch = ToBatch(world().residents.ContentsFor(container), RowOrder::kKept);
+  Close(container);
+  return batch;
+}
+
+void Simulation::Close(ContainerKey container) { world().residents.Close(container); }
+
+std::optional<Remains> Simulation::TryToRest(ContainerKey container) {
+  OpenContainer& open = *world().residents.FindContainer(container);
+  const bool removed = !world().geometry.Contains(container);
+  if (removed ? open.contents.row_count() > 0 : !IsOnDemand(container) || HasAnchor(open)) {
+    return std::nullopt;
+  }
+  ForgetIfEmpty(open);
+  Remains remains{.wake_tick = FirstAlarmIn(open)};
+  open.contents.ForEachTable([&](const Table& table) {
+    if (table.layout().header.transient()) return;
+    remains.ids.insert(remains.ids.end(), table.ids().begin(), table.ids().end());
+  });
+  return remains;
+}
+
+void Simulation::OnGeometryChanged() {
+  for (const auto& [key, container] : world().residents.containers()) {
+    container->has_strays = true;
+    // One that has been removed keeps its last box while it is emptied.
+    if (TypeOf(key) != ContainerType::kRuntime || !world().geometry.Contains(key)) continue;
+    container->contents.ground().info = InfoOf(world().geometry, key);
+  }
 }
 
 void Simulation::Insert(const v1::Batch& batch) {
-  OpenContainer* container = state_->Find(ContainerKey{batch.container()});
+  OpenContainer* container = world().residents.FindContainer(ContainerKey{batch.container()});
   if (container == nullptr) {
     log::Error("entities were given to a container that is not open",
                {{"container", batch.container()}, {"entities", EntityCount(batch)}});
     return;
   }
-  const bool moved_here = container->ticks_run == 0 && container->contents.entity_count() == 0;
-  const GameCodeScope migration(state_->host, container->index);
-  for (const v1::EntityBlock& block : batch.blocks()) container->contents.Add(block);
-  if (moved_here) container->contents.SettleArrivals();
+  const GameCodeScope migration(world().host, container->key);
+  for (const v1::EntityBlock& block : batch.blocks()) {
+    container->contents.Add(block);
+    container->has_strays |= block.presence() != v1::PRESENCE_AWAKE;
+  }
+  container->has_strays |= !world().geometry.Contains(container->key);
+  container->decks = SurveyDecks(container->contents);
+  GreetNewcomers(world());
 }
 
-std::vector<v1::Batch> Simulation::RunTick(Tick tick, CanSendTo can_send_to) {
-  State& state = *state_;
-  const Duration cpu_start = state.host.cpu_clock();
-  state.ticker.Begin(tick);
-  for (const auto& [index, container] : state.open) {
-    container->contents.SortArrivals();
-    state.ticker.ShowToQueries(container->contents);
+std::vector<v1::Batch> Simulation::RunTick(Tick tick, Surroundings& surroundings) {
+  ++state_->ticks_since_sample;
+  worker::RunTick(world(), state_->ticker, tick, surroundings);
+  std::vector<v1::Batch> outbound;
+  for (auto& [key, contents] : world().residents.departed()) {
+    contents.SortArrivals();
+    outbound.push_back(ToBatch(contents, RowOrder::kAny));
   }
-
-  // Leavers are taken while their container is still in the cache, but wait until all have run.
-  ContentsByContainer bound;
-  const auto own_time = [&state] { return state.host.clock() - state.ticker.shared_time(); };
-  const Duration start = own_time();
-  Duration previous = start;
-  for (const auto& [index, container] : state.open) {
-    state.ticker.Run(*container);
-    state.TakeLeavers(*container, can_send_to, bound);
-    const Duration now = own_time();
-    container->elapsed = now - std::exchange(previous, now);
-  }
-
-  std::vector<v1::Batch> outbound = state.Deliver(std::move(bound));
-  state.ShareOut(state.host.cpu_clock() - cpu_start, previous - start);
   return outbound;
 }
 
+void Simulation::WantAnchored(Surroundings& surroundings) {
+  worker::WantAnchored(world().residents, world().geometry, surroundings);
+}
+
 std::optional<ContainerChanges> Simulation::Snapshot(ContainerKey container, bool everything) {
-  OpenContainer* open = state_->Find(container);
+  OpenContainer* open = world().residents.FindContainer(container);
   if (open == nullptr) return std::nullopt;
-  const double age_seconds = static_cast<double>(open->ticks_run) / state_->tick_hz;
-  return open->saves.Snapshot(container, open->contents, age_seconds, everything);
+  const double age_seconds = static_cast<double>(open->ticks_run) / world().tick_hz;
+  return open->saves.Snapshot(open->contents, age_seconds, everything);
 }
 
-std::vector<ContainerSample> Simulation::Sample() {
-  std::vector<ContainerSample> samples;
-  samples.reserve(state_->open.size());
-  for (const auto& [index, container] : state_->open) {
-    samples.push_back({.container = index,
-                       .entities = container->contents.entity_count(),
-                       .cost = CostOf(container->contents),
-                       .tick_time = container->cost.TakeMean(),
-                       .hold = state_->RemainingHold(*container)});
-  }
-  return samples;
+bool Simulation::has_urgent_edits() const { return state_->world.edits.changes_anything(); }
+std::vector<v1::ContainerEdit> Simulation::TakeEdits() { return world().edits.Take(); }
+
+WorldSample Simulation::Sample() {
+  return SampleWorld(world(), std::exchange(state_->ticks_since_sample, 0));
 }
 
-void Simulation::VisitEntities(ContainerKey container,
-                               absl::FunctionRef<bool(const EntitySample&)> visit) const {
-  const OpenContainer* open = state_->Find(container);
-  if (open == nullptr) return;
-  const GameCodeScope yaw(state_->host, container);
-  for (const Table& table : open->contents.tables()) {
-    for (std::size_t row = 0; row < table.size(); ++row) {
-      const EntitySample sample{.id = table.ids()[row],
-                                .hops = table.hops()[row],
-                                .position = table.positions()[row],
-                                .yaw_degrees = YawOf(table, row),
-                                .transient = table.layout().header.transient(),
-                                .kind = table.layout().header.kind(),
-                                .state = {table.StateAt(row), table.state_size()}};
-      if (!visit(sample)) return;
-    }
-  }
+void Simulation::VisitEntities(ContainerKey container, EntityVisitor visit) const {
+  SampleEntities(state_->world, container, visit);
 }
 
-std::size_t Simulation::entity_count() const {
-  std::size_t count = 0;
-  for (const auto& [index, container] : state_->open) count += container->contents.entity_count();
-  return count;
-}
+std::size_t Simulation::entity_count() const { return state_->world.residents.entity_count(); }
 
 std::size_t Simulation::dormant_count() const {
   std::size_t count = 0;
-  for (const auto& [index, container] : state_->open) count += container->contents.dormant_count();
+  for (const auto& [key, container] : state_->world.residents.containers()) {
+    container->contents.ForEachTable([&](const Table& table) {
+      const bool dormant = table.layout().kind == nullptr && table.presence() != v1::PRESENCE_ENDED;
+      if (dormant) count += table.size();
+    });
+  }
   return count;
 }
 

@@ -1,67 +1,82 @@
 #include "worker/sim/spawning.h"
 
-#include <utility>
-
 #include "common/log.h"
+#include "worker/sim/batch_writer.h"
 
 namespace tessera::worker {
 namespace {
 
+// It fills a set of containers of its own, which are saved and not simulated.
 class SeedSpawner final : public internal::Spawner {
  public:
-  SeedSpawner(Layouts& layouts, const Geometry& geometry, const SimulationHost& host)
-      : layouts_(layouts), geometry_(geometry), host_(host) {}
+  SeedSpawner(const World& world, Tick tick) : world_(world), tick_(tick) {}
 
   std::optional<EntityId> Spawn(std::size_t kind, const Vec3& position,
                                 const void* state) override {
-    const std::optional<EntityId> id = TrySpawn(kind, position, state);
+    const std::optional<EntityId> id = TrySpawn({kind, position, state});
     if (!id) ++refused_;
     return id;
+  }
+
+  void Sleep(EntityId id, const WakeOn& wake) override {
+    if (const auto resident = residents_.Find(id)) sleepers_.Sleep(*resident, wake, tick_);
+  }
+
+  void SetGroup(EntityId id, GroupId group) override {
+    if (const auto resident = residents_.Find(id)) resident->EditTraits().set_group(Raw(group));
   }
 
   std::vector<v1::Batch> Finish() {
     if (refused_ > 0) log::Warning("some of the seed's spawns were refused", {{"count", refused_}});
     std::vector<v1::Batch> batches;
-    for (auto& [container, contents] : homes_) {
-      batches.push_back(std::exchange(contents, Contents(layouts_)).ToBatch(container));
+    while (!residents_.containers().empty()) {
+      const Contents& contents = residents_.containers().begin()->second->contents;
+      if (contents.row_count() > 0) batches.push_back(ToBatch(contents, RowOrder::kAny));
+      residents_.Close(contents.container());
     }
-    std::erase_if(batches, [](const v1::Batch& batch) { return batch.blocks().empty(); });
     return batches;
   }
 
  private:
-  std::optional<EntityId> TrySpawn(std::size_t kind, const Vec3& position, const void* state) {
-    if (!IsFinite(position)) return std::nullopt;
-    if (layouts_[kind].header.transient()) return host_.mint_id();
-    Contents& home = homes_.try_emplace(geometry_.HomeOf(position), layouts_).first->second;
-    const std::size_t bytes = home.bytes();
-    return SpawnInto(home.TableAt(kind), bytes, position, state, host_);
+  std::optional<EntityId> TrySpawn(const Newborn& newborn) {
+    if (!IsFinite(newborn.position)) return std::nullopt;
+    if (world_.game.kinds[newborn.kind].transient) return world_.host.mint_id();
+    Contents& home = HomeAt(world_.geometry.HomeOf(newborn.position));
+    std::size_t bytes = home.bytes();
+    return SpawnInto(home.ground(), newborn, bytes, world_.host);
   }
 
-  Layouts& layouts_;
-  const Geometry& geometry_;
-  const SimulationHost& host_;
-  ContentsByContainer homes_;
+  Contents& HomeAt(ContainerKey key) {
+    OpenContainer* container = residents_.FindContainer(key);
+    return (container != nullptr ? *container : residents_.Open(key)).contents;
+  }
+
+  const World& world_;
+  const Tick tick_;
+  Residents residents_{world_.game.kinds};
+  Sleepers sleepers_{residents_, world_.tick_hz};
   std::size_t refused_ = 0;
 };
 
 }  // namespace
 
-std::optional<EntityId> SpawnInto(Table& table, std::size_t container_bytes, const Vec3& position,
-                                  const void* state, const SimulationHost& host) {
-  if (!IsFinite(position) || container_bytes + table.row_bytes() > kMaxContainerBytes) {
-    return std::nullopt;
-  }
+std::optional<EntityId> SpawnInto(Floor& floor, const Newborn& newborn,
+                                  std::size_t& container_bytes, const SimulationHost& host) {
+  const Layout& layout = floor.contents().layouts()[newborn.kind];
+  const std::size_t bytes = container_bytes + RowBytes(layout.header.state_size());
+  if (!IsFinite(newborn.position) || bytes > kMaxContainerBytes) return std::nullopt;
   const std::optional<EntityId> id = host.mint_id();
-  if (id) table.Add(*id, Hops{0}, position, state);
+  if (!id) return std::nullopt;
+  floor.TableFor(layout, v1::PRESENCE_AWAKE, *id)
+      .Add(*id, Hops{0}, newborn.position, newborn.state);
+  container_bytes = bytes;
   return id;
 }
 
-std::vector<v1::Batch> RunSeed(const Game::Declarations& game, Layouts& layouts,
-                               const Geometry& geometry, const SimulationHost& host) {
-  SeedSpawner spawner(layouts, geometry, host);
+std::vector<v1::Batch> RunSeed(const World& world, Tick tick) {
+  SeedSpawner spawner(world, tick);
   Seeder seeder(spawner);
-  if (game.seed) game.seed(seeder);
+  if (world.game.seed) world.game.seed(seeder);
   return spawner.Finish();
 }
 

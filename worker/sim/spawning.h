@@ -5,20 +5,22 @@
 #include <optional>
 #include <vector>
 
-#include "common/geometry/geometry.h"
-#include "tessera/game.h"
-#include "worker/sim/contents.h"
-#include "worker/sim/simulation.h"
+#include "worker/sim/world.h"
 
 namespace tessera::worker {
 
-// Adds a new entity to `table`, unless it must be refused. `container_bytes` is what its container
-// holds already.
-std::optional<EntityId> SpawnInto(Table& table, std::size_t container_bytes, const Vec3& position,
-                                  const void* state, const SimulationHost& host);
+struct Newborn {
+  std::size_t kind;
+  Vec3 position;
+  const void* state;
+};
+
+// Adds a new entity to `floor`, unless it must be refused. `container_bytes` is what its container
+// holds, and is kept up to date.
+std::optional<EntityId> SpawnInto(Floor& floor, const Newborn& newborn,
+                                  std::size_t& container_bytes, const SimulationHost& host);
 
 // See Simulation::Seed.
-std::vector<v1::Batch> RunSeed(const Game::Declarations& game, Layouts& layouts,
-                               const Geometry& geometry, const SimulationHost& host);
+std::vector<v1::Batch> RunSeed(const World& world, Tick tick);
 
 }  // namespace tessera::worker

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
+
+#include "worker/sim/contents.h"
 
 namespace tessera::worker {
 namespace {
 
-// Odd, and so never that of a row that has not been saved.
 [[gnu::always_inline]] inline std::uint64_t FingerprintOf(const Vec3& position,
                                                           const std::byte* state,
                                                           std::size_t state_size) {
@@ -26,45 +28,118 @@ void Shorten(std::vector<T>& column, std::size_t size) {
   }
 }
 
+// Puts the rows from `first` on in the given order. A row is `width` elements.
 template <typename T>
-void CopyColumn(const std::vector<T>& column, std::string& bytes) {
-  bytes.assign(reinterpret_cast<const char*>(column.data()), column.size() * sizeof(T));
+void Reorder(std::vector<T>& column, std::size_t first, std::span<const std::size_t> order,
+             std::size_t width = 1) {
+  std::vector<T> sorted(order.size() * width);
+  T* next = sorted.data();
+  for (const std::size_t row : order) {
+    next = std::move(column.data() + row * width, column.data() + (row + 1) * width, next);
+  }
+  std::ranges::move(sorted, column.data() + first * width);
 }
 
 }  // namespace
 
-v1::EntityBlock Table::ToBlock() const {
-  v1::EntityBlock block = layout_->header;
-  CopyColumn(ids_, *block.mutable_ids());
-  CopyColumn(hops_, *block.mutable_hops());
-  CopyColumn(positions_, *block.mutable_positions());
-  CopyColumn(states_, *block.mutable_states());
-  return block;
+Table::Table(const Layout& layout, TableKey key, Floor& floor)
+    : layout_(layout),
+      key_(key),
+      floor_(floor),
+      directory_(floor.contents().directory()),
+      state_size_(layout.header.state_size()) {}
+
+Table::~Table() {
+  std::ranges::fill(saved_, kNeverSaved);
+  for (std::size_t row = 0; row < size(); ++row) Strike(row);
 }
 
-void Table::Add(EntityId id, Hops hops, const Vec3& position, const void* state) {
+internal::Columns Table::ColumnsForGame(std::size_t first, std::size_t count) {
+  return {count, ids_.data() + first, positions_.data() + first,
+          states_.data() + first * state_size_, layout_.kind->tick_interval};
+}
+
+void Table::MarkEdited(std::size_t row) {
+  if (saved_[row] != kNeverSaved) saved_[row] = kEdited;
+  ++version_;
+}
+
+v1::Traits& Table::EditTraits(std::size_t row) {
+  MarkEdited(row);
+  if (traits_[row] == nullptr) traits_[row] = std::make_unique<v1::Traits>();
+  return *traits_[row];
+}
+
+Vec3& Table::EditPosition(std::size_t row) {
+  MarkEdited(row);
+  return positions_[row];
+}
+
+std::byte* Table::EditState(std::size_t row) {
+  MarkEdited(row);
+  return states_.data() + row * state_size_;
+}
+
+void Table::Add(EntityId id, Hops hops, const Vec3& position, const void* state,
+                std::unique_ptr<v1::Traits> traits) {
   const auto* bytes = static_cast<const std::byte*>(state);
+  if (traits != nullptr && traits->ByteSizeLong() == 0) traits.reset();
   ids_.push_back(id);
   hops_.push_back(hops);
   positions_.push_back(position);
   states_.insert(states_.end(), bytes, bytes + state_size_);
+  traits_.push_back(std::move(traits));
   saved_.push_back(kNeverSaved);
+  ++version_;
+  Enlist(size() - 1);
+  if (directory_ != nullptr && presence() == v1::PRESENCE_ENDED) ++directory_->ended;
 }
 
-void Table::AddRowOf(const Table& other, std::size_t row) {
-  Add(other.ids_[row], other.hops_[row], other.positions_[row], other.StateAt(row));
+void Table::Enlist(std::size_t row) {
+  if (directory_ == nullptr) return;
+  directory_->entries[ids_[row]] = {this, static_cast<std::uint32_t>(row)};
+}
+
+void Table::Strike(std::size_t row) {
+  if (saved_[row] != kNeverSaved) floor_.contents().NoteRemoved(ids_[row]);
+  if (directory_ == nullptr) return;
+  if (presence() == v1::PRESENCE_ENDED) --directory_->ended;
+  // A row that has moved is already listed under its new table.
+  const auto entry = directory_->entries.find(ids_[row]);
+  if (entry != directory_->entries.end() && entry->second.table == this) {
+    directory_->entries.erase(entry);
+  }
 }
 
 void Table::Remove(std::size_t row) {
-  if (saved_[row] != kNeverSaved) removed_.push_back(ids_[row]);
-  const std::size_t last = size() - 1;
-  if (row != last) CopyRow(*this, last, row);
-  Truncate(last);
+  Strike(row);
+  if (row < settled_) {
+    ShiftRow(--settled_, row);
+    row = settled_;
+  }
+  ShiftRow(size() - 1, row);
+  Truncate(size() - 1);
 }
 
-void Table::TakeNewRows(std::vector<std::uint32_t>& rows) {
+void Table::MoveRow(std::size_t row, Table& to) {
+  if (&to == this) return;
+  to.Add(ids_[row], hops_[row], positions_[row], StateAt(row), std::move(traits_[row]));
+  Remove(row);
+}
+
+void Table::MoveAll(Table& to) {
+  for (std::size_t row = 0; row < size(); ++row) {
+    to.Add(ids_[row], hops_[row], positions_[row], StateAt(row), std::move(traits_[row]));
+    Strike(row);
+  }
+  settled_ = 0;
+  Truncate(0);
+}
+
+void Table::TakeEditedRows(std::vector<std::uint32_t>& rows) {
+  if (std::exchange(saved_version_, version_) == version_) return;
   for (std::uint32_t row = 0; row < size(); ++row) {
-    if (saved_[row] != kNeverSaved) continue;
+    if (saved_[row] != kNeverSaved && saved_[row] != kEdited) continue;
     saved_[row] = FingerprintOf(positions_[row], StateAt(row), state_size_);
     rows.push_back(row);
   }
@@ -72,6 +147,12 @@ void Table::TakeNewRows(std::vector<std::uint32_t>& rows) {
 
 // Flattened, since the compiler otherwise leaves XXH3 as two calls a row.
 [[gnu::flatten]] void Table::TakeChangedRows(std::vector<std::uint32_t>& rows) {
+  if (std::exchange(saved_frame_, floor_.frame) != floor_.frame) {
+    std::ranges::fill(saved_, kEdited);
+  } else if (!is_awake()) {
+    return TakeEditedRows(rows);
+  }
+  saved_version_ = version_;
   const std::size_t state_size = state_size_;
   const std::size_t count = size();
   std::size_t found = rows.size();
@@ -91,21 +172,25 @@ void Table::SortFrom(std::size_t first) {
   std::vector<std::size_t> order(size() - first);
   std::iota(order.begin(), order.end(), first);
   std::ranges::sort(order, {}, [this](std::size_t row) { return ids_[row]; });
-
-  Table sorted(*layout_);
-  for (const std::size_t row : order) {
-    sorted.AddRowOf(*this, row);
-    sorted.saved_.back() = saved_[row];
-  }
-  for (std::size_t row = 0; row < sorted.size(); ++row) CopyRow(sorted, row, first + row);
+  Reorder(ids_, first, order);
+  Reorder(hops_, first, order);
+  Reorder(positions_, first, order);
+  Reorder(states_, first, order, state_size_);
+  Reorder(traits_, first, order);
+  Reorder(saved_, first, order);
+  for (std::size_t row = first; row < size(); ++row) Enlist(row);
+  ++version_;
 }
 
-void Table::CopyRow(const Table& from, std::size_t from_row, std::size_t to_row) {
-  ids_[to_row] = from.ids_[from_row];
-  hops_[to_row] = from.hops_[from_row];
-  positions_[to_row] = from.positions_[from_row];
-  std::copy_n(from.StateAt(from_row), state_size_, states_.data() + to_row * state_size_);
-  saved_[to_row] = from.saved_[from_row];
+void Table::ShiftRow(std::size_t from, std::size_t to) {
+  if (from == to) return;
+  ids_[to] = ids_[from];
+  hops_[to] = hops_[from];
+  positions_[to] = positions_[from];
+  std::copy_n(StateAt(from), state_size_, states_.data() + to * state_size_);
+  traits_[to] = std::move(traits_[from]);
+  saved_[to] = saved_[from];
+  Enlist(to);
 }
 
 void Table::Truncate(std::size_t rows) {
@@ -113,8 +198,9 @@ void Table::Truncate(std::size_t rows) {
   Shorten(hops_, rows);
   Shorten(positions_, rows);
   Shorten(states_, rows * state_size_);
+  Shorten(traits_, rows);
   Shorten(saved_, rows);
-  settled_ = rows;
+  ++version_;
 }
 
 }  // namespace tessera::worker

@@ -10,6 +10,7 @@
 #include "common/config/world_file.h"
 #include "examples/caravans/caravans.h"
 #include "tessera/game.h"
+#include "tests/unit/sdk/alone.h"
 #include "worker/sim/simulation.h"
 
 namespace tessera::worker {
@@ -40,13 +41,14 @@ class World {
       simulation_->Prepare(containers_.back());
       simulation_->Open(containers_.back(), {}).IgnoreError();  // Nothing saved, so none damaged.
     }
-    for (const v1::Batch& batch : simulation_->Seed()) simulation_->Insert(batch);
+    for (const v1::Batch& batch : simulation_->Seed(Tick{0})) simulation_->Insert(batch);
     RunTick();
     SnapshotAll();
   }
 
   void RunTick() {
-    simulation_->RunTick(Tick{++tick_}, [](ContainerKey) { return false; });
+    Alone alone;
+    simulation_->RunTick(Tick{++tick_}, alone);
   }
 
   // All the batches are alive at once, as they are in a save.

@@ -80,9 +80,10 @@ class LinksTest : public testing::Test {
   void RunTick(absl::FunctionRef<std::uint64_t()> copies) {
     now_ += 10ms;
     const Tick tick{++ticks_};
-    a_.Deliver(tick, [](v1::Parcel&) {});
-    b_.Deliver(tick,
-               [&](v1::Parcel& parcel) { taken_.push_back(parcel.handovers(0).container()); });
+    a_.Deliver(tick, [](WorkerId, v1::Parcel&) {});
+    b_.Deliver(tick, [&](WorkerId, v1::Parcel& parcel) {
+      taken_.push_back(parcel.handovers(0).container());
+    });
     a_.Flush(tick, now_);
     b_.Flush(tick, now_);
     for (const v1::CrossRequest& message : std::exchange(wire_.messages, {})) {

@@ -7,6 +7,7 @@
 #include "common/config/world_file.h"
 #include "orchestrator/telemetry/document.h"
 #include "tessera/game.h"
+#include "tests/unit/sdk/alone.h"
 
 namespace tessera::worker {
 namespace {
@@ -31,7 +32,8 @@ std::string DocumentOf(const std::string& world_file, bool detail) {
   const auto simulation =
       Simulation::Create(game, world, geometry, {mint, clock, clock, &running}).value();
 
-  Holdings holdings(WorkerId{1}, geometry, *simulation);
+  Routes routes;
+  Holdings holdings(WorkerId{1}, geometry, routes, *simulation);
   v1::Update update;
   v1::LoadResponse images;
   for (std::uint32_t index = 0; index < geometry.size(); ++index) {
@@ -44,7 +46,8 @@ std::string DocumentOf(const std::string& world_file, bool detail) {
   holdings.OnUpdate(update);
   holdings.OnLoaded(images);
   holdings.Advance([] { return true; });
-  simulation->RunTick(Tick{9}, [](ContainerKey) { return false; });
+  Alone alone;
+  simulation->RunTick(Tick{9}, alone);
   return WriteTelemetry({"w1", WorkerId{1}, Tick{9}, detail, geometry, holdings, *simulation});
 }
 

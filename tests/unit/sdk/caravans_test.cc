@@ -28,7 +28,7 @@ caravans::TownIndex IndexOf(const caravans::Atlas& atlas, const std::string& id)
 
 std::map<std::uint64_t, Vec3> PositionsIn(const TestWorld& world) {
   std::map<std::uint64_t, Vec3> positions;
-  for (const ContainerSample& sample : world->Sample()) {
+  for (const ContainerSample& sample : world->Sample().containers) {
     world->VisitEntities(sample.container, [&](const EntitySample& entity) {
       positions[Raw(entity.id)] = entity.position;
       return true;
@@ -39,8 +39,8 @@ std::map<std::uint64_t, Vec3> PositionsIn(const TestWorld& world) {
 
 std::vector<Traveller> CloseAll(const TestWorld& world) {
   std::vector<Traveller> travellers;
-  for (const ContainerSample& sample : world->Sample()) {
-    for (const Row& row : RowsOf(world->Close(sample.container))) {
+  for (const ContainerSample& sample : world->Sample().containers) {
+    for (const Row& row : RowsOf(world->HandOver(sample.container))) {
       travellers.push_back(ColumnAt<Traveller>(row.state, 0));
     }
   }
@@ -103,17 +103,17 @@ TEST(CaravansSeedTest, StartsInTheSteadyStateWithHubsAsHotSpots) {
   const Game game = Caravans();
   TestWorld world(CaravansWorld({"world.tick_hz=1", "game.avoidance=false"}));
   world.StartSeeded(game);
-  const std::vector<ContainerSample> first = world->Sample();
+  const std::vector<ContainerSample> first = world->Sample().containers;
   world.RunTicks(600);
-  const std::vector<ContainerSample> later = world->Sample();
+  const std::vector<ContainerSample> later = world->Sample().containers;
 
   for (std::size_t index = 0; index < first.size(); ++index) {
-    const auto count = static_cast<double>(first[index].entities);
-    EXPECT_NEAR(static_cast<double>(later[index].entities), count, 6 * std::sqrt(count + 2))
+    const auto count = static_cast<double>(first[index].occupancy.awake);
+    EXPECT_NEAR(static_cast<double>(later[index].occupancy.awake), count, 6 * std::sqrt(count + 2))
         << world.geometry().IdOf(first[index].container);
   }
   const ContainerKey chicago = world.geometry().Find("chicago").value_or(kWest);
-  EXPECT_GT(first[Raw(chicago)].entities, 4 * world->entity_count() / first.size());
+  EXPECT_GT(first[Raw(chicago)].occupancy.awake, 4 * world->entity_count() / first.size());
 }
 
 TEST(CaravansAvoidanceTest, TravellersWhoMeetHeadOnPassWithRoom) {

@@ -105,7 +105,7 @@ TEST(SeedTest, ReturnsSavedEntitiesByHomeAndKeepsNone) {
   TestWorld world;
   world.Start(game, {kWest});
 
-  const std::vector<v1::Batch> batches = world->Seed();
+  const std::vector<v1::Batch> batches = world->Seed(Tick{0});
   ASSERT_EQ(batches.size(), 2);
   EXPECT_EQ(batches[0].container(), Raw(kWest));
   EXPECT_THAT(RowsOf(batches[0]), ElementsAre(Row{101, {-500, 0, 0}, BytesOf(8)}));

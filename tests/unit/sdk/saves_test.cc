@@ -126,7 +126,7 @@ TEST_F(SnapshotTest, TransientEntitiesTravelFlaggedButAreNeverSaved) {
   Put(leaving);
   EXPECT_THAT(RowsOf(world_.RunTick().at(0)), ElementsAre(leaving));
   EXPECT_FALSE(world_->Snapshot(kWest, true).has_value());
-  EXPECT_THAT(RowsOf(world_->Close(kWest)), testing::Contains(staying));
+  EXPECT_THAT(RowsOf(world_->HandOver(kWest)), testing::Contains(staying));
 }
 
 TEST_F(SnapshotTest, DamagedSaveOpensNothing) {
@@ -138,7 +138,7 @@ TEST_F(SnapshotTest, DamagedSaveOpensNothing) {
               HasSubstr("a saved batch cannot be read"));
   EXPECT_THAT(MessageOf(world_->Open(kEast, std::vector{uneven.SerializeAsString()})),
               HasSubstr("differ in length"));
-  EXPECT_EQ(world_->Sample().size(), 2);
+  EXPECT_EQ(world_->Sample().containers.size(), 2);
 }
 
 // Version 3 of "thing" is a double. Older ones were ints, and a negative one cannot be converted.
@@ -186,11 +186,11 @@ TEST_F(VersionTest, UnreadableEntitiesLieDormantUnchangedAndSaved) {
   EXPECT_THAT(world_.RunTick(), IsEmpty());
   EXPECT_THAT(seen_, IsEmpty());
   const std::string saved = world_->Snapshot(kWest, false).value_or(ContainerChanges{}).batch;
-  EXPECT_THAT(RowsOf(world_->Close(kWest)), UnorderedElementsAreArray(unreadable));
+  EXPECT_THAT(RowsOf(world_->HandOver(kWest)), UnorderedElementsAreArray(unreadable));
 
   world_.Open(kWest, {saved});
   EXPECT_FALSE(world_->Snapshot(kWest, true).has_value());
-  EXPECT_THAT(RowsOf(world_->Close(kWest)), UnorderedElementsAreArray(unreadable));
+  EXPECT_THAT(RowsOf(world_->HandOver(kWest)), UnorderedElementsAreArray(unreadable));
 }
 
 TEST_F(VersionTest, KindThatHasBecomeTransientLeavesTheSave) {
@@ -278,9 +278,9 @@ TEST_P(ChurnTest, OpeningTheSnapshotsSoFarGivesTheLiveContainer) {
       if (random_.Chance(0.85)) continue;
 
       // As after a crash. The world then goes on from the save, and continues its chain.
-      const std::vector<Row> live = Essentials(world_->Close(container), everything);
+      const std::vector<Row> live = Essentials(world_->HandOver(container), everything);
       world_.Open(container, chains_[container]);
-      ASSERT_EQ(Essentials(world_->Close(container), everything), live) << "step " << step;
+      ASSERT_EQ(Essentials(world_->HandOver(container), everything), live) << "step " << step;
       world_.Open(container, chains_[container]);
     }
   }

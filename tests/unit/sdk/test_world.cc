@@ -96,7 +96,7 @@ void TestWorld::Start(const Game& game, const std::vector<ContainerKey>& contain
 void TestWorld::StartSeeded(const Game& game) {
   ASSERT_EQ(Create(game), absl::OkStatus());
   for (std::uint32_t index = 0; index < geometry_.size(); ++index) Open(ContainerKey{index});
-  for (const v1::Batch& batch : simulation_->Seed()) simulation_->Insert(batch);
+  for (const v1::Batch& batch : simulation_->Seed(Tick{tick})) simulation_->Insert(batch);
 }
 
 void TestWorld::Open(ContainerKey container, const std::vector<std::string>& saved) {
@@ -105,7 +105,8 @@ void TestWorld::Open(ContainerKey container, const std::vector<std::string>& sav
 }
 
 std::vector<v1::Batch> TestWorld::RunTick(bool can_send) {
-  return simulation_->RunTick(Tick{++tick}, [can_send](ContainerKey) { return can_send; });
+  taker_ = can_send ? WorkerId{2} : kNoWorker;
+  return simulation_->RunTick(Tick{++tick}, *this);
 }
 
 void TestWorld::RunTicks(int count) {

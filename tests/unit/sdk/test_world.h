@@ -8,10 +8,12 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "tessera/game.h"
+#include "tessera/v1/control.pb.h"
 #include "worker/sim/simulation.h"
 
 namespace tessera::worker {
@@ -51,7 +53,7 @@ v1::Batch Parsed(const std::string& batch);
 std::vector<Row> RowsOf(const v1::Batch& batch);
 std::vector<std::uint64_t> IdsOf(const v1::Batch& batch);
 
-class TestWorld {
+class TestWorld : public Surroundings {
  public:
   explicit TestWorld(const v1::WorldSpec& spec = ThreeCells());
 
@@ -68,8 +70,15 @@ class TestWorld {
   std::vector<std::uint64_t> IdsIn(ContainerKey container) const;
 
   Simulation* operator->() const { return simulation_.get(); }
-  const Geometry& geometry() const { return geometry_; }
+  Geometry& geometry() { return geometry_; }
 
+  WorkerId TakerOf(ContainerKey /*container*/) override { return taker_; }
+  const v1::Route& RouteOf(ContainerKey container) override { return routes[container]; }
+  void Want(ContainerKey container) override { wanted.insert(container); }
+  void WantHere(ContainerKey container) override { wanted.insert(container); }
+
+  std::map<ContainerKey, v1::Route> routes;
+  std::set<ContainerKey> wanted;
   v1::WorldSpec spec;
   std::uint64_t tick = 1000;
   std::uint64_t next_id = 100;
@@ -79,6 +88,7 @@ class TestWorld {
   std::atomic<std::int64_t> running_container = kNoGameCode;
 
  private:
+  WorkerId taker_ = kNoWorker;
   Geometry geometry_;
   std::unique_ptr<Simulation> simulation_;
 };

@@ -103,7 +103,7 @@ TEST_F(TickTest, EntityThatCrossesToAnOpenContainerIsTickedOnce) {
   Put(kWest, 1, kInWest, 100);
   EXPECT_THAT(world_.RunTick(), IsEmpty());
   EXPECT_THAT(world_.IdsIn(kWest), IsEmpty());
-  EXPECT_THAT(RowsOf(world_->Close(kMiddle)), ElementsAre(Row{1, kInMiddle, BytesOf(100)}));
+  EXPECT_THAT(RowsOf(world_->HandOver(kMiddle)), ElementsAre(Row{1, kInMiddle, BytesOf(100)}));
 }
 
 TEST_F(TickTest, LeaversComeOutInOneBatchADestinationWithTheirHopsUnchanged) {
@@ -136,7 +136,7 @@ TEST_F(TickTest, ArrivalsAreOrderedByIdAndAMoveKeepsTheOrder) {
   world_.RunTick();
   EXPECT_THAT(world_.IdsIn(kWest), ElementsAre(9, 2, 5, 7));
 
-  const v1::Batch moving = world_->Close(kWest);
+  const v1::Batch moving = world_->HandOver(kWest);
   world_.Open(kWest);
   world_->Insert(moving);
   world_.RunTick();
@@ -238,7 +238,7 @@ TEST_F(TickTest, HoldIsCappedAndTheLaterDeadlineWins) {
   const auto remaining_after_asking = [&](double asked) {
     seconds = asked;
     world_.RunTick();
-    return world_->Sample().at(0).hold;
+    return world_->Sample().containers.at(0).hold;
   };
   EXPECT_EQ(remaining_after_asking(NAN), 0s);
   EXPECT_EQ(remaining_after_asking(5), 5s);
@@ -256,15 +256,15 @@ TEST_F(TickTest, CostIsTheContainersShareOfCpuTime) {
     world_.clock += 2 * work;  // Preempted for half of the time.
   });
   world_.RunTicks(9);
-  EXPECT_EQ(world_->Sample().at(0).tick_time, std::nullopt);
+  EXPECT_EQ(world_->Sample().containers.at(0).tick_time, std::nullopt);
   world_.RunTick();
-  const std::vector<ContainerSample> samples = world_->Sample();
+  const std::vector<ContainerSample> samples = world_->Sample().containers;
   EXPECT_EQ(samples.at(0).tick_time, 1ms);
   EXPECT_EQ(samples.at(1).tick_time, 3ms);
 
   unit = 2ms;
   world_.RunTick();
-  EXPECT_EQ(world_->Sample().at(0).tick_time, 2ms);
+  EXPECT_EQ(world_->Sample().containers.at(0).tick_time, 2ms);
 }
 
 TEST_F(TickTest, SamplesGiveClampedWeightsAndYaw) {
@@ -274,8 +274,8 @@ TEST_F(TickTest, SamplesGiveClampedWeightsAndYaw) {
   world_->Insert(BatchOf(kWest, {{1, kInWest, BytesOf(-90)},
                                  {2, kInWest, BytesOf(0), "giant"},
                                  {3, kInWest, BytesOf(0), "mote"}}));
-  EXPECT_EQ(world_->Sample().at(0).cost, 1025);
-  EXPECT_EQ(world_->Sample().at(0).entities, 3);
+  EXPECT_EQ(world_->Sample().containers.at(0).occupancy.cost, 1025);
+  EXPECT_EQ(world_->Sample().containers.at(0).occupancy.awake, 3);
 
   std::vector<double> yaws;
   world_->VisitEntities(kWest, [&](const EntitySample& entity) {

@@ -1,65 +1,83 @@
-// A container, one of the boxes that the world is cut into, as the tick function sees it.
+// A container, one of the boxes that the world is cut into, as the game's hooks see it.
 #pragma once
 
-#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 #include "tessera/entities.h"
 #include "tessera/ids.h"
 #include "tessera/internal/runtime.h"
 #include "tessera/kind.h"
+#include "tessera/limits.h"
+#include "tessera/place.h"
+#include "tessera/pose.h"
 #include "tessera/random.h"
 #include "tessera/vec3.h"
 
 namespace tessera {
 
-// Spawns are refused beyond this. An entity takes 40 bytes and its state.
-inline constexpr std::size_t kMaxContainerBytes = std::size_t{128} * 1024 * 1024;
-inline constexpr double kMaxHoldSeconds = 120;
-
-struct ContainerBox {
-  Vec3 center;
-  Vec3 size;                                      // The full extent.
-  std::array<double, 4> rotation = {0, 0, 0, 1};  // A unit quaternion: x, y, z, w.
-};
-
-struct ContainerInfo {
-  std::string id;
-  ContainerBox box;
-};
-
-// A tick writes only its own container, and reads the world as the tick before left it. When the
-// tick function returns, spawns apply in the order of their calls, then despawns, and then the
-// entities that have left the box move to their new containers.
+// A tick writes only its own container, and reads the world as the tick before left it. A call
+// that names an entity therefore takes one of this container, awake or asleep, or one that it has
+// just spawned, and ignores any other id.
+//
+// When the tick is over, spawns apply in the order of their calls, then despawns, sleeps and wakes,
+// and then the entities that have left the box move to their new containers.
 class Container {
  public:
+  // What the runtime tells it.
+  struct Context {
+    const ContainerInfo& info;
+    std::optional<EntityId> carrier;
+    const Pose& frame;
+    Tick tick;
+    double dt;
+  };
+
   // The runtime makes these.
-  Container(const ContainerInfo& info, Tick tick, double dt, internal::ContainerRuntime& runtime)
-      : info_(info), tick_(tick), dt_(dt), runtime_(runtime) {}
+  Container(const Context& context, internal::ContainerRuntime& runtime)
+      : context_(context), runtime_(runtime) {}
 
   Container(const Container&) = delete;
   Container& operator=(const Container&) = delete;
 
-  const std::string& id() const { return info_.id; }
-  const ContainerBox& box() const { return info_.box; }
-  Tick tick() const { return tick_; }
-  // The seconds that one tick stands for. It never varies.
-  double dt() const { return dt_; }
+  // See ContainerInfo.
+  const std::string& id() const { return context_.info.id; }
+  const std::string& name() const { return context_.info.name; }
+  const Scope& scope() const { return context_.info.scope; }
+  const ContainerBox& box() const { return context_.info.box; }
 
-  // Spawn and Despawn may be called while iterating: the range does not change.
+  // For a carried container: the entity that carries it. The box and every position here, those of
+  // neighbours included, are then in that entity's frame.
+  std::optional<EntityId> carrier() const { return context_.carrier; }
+  // Where that frame lay in the world when this tick began. On the ground, it changes nothing.
+  const Pose& frame() const { return context_.frame; }
+
+  Tick tick() const { return context_.tick; }
+  // The seconds that one tick stands for. It never varies.
+  double dt() const { return context_.dt; }
+
+  // Entities.
+
+  // Those that are awake, and whose turn it is. Any other call may be made while iterating: the
+  // range does not change.
   template <typename State>
   EntityRange<State> Entities(Kind<State> kind) {
-    const internal::Columns columns = runtime_.ColumnsOf(kind.index_);
-    return {columns.size, columns.ids, columns.positions, static_cast<State*>(columns.states)};
+    return RangeOf<State>(runtime_.ColumnsOf(kind.index_));
   }
 
-  // Makes an entity, anywhere in the world, that takes part from the next tick. Returns nothing if
+  // An awake entity of this container.
+  template <typename State>
+  std::optional<Entity<State>> Find(Kind<State> kind, EntityId id) {
+    const EntityRange<State> found = RangeOf<State>(runtime_.Find(kind.index_, id));
+    return found.empty() ? std::nullopt : std::optional(found[0]);
+  }
+
+  // Makes an entity, anywhere in this scope, that takes part from the next tick. Returns nothing if
   // the position is not finite, if this container would pass kMaxContainerBytes, or while the
   // worker refuses spawns because it cannot reach the store.
   template <typename State>
@@ -68,33 +86,19 @@ class Container {
     return runtime_.Spawn(kind.index_, position, &state);
   }
 
-  // Ends an entity of this container, or one that it has just spawned. Other ids are ignored.
+  // A carrier's riders are put down where they are.
   void Despawn(EntityId id) { runtime_.Despawn(id); }
 
-  // Calls `visit` for each entity of a findable kind that was within `radius` of `center` when
-  // this tick began, in any container on this worker. That includes the entity that asks. They do
-  // not come nearest first. A `visit` that returns bool ends the search by returning false.
+  // Calls `visit` for each entity of a findable kind that reached to within `radius` of `center`
+  // when this tick began: awake or asleep, on the ground or riding, on this worker or within the
+  // ghost band of another. That includes the entity that asks. They do not come nearest first. A
+  // `visit` that returns bool ends the search by returning false.
   template <typename State, std::invocable<const Neighbour<State>&> Visit>
-  void ForEachNear(Kind<State> kind, const Vec3& center, double radius, Visit visit) const {
-    internal::CandidateCells cells;
-    const std::size_t count = runtime_.FindCandidates(kind.index_, center, radius, cells);
-    for (const std::span<const internal::Candidate> cell : std::span(cells).first(count)) {
-      for (const internal::Candidate& candidate : cell) {
-        if (LengthSquared(candidate.position - center) > radius * radius) continue;
-        const Neighbour<State> neighbour{candidate.id, candidate.position,
-                                         *static_cast<const State*>(candidate.state)};
-        if constexpr (std::is_void_v<decltype(visit(neighbour))>) {
-          visit(neighbour);
-        } else if (!visit(neighbour)) {
-          return;
-        }
-      }
-    }
-  }
+  void ForEachNear(Kind<State> kind, const Vec3& center, double radius, Visit visit) const;
 
   // A sequence that depends only on the entity and the tick, so a second call repeats it. Keep the
   // generator, or Fork it for each purpose.
-  Random RandomFor(EntityId id) const { return Random(Raw(tick_)).Fork(Raw(id)); }
+  Random RandomFor(EntityId id) const { return Random(Raw(tick())).Fork(Raw(id)); }
 
   // The same for what the container does itself, such as spawning.
   Random RandomForContainer() const {
@@ -103,15 +107,91 @@ class Container {
     return random;
   }
 
+  // Sleep.
+
+  // Takes an entity out of Entities until it wakes. It costs nothing meanwhile, and neighbour
+  // queries still find it. For one that is asleep already, this replaces what wakes it.
+  void Sleep(EntityId id, const WakeOn& wake = {}) { runtime_.Sleep(id, wake); }
+  void Wake(EntityId id) { runtime_.Wake(id); }
+
+  // Keeping things together.
+
+  // The members of a group stay on one worker: they cross a seam together, and the planner keeps
+  // the containers that they are in together. An entity is in at most one; kNoGroup takes it out.
+  void SetGroup(EntityId id, GroupId group) { runtime_.SetGroup(id, group); }
+  GroupId GroupOf(EntityId id) const { return runtime_.GroupOf(id); }
+
   // Asks that load balancing leave this container on its worker for a time, as during a boss
   // fight. Capped at kMaxHoldSeconds; of several holds, the one that ends last counts.
   void Hold(double seconds) { runtime_.Hold(seconds); }
 
+  // Going elsewhere.
+
+  // Sends an entity, with its riders, to a place in any scope. It goes on as usual until that
+  // place is prepared and simulated, and then gets there between two ticks. A second call replaces
+  // the first. False if the position is not finite, or the world has no such scope.
+  bool Teleport(EntityId id, const Place& to) { return runtime_.Teleport(id, to); }
+  bool IsTeleporting(EntityId id) const { return runtime_.IsTeleporting(id); }
+  void CancelTeleport(EntityId id) { runtime_.CancelTeleport(id); }
+
+  // Links `holder`, such as a door, to another place. That place is prepared, brought to the
+  // holder's worker and kept there until the portal is closed. The portal is saved with its
+  // holder, and ends with it. False as for Teleport, or if the name is not one.
+  bool OpenPortal(EntityId holder, const PortalOptions& options) {
+    return runtime_.OpenPortal(holder, options);
+  }
+  void ClosePortal(EntityId holder) { runtime_.ClosePortal(holder); }
+  PortalStatus PortalOf(EntityId holder) const { return runtime_.PortalOf(holder); }
+  // If the portal is open, or closing, the entity is on its far side in the next tick.
+  bool PassThrough(EntityId id, EntityId holder) { return runtime_.PassThrough(id, holder); }
+
+  // Containers.
+
+  // Makes a container in the public world, or gives the one of that name a new box. It commits with
+  // this worker's next save, and takes effect some ticks later. False, with the cause in the log,
+  // if the name or box would be wrong in a world file, or there are too many.
+  bool AddContainer(std::string_view name, const ContainerBox& box) {
+    return runtime_.EditContainer(name, &box);
+  }
+  // Its entities go to their new homes.
+  void RemoveContainer(std::string_view name) { runtime_.EditContainer(name, nullptr); }
+
+  // In a container that Game::OnCreate has filled: once it is idle and empty, it is dropped from
+  // the store, and is created afresh if it is needed again.
+  void Forget() { runtime_.Forget(); }
+
  private:
-  const ContainerInfo& info_;
-  Tick tick_;
-  double dt_;
+  template <typename State>
+  EntityRange<State> RangeOf(const internal::Columns& columns) const {
+    return {columns.size, columns.ids, columns.positions, static_cast<State*>(columns.states),
+            dt() * columns.tick_interval};
+  }
+
+  Context context_;
   internal::ContainerRuntime& runtime_;
 };
+
+// Implementation.
+
+template <typename State, std::invocable<const Neighbour<State>&> Visit>
+void Container::ForEachNear(Kind<State> kind, const Vec3& center, double radius,
+                            Visit visit) const {
+  if (radius < 0) return;
+  const bool carried = carrier().has_value();
+  const auto show = [&](const internal::Candidate& candidate) {
+    Vec3 local;
+    const Neighbour<State> neighbour{
+        candidate.id, carried ? local = frame().ToLocal(candidate.position) : candidate.position,
+        *static_cast<const State*>(candidate.state)};
+    if constexpr (std::is_void_v<decltype(visit(neighbour))>) {
+      visit(neighbour);
+      return true;
+    } else {
+      return static_cast<bool>(visit(neighbour));
+    }
+  };
+  internal::ForEachWithin(runtime_, kind.index_, carried ? frame().ToWorld(center) : center,
+                          radius + kind.extent_, show);
+}
 
 }  // namespace tessera

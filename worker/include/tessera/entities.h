@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "tessera/ids.h"
@@ -18,6 +19,18 @@ struct Entity {
   State& state;
 };
 
+// What wakes a sleeping entity, besides a message or Container::Wake.
+struct WakeOn {
+  // This much time passing. 0 for no timer.
+  double seconds = 0;
+  // An awake entity of a kind with `wakes_sleepers` coming this near. 0 for never.
+  double visitor_within = 0;
+};
+
+// Names a cohesion group. The game chooses the numbers.
+enum class GroupId : std::uint32_t {};
+inline constexpr GroupId kNoGroup{0};
+
 // An entity as it was when this tick began.
 template <typename State>
 struct Neighbour {
@@ -26,7 +39,7 @@ struct Neighbour {
   const State& state;
 };
 
-// One container's entities of one kind, which lie side by side in memory:
+// One container's awake entities of one kind, which lie side by side in memory:
 //
 //   for (auto [id, position, state] : container.Entities(kind)) position += state.velocity * dt;
 template <typename State>
@@ -63,8 +76,11 @@ class EntityRange {
     State* state_ = nullptr;
   };
 
-  EntityRange(std::size_t size, const EntityId* ids, Vec3* positions, State* states)
-      : size_(size), ids_(ids), positions_(positions), states_(states) {}
+  EntityRange(std::size_t size, const EntityId* ids, Vec3* positions, State* states, double dt)
+      : size_(size), ids_(ids), positions_(positions), states_(states), dt_(dt) {}
+
+  // The seconds between two turns of these entities: the tick's, times the kind's tick_interval.
+  double dt() const { return dt_; }
 
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
@@ -85,6 +101,7 @@ class EntityRange {
   const EntityId* ids_;
   Vec3* positions_;
   State* states_;
+  double dt_;
 };
 
 }  // namespace tessera

@@ -38,6 +38,10 @@ class Seeder {
     return spawner_.Spawn(kind.index_, position, &state);
   }
 
+  // As in Container, for entities that the seed has spawned.
+  void Sleep(EntityId id, const WakeOn& wake = {}) { spawner_.Sleep(id, wake); }
+  void SetGroup(EntityId id, GroupId group) { spawner_.SetGroup(id, group); }
+
  private:
   internal::Spawner& spawner_;
 };
@@ -64,6 +68,7 @@ class Game {
     std::vector<internal::KindDeclaration> kinds;
     std::vector<internal::SettingDeclaration> settings;
     std::function<void(Seeder&)> seed;
+    std::function<void(Container&)> create;
     std::function<void(Container&)> tick;
     std::function<void(const ContainerInfo&, Ready)> prepare;
     std::function<void(const ContainerInfo&)> release;
@@ -84,7 +89,14 @@ class Game {
   // runs again if that is interrupted, so it should do nothing but spawn.
   void OnSeed(std::function<void(Seeder&)> seed) { declarations_.seed = std::move(seed); }
 
-  // Called every tick for each container on this worker, even an empty one.
+  // Makes the first entities of one cell of an unbounded grid, or of one container in an instance
+  // of a scope, just before its first tick. Like the seed, it runs again if it is rolled back.
+  void OnCreate(std::function<void(Container&)> create) {
+    declarations_.create = std::move(create);
+  }
+
+  // Called every tick for each container on this worker, even an empty one, and then for those
+  // that are carried in it.
   void OnTick(std::function<void(Container&)> tick) { declarations_.tick = std::move(tick); }
 
   // Called before a container comes to this worker, which waits until Ready is signalled. Other
@@ -132,7 +144,23 @@ Kind<State> Game::AddKind(std::string name, KindOptions<State> options) {
       return yaw(*static_cast<const State*>(state));
     };
   }
-  return Kind<State>(declarations_.kinds.size() - 1);
+  kind.extent = options.extent;
+  kind.tick_interval = options.tick_interval;
+  kind.keeps_loaded = options.keeps_loaded;
+  kind.wakes_sleepers = options.wakes_sleepers;
+  kind.deck = std::move(options.deck);
+  kind.rides = options.rides;
+  if (options.rotation) {
+    kind.rotation = [rotation = std::move(options.rotation)](const void* state) {
+      return rotation(*static_cast<const State*>(state));
+    };
+  }
+  if (options.on_turn) {
+    kind.on_turn = [on_turn = std::move(options.on_turn)](void* state, const Quaternion& turn) {
+      on_turn(*static_cast<State*>(state), turn);
+    };
+  }
+  return Kind<State>(declarations_.kinds.size() - 1, options.extent);
 }
 
 template <SettingType T>

@@ -1,17 +1,19 @@
 // What the SDK's templates ask of the runtime, with the game's types erased. Not for games.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 
+#include "tessera/entities.h"
 #include "tessera/ids.h"
+#include "tessera/internal/neighbours.h"
 #include "tessera/kind.h"
+#include "tessera/place.h"
 #include "tessera/setting.h"
 #include "tessera/vec3.h"
 
@@ -29,6 +31,14 @@ struct KindDeclaration {
   double cost_weight = 0;
   Setting<bool> findable = false;
   std::function<double(const void* state)> yaw_degrees;
+  double extent = 0;
+  int tick_interval = 1;
+  bool keeps_loaded = false;
+  bool wakes_sleepers = false;
+  std::optional<Deck> deck;
+  std::function<Quaternion(const void* state)> rotation;
+  bool rides = false;
+  std::function<void(void* state, const Quaternion& turn)> on_turn;
 };
 
 using SettingValue = std::variant<bool, std::int64_t, double, std::string>;
@@ -47,35 +57,43 @@ struct Columns {
   const EntityId* ids = nullptr;
   Vec3* positions = nullptr;
   void* states = nullptr;
+  int tick_interval = 1;
 };
 
-struct Candidate {
-  Vec3 position;
-  EntityId id{};
-  const void* state = nullptr;
-};
-
-// A query's sphere touches at most two of the index's cells along each axis.
-using CandidateCells = std::array<std::span<const Candidate>, 8>;
-
+// What both the seed and a tick can do. See Container.
 class Spawner {
  public:
   virtual ~Spawner() = default;
 
   virtual std::optional<EntityId> Spawn(std::size_t kind, const Vec3& position,
                                         const void* state) = 0;
+  virtual void Sleep(EntityId id, const WakeOn& wake) = 0;
+  virtual void SetGroup(EntityId id, GroupId group) = 0;
 };
 
-class ContainerRuntime : public Spawner {
+// See Container.
+class ContainerRuntime : public Spawner, public NeighbourSource {
  public:
   virtual Columns ColumnsOf(std::size_t kind) = 0;
+  // Of one entity, or of none.
+  virtual Columns Find(std::size_t kind, EntityId id) = 0;
   virtual void Despawn(EntityId id) = 0;
-  virtual void Hold(double seconds) = 0;
+  virtual void Wake(EntityId id) = 0;
+  virtual GroupId GroupOf(EntityId id) = 0;
 
-  // Returns how many of `cells` it filled. They hold each entity within the radius exactly once,
-  // among others that are further off.
-  virtual std::size_t FindCandidates(std::size_t kind, const Vec3& center, double radius,
-                                     CandidateCells& cells) = 0;
+  virtual bool Teleport(EntityId id, const Place& to) = 0;
+  virtual bool IsTeleporting(EntityId id) = 0;
+  virtual void CancelTeleport(EntityId id) = 0;
+
+  virtual bool OpenPortal(EntityId holder, const PortalOptions& options) = 0;
+  virtual void ClosePortal(EntityId holder) = 0;
+  virtual PortalStatus PortalOf(EntityId holder) = 0;
+  virtual bool PassThrough(EntityId id, EntityId holder) = 0;
+
+  virtual void Hold(double seconds) = 0;
+  virtual void Forget() = 0;
+  // A null box removes it.
+  virtual bool EditContainer(std::string_view name, const ContainerBox* box) = 0;
 };
 
 }  // namespace tessera::internal

@@ -1,0 +1,29 @@
+// Finds any of a worker's entities by id.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "common/ids.h"
+
+namespace tessera::worker {
+
+class Table;
+
+// The tables keep it up to date.
+struct Directory {
+  struct Entry {
+    Table* table = nullptr;
+    std::uint32_t row = 0;
+  };
+
+  absl::flat_hash_map<EntityId, Entry> entries;
+  // How many of them have been despawned.
+  std::size_t ended = 0;
+  // Entities with traits that have come from a peer or the store, until somebody takes note.
+  std::vector<EntityId> newcomers;
+};
+
+}  // namespace tessera::worker

@@ -1,0 +1,89 @@
+#include "worker/sim/tick.h"
+
+#include <utility>
+
+#include "worker/sim/decks.h"
+
+namespace tessera::worker {
+namespace {
+
+void SortArrivals(const World& world) {
+  for (const auto& [key, container] : world.residents.containers()) {
+    container->contents.SortArrivals();
+  }
+}
+
+// Arrivals take their places before anybody wakes, whether they came from near or far.
+void SetTheScene(World& world, Surroundings& surroundings) {
+  world.residents.ForgetDeparted();
+  SortArrivals(world);
+  SettleDecks(world.residents, world.host);
+  world.sleepers.WakeThoseDue(world.tick);
+  for (const EntityId id : world.sight.FindDisturbed()) world.sleepers.Wake(id);
+  SortArrivals(world);
+  world.portals.Review(surroundings);
+  world.sight.Begin();
+  world.boarding.Begin(world.sight.ghost_berths());
+}
+
+// Returns the time that it took, by the cheap clock.
+Duration RunGame(World& world, ContainerTicker& ticker) {
+  const auto own_time = [&] { return world.host.clock() - world.sight.shared_time(); };
+  const Duration start = own_time();
+  Duration previous = start;
+  for (const auto& [key, container] : world.residents.containers()) {
+    ticker.Run(*container);
+    world.boarding.FindSteps(*container);
+    world.crossings.FindLeavers(*container);
+    const Duration now = own_time();
+    container->elapsed = now - std::exchange(previous, now);
+  }
+  return previous - start;
+}
+
+// Entities board before their carrier crosses, so that they cross with it.
+void MoveEntities(World& world, ContainerTicker& ticker, Surroundings& surroundings) {
+  ticker.CarryOutOrders();
+  SettleDecks(world.residents, world.host, 1 / world.tick_hz);
+  world.boarding.TakeSteps(world.host, surroundings);
+  world.crossings.Run(surroundings);
+  SettleDecks(world.residents, world.host);
+  for (auto& [key, contents] : world.residents.departed()) SurveyDecks(contents);
+}
+
+// The cheap clock also runs while the thread is preempted, so it only says what share of the
+// tick's CPU time each container had.
+void ShareOut(const World& world, Duration cpu_time, Duration elapsed) {
+  const double scale = elapsed > Duration{} ? ToSeconds(cpu_time) / ToSeconds(elapsed) : 0;
+  const auto scaled = [&](Duration time) {
+    return std::chrono::duration_cast<Duration>(time * scale);
+  };
+  for (const auto& [key, container] : world.residents.containers()) {
+    container->cost.Record(scaled(container->elapsed));
+    for (Floor* deck : container->decks) deck->carriage.cost.Record(scaled(deck->carriage.elapsed));
+  }
+}
+
+}  // namespace
+
+void RunTick(World& world, ContainerTicker& ticker, Tick tick, Surroundings& surroundings) {
+  const Duration cpu_start = world.host.cpu_clock();
+  world.tick = tick;
+  SetTheScene(world, surroundings);
+  const Duration elapsed = RunGame(world, ticker);
+  MoveEntities(world, ticker, surroundings);
+  ShareOut(world, world.host.cpu_clock() - cpu_start, elapsed);
+}
+
+void GreetNewcomers(World& world) {
+  for (const EntityId id : std::exchange(world.residents.directory().newcomers, {})) {
+    const std::optional<Resident> newcomer = world.residents.FindLiving(id);
+    if (!newcomer) continue;
+    world.sleepers.OnArrived(*newcomer);
+    world.groups.OnArrived(*newcomer);
+    world.crossings.OnArrived(*newcomer);
+    world.portals.OnArrived(*newcomer);
+  }
+}
+
+}  // namespace tessera::worker
