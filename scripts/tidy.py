@@ -10,14 +10,19 @@ import functools
 import hashlib
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 SCRIPT = Path(__file__).resolve()
 ROOT = SCRIPT.parent.parent
 BUILD = ROOT / "build"
-DATABASE = BUILD / "compile_commands.json"
+DATABASE = BUILD / "lint" / "compile_commands.json"
+PRECOMPILED = re.compile(r" -Winvalid-pch(?: -x c\+\+-header)? -include (?:\"[^\"]+\"|\S+)")
+HEADER_SETS = {"test": "/gtest.h", "rpc": "/grpc.h", "common": "/absl/base/config.h"}
 PLUGIN_SOURCE = SCRIPT.with_name("skip_system_headers.cc")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tessera" / "tidy"
 TIDY = "clang-tidy-19"
@@ -48,6 +53,35 @@ def generate_sources():
     outputs = output_of("ninja", "-C", BUILD, "-t", "targets", "rule", "CUSTOM_COMMAND")
     code = [name for name in outputs.splitlines() if name.endswith((".h", ".cc", ".inc"))]
     output_of("cmake", "--build", BUILD, "--target", *code)
+
+
+def write_database():
+    """Copies the build's commands, less GCC's precompiled headers, which Clang cannot read."""
+    database = json.loads((BUILD / DATABASE.name).read_text())
+    for entry in database:
+        # Clang refuses a precompiled header that differs from the unit in this option.
+        entry["command"] = PRECOMPILED.sub("", entry["command"]) + " -pthread"
+    DATABASE.parent.mkdir(exist_ok=True)
+    DATABASE.write_text(json.dumps(database))
+    return {Path(entry["file"]).resolve(): entry["command"] for entry in database}
+
+
+def header_for(command, inputs):
+    """The set of cmake/PrecompiledHeaders.cmake that suits a unit, if any does."""
+    level = "-O0" if "-O0" in command.split() else ""
+    for name, sign in HEADER_SETS.items():
+        if any(str(path).endswith(sign) for path in inputs):
+            return BUILD / "CMakeFiles" / f"tessera_headers_{name}{level}.dir" / "cmake_pch.hxx"
+    return None
+
+
+def precompile(header, commands, folder):
+    """Does for Clang what the build does for GCC."""
+    words = shlex.split(commands[Path(f"{header}.cxx").resolve()])
+    options = [*words[1 : words.index("-o")], "-w", "-fpch-instantiate-templates"]
+    result = Path(folder) / f"{header.parent.name}.pch"
+    output_of("clang++-19", *options, "-x", "c++-header", header, "-o", result)
+    return result
 
 
 def scan_units():
@@ -92,9 +126,11 @@ def build_plugin():
     return plugin
 
 
-def check(unit, inputs, marker, plugin):
+def check(unit, inputs, marker, plugin, precompiled):
     """Returns the findings, which are empty for a pass."""
-    command = [TIDY, "--quiet", f"--load={plugin}", "-p", BUILD, unit]
+    command = [TIDY, "--quiet", f"--load={plugin}", "-p", DATABASE.parent, unit]
+    if precompiled:
+        command += ["--extra-arg=-include-pch", f"--extra-arg={precompiled}"]
     if any(path.match("rapidjson/document.h") for path in inputs):
         # Clang 19 rejects a function in RapidJSON 1.1 that is never instantiated.
         command.append("--extra-arg=-fdelayed-template-parsing")
@@ -109,9 +145,8 @@ def check(unit, inputs, marker, plugin):
 def main():
     CACHE.mkdir(parents=True, exist_ok=True)
     generate_sources()
+    commands = write_database()
     units = scan_units()
-    database = json.loads(DATABASE.read_text())
-    commands = {Path(entry["file"]).resolve(): entry["command"] for entry in database}
     chosen = units_covering([Path(name).resolve() for name in sys.argv[1:]], units)
     markers = {unit: pass_marker(unit, commands[unit], units[unit]) for unit in chosen}
     stale = [unit for unit in chosen if not markers[unit].exists()]
@@ -119,9 +154,17 @@ def main():
 
     plugin = build_plugin()
     failures = 0
-    with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        checks = pool.map(lambda unit: check(unit, units[unit], markers[unit], plugin), stale)
-        for findings in checks:
+    pool = concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+    with tempfile.TemporaryDirectory() as folder, pool:
+        headers = {unit: header_for(commands[unit], units[unit]) for unit in stale}
+        wanted = set(filter(None, headers.values()))
+        made = {header: pool.submit(precompile, header, commands, folder) for header in wanted}
+
+        def check_unit(unit):
+            precompiled = made[headers[unit]].result() if headers[unit] else None
+            return check(unit, units[unit], markers[unit], plugin, precompiled)
+
+        for findings in pool.map(check_unit, stale):
             print(findings, end="", flush=True)
             failures += bool(findings)
     return f"clang-tidy: {failures} failed" if failures else 0

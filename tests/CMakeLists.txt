@@ -1,4 +1,3 @@
-find_package(GTest CONFIG REQUIRED)
 find_package(benchmark CONFIG REQUIRED)
 add_custom_target(benchmarks)
 
