@@ -10,8 +10,8 @@ tessera_library(tessera_cli_base
   PRIVATE tessera_rpc tessera_services)
 
 add_executable(tessera
-  audit.cc control.cc folder_lock.cc main.cc store.cc supervised.cc supervisor.cc
-  up.cc world.cc ${CMAKE_CURRENT_BINARY_DIR}/default_world.cc)
+  audit.cc containers.cc control.cc folder_lock.cc main.cc store.cc supervised.cc
+  supervisor.cc up.cc world.cc ${CMAKE_CURRENT_BINARY_DIR}/default_world.cc)
 target_link_libraries(tessera PRIVATE
   tessera_cli_base tessera_config tessera_events tessera_geometry tessera_store
   tessera_store_record CLI11::CLI11)

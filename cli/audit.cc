@@ -1,7 +1,6 @@
 #include "cli/audit.h"
 
 #include <map>
-#include <set>
 #include <vector>
 
 #include "cli/audit_report.h"
@@ -12,11 +11,10 @@
 namespace tessera::cli {
 namespace {
 
-absl::StatusOr<std::vector<EntityId>> SavedIds(MeshClient& mesh,
-                                               const std::set<std::string>& skipped = {}) {
-  std::vector<EntityId> ids;
-  TESSERA_RETURN_IF_ERROR(mesh.ExportSave(
-      [&](const std::string& lines) { return AppendExportedIds(lines, ids, skipped); }));
+absl::StatusOr<SavedIds> ExportIds(MeshClient& mesh) {
+  SavedIds ids;
+  TESSERA_RETURN_IF_ERROR(
+      mesh.ExportSave([&](const std::string& lines) { return AppendExportedIds(lines, ids); }));
   return ids;
 }
 
@@ -32,11 +30,12 @@ absl::StatusOr<v1::TakeCensusResponse> TakeCensus(MeshClient& mesh, Duration tim
 }
 
 // Waits until every worker has saved a snapshot taken after this call began. That takes two saves,
-// since the first may have been on its way already.
-absl::Status AwaitFreshSaves(MeshClient& mesh, Duration timeout) {
+// since the first may have been on its way already. Returns the state that showed it.
+absl::StatusOr<v1::GetStateResponse> AwaitFreshSaves(MeshClient& mesh, Duration timeout) {
+  v1::GetStateResponse state;
   std::map<std::uint64_t, std::uint64_t> saves_at_first;  // By incarnation.
   const auto all_fresh = [&]() -> absl::StatusOr<bool> {
-    TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse state, mesh.GetState());
+    TESSERA_ASSIGN_OR_RETURN(state, mesh.GetState());
     bool fresh = true;
     for (const v1::WorkerState& worker : state.workers()) {
       const auto first = saves_at_first.try_emplace(worker.incarnation(), worker.saves()).first;
@@ -44,9 +43,11 @@ absl::Status AwaitFreshSaves(MeshClient& mesh, Duration timeout) {
     }
     return fresh;
   };
-  return WaitUntil(all_fresh, timeout,
-                   absl::DeadlineExceededError("not every worker has saved since the census; see "
-                                               "`tessera status`, or allow a longer --timeout"));
+  TESSERA_RETURN_IF_ERROR(
+      WaitUntil(all_fresh, timeout,
+                absl::DeadlineExceededError("not every worker has saved since the census; see "
+                                            "`tessera status`, or allow a longer --timeout")));
+  return state;
 }
 
 }  // namespace
@@ -54,15 +55,15 @@ absl::Status AwaitFreshSaves(MeshClient& mesh, Duration timeout) {
 absl::Status Audit(const MeshLocation& location, bool with_live_ids, Duration timeout,
                    Console console) {
   MeshClient mesh(location);
-  // What a quarantined container holds is meant to be saved and not live.
   TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse state, mesh.GetState());
-  const std::set<std::string> quarantined(state.quarantined().begin(), state.quarantined().end());
-  TESSERA_ASSIGN_OR_RETURN(std::vector<EntityId> before, SavedIds(mesh, quarantined));
+  TESSERA_ASSIGN_OR_RETURN(const SavedIds before, ExportIds(mesh));
   TESSERA_ASSIGN_OR_RETURN(const v1::TakeCensusResponse census, TakeCensus(mesh, timeout));
-  TESSERA_RETURN_IF_ERROR(AwaitFreshSaves(mesh, timeout));
-  TESSERA_ASSIGN_OR_RETURN(std::vector<EntityId> after, SavedIds(mesh));
+  TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse last_state, AwaitFreshSaves(mesh, timeout));
+  TESSERA_ASSIGN_OR_RETURN(const SavedIds after, ExportIds(mesh));
 
-  AuditReport report = Reconcile(std::move(before), census, std::move(after));
+  AuditReport report = Reconcile(AllOf(before), census, AllOf(after));
+  Excuse(before, state, last_state, report);
+  Excuse(after, state, last_state, report);
   report.dormant = DormantEntities(state);
   TESSERA_RETURN_IF_ERROR(Console::Print(console.json ? AuditJson(report, with_live_ids)
                                                       : AuditText(report, with_live_ids)));

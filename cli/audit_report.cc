@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
+#include "common/geometry/container_id.h"
 #include "common/json.h"
 
 namespace tessera::cli {
@@ -40,8 +42,7 @@ void WriteIds(const std::vector<EntityId>& ids, JsonWriter& json) {
 
 }  // namespace
 
-absl::Status AppendExportedIds(const std::string& lines, std::vector<EntityId>& ids,
-                               const std::set<std::string>& skipped_containers) {
+absl::Status AppendExportedIds(const std::string& lines, SavedIds& ids) {
   for (const absl::string_view line : absl::StrSplit(lines, '\n', absl::SkipEmpty())) {
     rapidjson::Document entity;
     entity.Parse<rapidjson::kParseIterativeFlag>(line.data(), line.size());
@@ -49,11 +50,38 @@ absl::Status AppendExportedIds(const std::string& lines, std::vector<EntityId>& 
     if (!HasText(entity, "id") || !absl::SimpleAtoi(entity["id"].GetString(), &id)) {
       return absl::DataLossError("the save export has a line without an entity id");
     }
-    const bool skipped = HasText(entity, "container") &&
-                         skipped_containers.contains(entity["container"].GetString());
-    if (!skipped) ids.push_back(EntityId{id});
+    ids[HasText(entity, "container") ? entity["container"].GetString() : ""].push_back(
+        EntityId{id});
   }
   return absl::OkStatus();
+}
+
+void Excuse(const SavedIds& saved, const v1::GetStateResponse& first,
+            const v1::GetStateResponse& last, AuditReport& report) {
+  std::set<std::uint64_t> active_at_first;
+  for (const v1::LeaseState& lease : first.leases()) {
+    if (lease.state() == "active") active_at_first.insert(lease.epoch());
+  }
+  std::set<std::string> steady;
+  for (const v1::LeaseState& lease : last.leases()) {
+    if (active_at_first.contains(lease.epoch())) steady.insert(lease.container());
+  }
+  std::vector<EntityId> excused;
+  for (const auto& [container, ids] : saved) {
+    const bool quarantined = std::ranges::count(first.quarantined(), container) > 0;
+    if (quarantined || (KeyFromId(container) && !steady.contains(container))) {
+      excused.insert(excused.end(), ids.begin(), ids.end());
+    }
+  }
+  std::ranges::sort(excused);
+  std::erase_if(report.missing,
+                [&](EntityId id) { return std::ranges::binary_search(excused, id); });
+}
+
+std::vector<EntityId> AllOf(const SavedIds& saved) {
+  std::vector<EntityId> all;
+  for (const auto& [container, ids] : saved) all.insert(all.end(), ids.begin(), ids.end());
+  return all;
 }
 
 AuditReport Reconcile(std::vector<EntityId> saved_before, const v1::TakeCensusResponse& census,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -29,9 +29,19 @@ struct AuditReport {
   bool clean() const { return doubled.empty() && missing.empty(); }
 };
 
-// Appends the ids in whole lines of a save export, but for those in `skipped_containers`.
-absl::Status AppendExportedIds(const std::string& lines, std::vector<EntityId>& ids,
-                               const std::set<std::string>& skipped_containers = {});
+// The ids in a save export, by container.
+using SavedIds = std::map<std::string, std::vector<EntityId>>;
+
+// Adds the ids in whole lines of a save export.
+absl::Status AppendExportedIds(const std::string& lines, SavedIds& ids);
+
+// Takes off the report's missing entities those that `saved` has in a container that need not have
+// been simulated between the two states: one that is quarantined, or one that may come and go and
+// was not active under one lease throughout.
+void Excuse(const SavedIds& saved, const v1::GetStateResponse& first,
+            const v1::GetStateResponse& last, AuditReport& report);
+
+std::vector<EntityId> AllOf(const SavedIds& saved);
 
 AuditReport Reconcile(std::vector<EntityId> saved_before, const v1::TakeCensusResponse& census,
                       std::vector<EntityId> saved_after);

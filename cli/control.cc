@@ -7,6 +7,7 @@
 #include "cli/folder_lock.h"
 #include "cli/render.h"
 #include "cli/wait.h"
+#include "common/geometry/container_id.h"
 #include "common/status.h"
 
 namespace tessera::cli {
@@ -23,6 +24,9 @@ absl::StatusOr<bool> HasArrived(const v1::GetStateResponse& state, const std::st
                                 const std::string& worker) {
   if (Find(state.moves(), container, &v1::MoveState::container) != nullptr) return false;
   const v1::LeaseState* lease = Find(state.leases(), container, &v1::LeaseState::container);
+  if (lease == nullptr && KeyFromId(container)) {
+    return absl::AbortedError(container + " has no owner any more: it went idle, or was removed");
+  }
   if (lease == nullptr || lease->state() != "active") return false;
   if (lease->worker() == worker) return true;
   return absl::AbortedError(absl::StrCat("the move was called off, and ", container, " is on ",

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "cli/audit.h"
+#include "cli/containers.h"
 #include "cli/control.h"
 #include "cli/store.h"
 #include "cli/up.h"
@@ -51,6 +52,7 @@ class CommandLine {
     AddUp();
     AddLifeCycleCommands();
     AddPlacementCommands();
+    AddContainerCommands();
     AddEvents();
     AddSaveCommands();
   }
@@ -124,17 +126,17 @@ class CommandLine {
     CLI::App& hold = AddForMesh(app_, "hold", "Keep a container on its worker", [this] {
       return Hold(mesh_, container_, hold_seconds_, console_);
     });
-    AddContainer(hold);
+    AddContainerArgument(hold);
     AddSeconds(hold, "--seconds", hold_seconds_, "For how long");
 
     CLI::App& release = AddForMesh(app_, "release", "End an operator's hold, or a quarantine",
                                    [this] { return Release(mesh_, container_, console_); });
-    AddContainer(release);
+    AddContainerArgument(release);
 
     CLI::App& move = AddForMesh(app_, "move", "Move a container to a worker", [this] {
       return Move(mesh_, container_, worker_, timeout(), console_);
     });
-    AddContainer(move);
+    AddContainerArgument(move);
     AddWorker(move);
     AddTimeout(move);
 
@@ -145,6 +147,27 @@ class CommandLine {
 
     AddForMesh(app_, "rebalance", "Run a balancing pass now",
                [this] { return Rebalance(mesh_, console_); });
+  }
+
+  void AddContainerCommands() {
+    CLI::App& container =
+        *app_.add_subcommand("container", "Add, remove or list runtime containers");
+    container.require_subcommand(1);
+    CLI::App& add = AddForMesh(container, "add", "Make a container, or reshape one", [this] {
+      return AddContainer(mesh_, container_, shape_, console_);
+    });
+    add.add_option("name", container_, "What to call it")->required();
+    for (CLI::Option* option : {add.add_option("--center", shape_.center, "Its centre"),
+                                add.add_option("--size", shape_.size, "Its full extent")}) {
+      option->type_name("X,Y,Z")->delimiter(',')->required();
+    }
+    add.add_option("--yaw", shape_.yaw_degrees, "Its rotation about y")->type_name("DEGREES");
+
+    CLI::App& remove = AddForMesh(container, "remove", "Remove one, and keep its entities",
+                                  [this] { return RemoveContainer(mesh_, container_, console_); });
+    remove.add_option("name", container_, "As in `tessera container list`")->required();
+
+    AddForMesh(container, "list", "List them", [this] { return ListContainers(mesh_, console_); });
   }
 
   void AddEvents() {
@@ -214,7 +237,7 @@ class CommandLine {
         ->allow_extra_args(false);
   }
 
-  void AddContainer(CLI::App& command) {
+  void AddContainerArgument(CLI::App& command) {
     command.add_option("container", container_, "As in `tessera status --leases`")->required();
   }
 
@@ -263,6 +286,7 @@ class CommandLine {
   WorldChoice world_;
   UpOptions up_;
   EventsOptions events_;
+  ContainerShape shape_;
   std::string store_url_;
   std::string container_;
   std::string worker_;

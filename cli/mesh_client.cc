@@ -183,6 +183,24 @@ absl::StatusOr<v1::RebalanceResponse> MeshClient::Rebalance() {
   return CallAdmin<v1::RebalanceResponse>(&Admin::Rebalance, v1::RebalanceRequest(), kCallTimeout);
 }
 
+absl::StatusOr<v1::AddContainerResponse> MeshClient::AddContainer(const v1::BoxSpec& box) {
+  v1::AddContainerRequest request;
+  *request.mutable_box() = box;
+  return CallAdmin<v1::AddContainerResponse>(&Admin::AddContainer, request, kCallTimeout);
+}
+
+absl::StatusOr<v1::RemoveContainerResponse> MeshClient::RemoveContainer(
+    const std::string& container) {
+  v1::RemoveContainerRequest request;
+  request.set_container(container);
+  return CallAdmin<v1::RemoveContainerResponse>(&Admin::RemoveContainer, request, kCallTimeout);
+}
+
+absl::StatusOr<v1::ListContainersResponse> MeshClient::ListContainers() {
+  return CallAdmin<v1::ListContainersResponse>(&Admin::ListContainers, v1::ListContainersRequest(),
+                                               kCallTimeout);
+}
+
 absl::StatusOr<v1::TakeCensusResponse> MeshClient::TakeCensus() {
   return CallAdmin<v1::TakeCensusResponse>(&Admin::TakeCensus, v1::TakeCensusRequest(),
                                            kCallTimeout);

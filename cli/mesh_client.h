@@ -49,6 +49,9 @@ class MeshClient {
   absl::StatusOr<v1::MoveResponse> Move(const std::string& container, const std::string& worker);
   absl::StatusOr<v1::DrainResponse> Drain(const std::string& worker);
   absl::StatusOr<v1::RebalanceResponse> Rebalance();
+  absl::StatusOr<v1::AddContainerResponse> AddContainer(const v1::BoxSpec& box);
+  absl::StatusOr<v1::RemoveContainerResponse> RemoveContainer(const std::string& container);
+  absl::StatusOr<v1::ListContainersResponse> ListContainers();
   absl::StatusOr<v1::TakeCensusResponse> TakeCensus();
   absl::Status Stop(Duration timeout);
 

@@ -1,5 +1,7 @@
 #include "cli/render.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -32,9 +34,12 @@ std::string WorkersText(const v1::GetStateResponse& state) {
 }
 
 std::string LeasesText(const v1::GetStateResponse& state) {
-  Table table({{"CONTAINER"}, {"WORKER"}, {"EPOCH", kRight}, {"STATE"}});
+  const bool any_named = std::ranges::any_of(
+      state.leases(), [](const v1::LeaseState& lease) { return !lease.name().empty(); });
+  Table table({{"CONTAINER"}, {"WORKER"}, {"EPOCH", kRight}, {"STATE"}, {any_named ? "NAME" : ""}});
   for (const v1::LeaseState& lease : state.leases()) {
-    table.AddRow({lease.container(), lease.worker(), absl::StrCat(lease.epoch()), lease.state()});
+    table.AddRow({lease.container(), lease.worker(), absl::StrCat(lease.epoch()), lease.state(),
+                  absl::StrCat(lease.scope(), lease.scope().empty() ? "" : "/", lease.name())});
   }
   return table.Text();
 }
@@ -48,6 +53,10 @@ std::string Summary(const v1::GetStateResponse& state) {
   std::string text =
       absl::StrFormat("World       %s, %s, tick %d\n", state.world(), state.phase(), state.tick());
   absl::StrAppendFormat(&text, "Containers  %d of %d active\n", active, state.containers());
+  if (state.idle_containers() > 0) {
+    absl::StrAppendFormat(&text, "Idle        %d more, saved until they are wanted\n",
+                          state.idle_containers());
+  }
   absl::StrAppendFormat(&text, "Entities    about %d\n", entities);
   if (const std::uint64_t dormant = DormantEntities(state); dormant > 0) {
     absl::StrAppendFormat(&text, "Dormant     %d of them, which the game cannot read\n", dormant);
@@ -87,6 +96,8 @@ void WriteLease(const v1::LeaseState& lease, JsonWriter& json) {
   json.Key("worker").String(lease.worker());
   json.Key("epoch").Integer(lease.epoch());
   json.Key("state").String(lease.state());
+  if (!lease.scope().empty()) json.Key("scope").String(lease.scope());
+  if (!lease.name().empty()) json.Key("name").String(lease.name());
   json.EndObject();
 }
 
@@ -155,6 +166,7 @@ std::string StateJson(const v1::GetStateResponse& state) {
   json.Key("policy").String(state.policy());
   json.Key("imbalance").Number(state.imbalance());
   json.Key("containers").Integer(state.containers());
+  json.Key("idleContainers").Integer(state.idle_containers());
   json.Key("storeError").String(state.store_error());
   json.Key("quarantined").Strings(state.quarantined());
   WriteArray(state.workers(), WriteWorker, json.Key("workers"));

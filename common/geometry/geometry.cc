@@ -4,8 +4,8 @@
 #include <limits>
 #include <utility>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "common/geometry/container_id.h"
 #include "common/geometry/layout.h"
 #include "common/geometry/runtime_boxes.h"
 #include "common/geometry/scopes.h"
@@ -16,8 +16,6 @@
 
 namespace tessera {
 namespace {
-
-constexpr std::string_view kKeyPrefix = "rt_";
 
 absl::Status ToStatus(const SpecProblem& problem) {
   if (problem.table.empty()) return absl::InvalidArgumentError(problem.message);
@@ -88,18 +86,13 @@ std::optional<ContainerKey> Geometry::FindFixed(std::string_view name) const {
 std::optional<ContainerKey> Geometry::Find(std::string_view id) const {
   if (const std::optional<ContainerKey> fixed = FindFixed(id)) return fixed;
   if (runtime_->Find(id) != nullptr) return RuntimeKeyOf(id);
-  std::uint64_t number = 0;
-  if (!id.starts_with(kKeyPrefix) ||
-      !absl::SimpleAtoi(std::string(id.substr(kKeyPrefix.size())), &number)) {
-    return std::nullopt;
-  }
-  const ContainerKey key{number};
-  return Contains(key) && IdOf(key) == id ? std::optional(key) : std::nullopt;
+  const std::optional<ContainerKey> key = KeyFromId(id);
+  return key && Raw(*key) >= size() && Contains(*key) ? key : std::nullopt;
 }
 
 std::string Geometry::IdOf(ContainerKey container) const {
   if (Raw(container) < size()) return authored_->world->NameOf(container);
-  return absl::StrCat(std::string(kKeyPrefix), Raw(container));
+  return IdFromKey(container);
 }
 
 std::string Geometry::NameOf(ContainerKey container) const {

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "common/geometry/container_id.h"
 #include "common/geometry/grid.h"
 #include "common/vectors.h"
 #include "tessera/v1/world.pb.h"
@@ -133,7 +134,7 @@ std::optional<SpecProblem> FindScopeProblem(const v1::GeometrySpec& spec, int in
 std::optional<SpecProblem> FindProblem(const v1::BoxSpec& box) {
   const std::string& id = box.id();
   if (!IsName(id)) return BoxProblem("id", ExpectedName());
-  if (id.starts_with("rt_") || id.find('#') != std::string::npos) {
+  if (id.starts_with(kKeyIdPrefix) || id.find('#') != std::string::npos) {
     return BoxProblem("id", absl::StrCat("\"", id, "\" is reserved; expected an id that does not ",
                                          "begin with \"rt_\" and has no \"#\""));
   }

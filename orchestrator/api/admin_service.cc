@@ -60,6 +60,21 @@ class AdminService final : public v1::AdminService::Service {
     return rpc::ToGrpc(Perform(*context, *request, *response));
   }
 
+  grpc::Status AddContainer(ServerContext* context, const v1::AddContainerRequest* request,
+                            v1::AddContainerResponse* response) override {
+    return rpc::ToGrpc(Perform(*context, *request, *response));
+  }
+
+  grpc::Status RemoveContainer(ServerContext* context, const v1::RemoveContainerRequest* request,
+                               v1::RemoveContainerResponse* response) override {
+    return rpc::ToGrpc(Perform(*context, *request, *response));
+  }
+
+  grpc::Status ListContainers(ServerContext* context, const v1::ListContainersRequest* request,
+                              v1::ListContainersResponse* response) override {
+    return rpc::ToGrpc(Perform(*context, *request, *response));
+  }
+
   grpc::Status Stop(ServerContext* context, const v1::StopRequest* request,
                     v1::StopResponse* response) override {
     return rpc::ToGrpc(Perform(*context, *request, *response));

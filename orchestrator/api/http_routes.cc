@@ -1,5 +1,6 @@
 #include "orchestrator/api/http_routes.h"
 
+#include <optional>
 #include <utility>
 
 #include "common/http/operations.h"
@@ -37,14 +38,41 @@ http::Route TelemetryRoute(Leader& leader) {
   return {.method = http::Method::kPost, .path = "/api/telemetry", .handler = handler};
 }
 
-// The document is made on first use, off the core's thread: it can run to many megabytes.
-http::Route GeometryRoute(const Geometry& geometry, const std::string& world_name) {
-  const auto handler = [geometry, world_name, json = std::string()](const http::Request&) mutable {
-    if (json.empty()) json = telemetry::GeometryJson(geometry, world_name);
-    return http::Json(json);
-  };
-  return {.path = "/api/map/geometry", .handler = handler};
-}
+// The document is made once for each version, off the core's thread: it can run to many megabytes.
+// A standby shows the authored containers.
+class GeometryDocument {
+ public:
+  GeometryDocument(Leader& leader, Geometry authored, std::string world_name)
+      : leader_(leader), geometry_(std::move(authored)), world_name_(std::move(world_name)) {}
+
+  http::Response operator()(const http::Request& /*request*/) {
+    leader_.WithCore([this](const Core& core, Instant) { Follow(core); }).IgnoreError();
+    if (json_.empty()) json_ = telemetry::GeometryJson(geometry_, world_name_, on_demand_);
+    return http::Json(json_);
+  }
+
+ private:
+  void Follow(const Core& core) {
+    const store::Ledger& ledger = core.mesh().ledger();
+    if (!core.IsAdopted() || version_ == ledger.world().geometry_version()) return;
+    version_ = ledger.world().geometry_version();
+    geometry_ = core.geometry();
+    on_demand_.clear();
+    for (const ContainerKey container : core.demand().live()) {
+      if (IsOnDemand(container) && !ledger.TenureOf(container).vacant()) {
+        on_demand_.push_back(container);
+      }
+    }
+    json_.clear();
+  }
+
+  Leader& leader_;
+  Geometry geometry_;
+  std::string world_name_;
+  std::vector<ContainerKey> on_demand_;
+  std::optional<std::uint32_t> version_;
+  std::string json_;
+};
 
 std::string MapJson(Core& core, Instant now) {
   return core.board().MapJson(now, WallNow(), core.mesh().ledger().world().geometry_version());
@@ -66,7 +94,7 @@ std::vector<http::Route> HttpRoutes(Leader& leader, const Geometry& geometry,
                                     const std::string& world_name) {
   std::vector<http::Route> routes = {
       TelemetryRoute(leader),
-      GeometryRoute(geometry, world_name),
+      {.path = "/api/map/geometry", .handler = GeometryDocument(leader, geometry, world_name)},
       ReadRoute(leader, "/api/map", MapJson),
       ReadRoute(leader, "/api/state", StateJson),
       ReadRoute(leader, "/api/cost",

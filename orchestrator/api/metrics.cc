@@ -62,10 +62,28 @@ void WritePlacement(const Core& core, const v1::GetStateResponse& state, Metrics
   sink.Counter("tessera_moves_total", ended, moves.abandoned, {{"outcome", "abandoned"}});
 }
 
+void WriteContainers(const Core& core, const v1::GetStateResponse& state, MetricsSink& sink) {
+  std::map<ContainerType, std::size_t> live = {{ContainerType::kAuthored, core.geometry().size()}};
+  for (const ContainerKey container : core.demand().live()) ++live[TypeOf(container)];
+  for (const auto& [type, label] : {std::pair(ContainerType::kAuthored, "authored"),
+                                    {ContainerType::kRuntime, "runtime"},
+                                    {ContainerType::kOpenCell, "cell"},
+                                    {ContainerType::kInstance, "instance"},
+                                    {ContainerType::kPlaceless, "placeless"}}) {
+    sink.Gauge("tessera_containers", "Containers that have an owner or need one.", live[type],
+               {{"type", label}});
+  }
+  sink.Gauge("tessera_containers_idle", "On-demand containers that are saved and not wanted.",
+             state.idle_containers());
+  sink.Gauge("tessera_container_wants", "Workers' wants of on-demand containers.",
+             core.demand().wants());
+}
+
 void WriteCore(const Core& core, Instant now, MetricsSink& sink) {
   const v1::GetStateResponse state = SummariseState(core, now);
   WriteWorkers(core, state, now, sink);
   WritePlacement(core, state, sink);
+  WriteContainers(core, state, sink);
   const char* documents = "Telemetry documents posted.";
   sink.Counter("tessera_telemetry_documents_total", documents, core.documents().accepted,
                {{"outcome", "accepted"}});

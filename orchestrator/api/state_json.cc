@@ -29,7 +29,10 @@ void WriteLeases(const v1::GetStateResponse& state, JsonWriter& json) {
   for (const v1::LeaseState& lease : state.leases()) {
     json.BeginObject().Key("container").String(lease.container());
     json.Key("worker").String(lease.worker()).Key("epoch").Integer(lease.epoch());
-    json.Key("state").String(lease.state()).EndObject();
+    json.Key("state").String(lease.state());
+    if (!lease.scope().empty()) json.Key("scope").String(lease.scope());
+    if (!lease.name().empty()) json.Key("name").String(lease.name());
+    json.EndObject();
   }
   json.EndArray();
 }
@@ -57,6 +60,7 @@ std::string StateJson(const Core& core, Instant now) {
   json.Key("tick").Integer(state.tick()).Key("imbalance").Number(state.imbalance());
   json.Key("storeError").String(state.store_error());
   json.Key("quarantined").Strings(state.quarantined());
+  json.Key("idleContainers").Integer(state.idle_containers());
   WriteWorkers(core, state, now, json);
   WriteLeases(state, json);
   json.Key("cohesion").BeginObject();

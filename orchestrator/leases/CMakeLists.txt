@@ -1,4 +1,4 @@
 tessera_library(tessera_orchestrator_core
-  SOURCES briefing.cc census.cc core.cc exits.cc fencing.cc liveness.cc mesh.cc moves.cc
-          operator_actions.cc roster.cc scheduler.cc state.cc store_link.cc
+  SOURCES briefing.cc census.cc core.cc demand.cc exits.cc fencing.cc liveness.cc mesh.cc moves.cc
+          operator_actions.cc retiring.cc roster.cc scheduler.cc state.cc store_link.cc
   PUBLIC tessera_geometry tessera_planner tessera_store tessera_telemetry)

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "common/geometry/keys.h"
+
 namespace tessera::orchestrator {
 
 Briefing::Listener* Briefing::Find(WorkerId worker) {
@@ -17,23 +19,50 @@ void Briefing::Open(WorkerId worker) {
   listener.save_now = ledger_.FindWorker(worker)->last_delivery() != 0;
   for (const auto& [peer, record] : ledger_.workers()) listener.peers.insert(peer);
   for (const Epoch epoch : ledger_.LeasesOf(worker)) {
-    Watch(worker, ContainerKey{ledger_.FindLease(epoch)->container()});
+    Follow(worker, ContainerKey{ledger_.FindLease(epoch)->container()}, /*asked=*/false);
   }
 }
 
 void Briefing::Close(WorkerId worker) {
   const auto closed = listeners_.extract(worker);
   if (!closed) return;
-  for (const ContainerKey container : closed.mapped().watching) {
-    std::erase(watchers_[container], worker);
-  }
+  for (const auto& [container, asked] : closed.mapped().watching) RemoveWatcher(worker, container);
 }
 
 void Briefing::Watch(WorkerId worker, ContainerKey container) {
+  const Listener* listener = Find(worker);
+  if (listener != nullptr && listener->watching.size() < kMaxWatchesOfWorker) {
+    Follow(worker, container, /*asked=*/true);
+  }
+}
+
+void Briefing::Follow(WorkerId worker, ContainerKey container, bool asked) {
   Listener* listener = Find(worker);
-  if (listener == nullptr || !listener->watching.insert(container).second) return;
-  watchers_[container].push_back(worker);
-  listener->routes.insert(container);
+  if (listener == nullptr) return;
+  const auto [watch, is_new] = listener->watching.try_emplace(container, false);
+  if (is_new) watchers_[container].push_back(worker);
+  const bool newly_asked = asked && !std::exchange(watch->second, true);
+  if (is_new || newly_asked) listener->routes.insert(container);
+}
+
+void Briefing::Unwatch(WorkerId worker, ContainerKey container) {
+  Listener* listener = Find(worker);
+  if (listener == nullptr || !listener->watching.contains(container)) return;
+  const v1::Route route = RouteOf(container);
+  if (route.worker() == Raw(worker) || route.next_worker() == Raw(worker)) {
+    listener->watching[container] = false;
+    return;
+  }
+  // The change may be that it has just lost its part in the container.
+  if (changed_routes_.contains(container)) listener->routes.insert(container);
+  listener->watching.erase(container);
+  RemoveWatcher(worker, container);
+}
+
+void Briefing::RemoveWatcher(WorkerId worker, ContainerKey container) {
+  std::vector<WorkerId>& watchers = watchers_[container];
+  std::erase(watchers, worker);
+  if (watchers.empty()) watchers_.erase(container);
 }
 
 void Briefing::SetDuty(WorkerId worker, v1::Duty duty) {
@@ -53,8 +82,28 @@ void Briefing::OnPeerChanged(WorkerId peer) {
   for (auto& [worker, listener] : listeners_) listener.peers.insert(peer);
 }
 
-void Briefing::OnActive(const v1::LeaseRecord& lease) {
-  if (active_.insert(Epoch{lease.epoch()}).second) OnRouteChanged(ContainerKey{lease.container()});
+void Briefing::OnLeaseEnded(Epoch epoch) {
+  prepared_.erase(epoch);
+  active_.erase(epoch);
+}
+
+void Briefing::SetRetiring(ContainerKey container, bool retiring) {
+  const bool changed =
+      retiring ? retiring_.insert(container).second : retiring_.erase(container) > 0;
+  if (changed) OnRouteChanged(container);
+}
+
+void Briefing::OnPrepared(const v1::LeaseRecord& lease) {
+  const Epoch epoch{lease.epoch()};
+  if (lease.stage() != v1::LEASE_STAGE_GRANTED || active_.contains(epoch)) return;
+  if (prepared_.insert(epoch).second) OnRouteChanged(ContainerKey{lease.container()});
+}
+
+bool Briefing::OnActive(const v1::LeaseRecord& lease) {
+  if (!active_.insert(Epoch{lease.epoch()}).second) return false;
+  prepared_.erase(Epoch{lease.epoch()});
+  OnRouteChanged(ContainerKey{lease.container()});
+  return true;
 }
 
 bool Briefing::IsActive(const v1::LeaseRecord& lease) const {
@@ -69,6 +118,8 @@ v1::Route Briefing::RouteOf(ContainerKey container) const {
     route.set_worker(lease->worker());
     route.set_epoch(lease->epoch());
     route.set_active(IsActive(*lease));
+    route.set_prepared(prepared_.contains(Epoch{lease->epoch()}));
+    route.set_retire(retiring_.contains(container));
   }
   if (reservation != nullptr && ledger_.IsLiving(WorkerId{reservation->worker()}) &&
       ledger_.IsLiving(WorkerId{reservation->from_worker()})) {
@@ -82,16 +133,29 @@ v1::Route Briefing::RouteOf(ContainerKey container) const {
   return route;
 }
 
+void Briefing::Announce(ContainerKey container) {
+  const v1::Route route = RouteOf(container);
+  Follow(WorkerId{route.worker()}, container, /*asked=*/false);
+  Follow(WorkerId{route.next_worker()}, container, /*asked=*/false);
+  const auto watchers = watchers_.find(container);
+  if (watchers == watchers_.end()) return;
+  const bool gone =
+      TypeOf(container) != ContainerType::kAuthored && ledger_.TenureOf(container).vacant();
+  for (const WorkerId worker : std::vector(watchers->second)) {
+    Listener& listener = *Find(worker);
+    listener.routes.insert(container);
+    if (gone && !listener.watching[container]) Unwatch(worker, container);
+  }
+}
+
 void Briefing::Flush() {
-  for (const ContainerKey container : std::exchange(changed_routes_, {})) {
-    const v1::Route route = RouteOf(container);
-    Watch(WorkerId{route.worker()}, container);
-    Watch(WorkerId{route.next_worker()}, container);
-    for (const WorkerId worker : watchers_[container]) Find(worker)->routes.insert(container);
-  }
+  for (const ContainerKey container : std::exchange(changed_routes_, {})) Announce(container);
   for (auto& [worker, listener] : listeners_) {
-    if (listener.due || !listener.peers.empty() || !listener.routes.empty()) Send(worker, listener);
+    if (listener.due || !listener.peers.empty() || !listener.routes.empty() || !edits_.empty()) {
+      Send(worker, listener);
+    }
   }
+  edits_.clear();
 }
 
 void Briefing::Send(WorkerId worker, Listener& listener) const {
@@ -102,6 +166,11 @@ void Briefing::Send(WorkerId worker, Listener& listener) const {
   update.set_duty(listener.duty);
   update.set_fences(ledger_.world().fences());
   update.set_revision(ledger_.world().revision());
+  if (update.whole()) {
+    for (const auto& [name, edit] : ledger_.containers()) *update.add_containers() = edit;
+  } else {
+    update.mutable_containers()->Add(edits_.begin(), edits_.end());
+  }
   for (const WorkerId id : std::exchange(listener.peers, {})) {
     if (!ledger_.IsLiving(id)) {
       update.add_fenced_peers(Raw(id));

@@ -1,4 +1,5 @@
-// Keeps each attached worker told of its duty, its peers and the routes that concern it.
+// Keeps each attached worker told of its duty, its peers, the runtime containers and the routes
+// that concern it.
 #pragma once
 
 #include <vector>
@@ -12,9 +13,13 @@
 namespace tessera::orchestrator {
 
 // Changes gather until Flush, which sends each worker one Update. A worker hears of the containers
-// that it owns or is about to, and of those that it asks to watch.
+// that it owns or is about to, and of those that it asks to watch. It goes on hearing of one that
+// it has had, until it unwatches it or, unless it is authored, the container has no owner.
 class Briefing {
  public:
+  // Further watches are ignored.
+  static constexpr std::size_t kMaxWatchesOfWorker = 2'000'000;
+
   Briefing(const store::Ledger& ledger, const Roster& roster) : ledger_(ledger), roster_(roster) {}
 
   // For a new stream: its next Update is whole.
@@ -22,22 +27,31 @@ class Briefing {
   void Close(WorkerId worker);
 
   void Watch(WorkerId worker, ContainerKey container);
+  void Unwatch(WorkerId worker, ContainerKey container);
   void SetDuty(WorkerId worker, v1::Duty duty);
   void AskToSave(WorkerId worker);
 
   void OnPeerChanged(WorkerId peer);
   void OnRouteChanged(ContainerKey container) { changed_routes_.insert(container); }
-  void OnLeaseEnded(Epoch epoch) { active_.erase(epoch); }
-  // The lease's holder says that it is simulating the container.
-  void OnActive(const v1::LeaseRecord& lease);
+  void OnContainerEdited(const v1::ContainerEdit& edit) { edits_.push_back(edit); }
+  // The lease has ended, or come to rest.
+  void OnLeaseEnded(Epoch epoch);
+  void SetRetiring(ContainerKey container, bool retiring);
+  // The lease's holder says that it has loaded the container's content.
+  void OnPrepared(const v1::LeaseRecord& lease);
+  // The lease's holder says that it is simulating the container. Returns whether that is news.
+  bool OnActive(const v1::LeaseRecord& lease);
   bool IsActive(const v1::LeaseRecord& lease) const;
 
   void Flush();
 
+  std::size_t watched_containers() const { return watchers_.size(); }
+
  private:
   struct Listener {
     v1::Duty duty = v1::DUTY_UNSPECIFIED;
-    absl::flat_hash_set<ContainerKey> watching;
+    // With whether it asked to.
+    absl::flat_hash_map<ContainerKey, bool> watching;
     // What its next Update must cover.
     bool due = false;
     bool whole = false;
@@ -47,6 +61,9 @@ class Briefing {
   };
 
   Listener* Find(WorkerId worker);
+  void Follow(WorkerId worker, ContainerKey container, bool asked);
+  void RemoveWatcher(WorkerId worker, ContainerKey container);
+  void Announce(ContainerKey container);
   v1::Route RouteOf(ContainerKey container) const;
   void Send(WorkerId worker, Listener& listener) const;
 
@@ -55,6 +72,9 @@ class Briefing {
   absl::btree_map<WorkerId, Listener> listeners_;
   absl::flat_hash_map<ContainerKey, std::vector<WorkerId>> watchers_;
   absl::flat_hash_set<ContainerKey> changed_routes_;
+  std::vector<v1::ContainerEdit> edits_;
+  absl::flat_hash_set<ContainerKey> retiring_;
+  absl::flat_hash_set<Epoch> prepared_;
   absl::flat_hash_set<Epoch> active_;
 };
 

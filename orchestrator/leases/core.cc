@@ -3,9 +3,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "common/geometry/runtime_boxes.h"
 #include "common/log.h"
 #include "common/status.h"
+#include "orchestrator/leases/container_lookup.h"
 #include "orchestrator/store/adoption.h"
+#include "orchestrator/store/container_edits.h"
 
 namespace tessera::orchestrator {
 namespace {
@@ -17,6 +20,8 @@ constexpr Duration kNever = 24h * 365;
 constexpr int kGrantAllowance = 10;
 constexpr Duration kCensusNotice = 250ms;
 constexpr Duration kCensusTimeout = 5s;
+// Time for an idle container to be granted and loaded before its first sleeper is due.
+constexpr Duration kAlarmNotice = 1s;
 
 Timeouts TimeoutsOf(const CoreOptions& options) {
   if (options.debug) return {kNever, kNever, kNever};
@@ -34,28 +39,31 @@ Duration PrepareTimeoutOf(const CoreOptions& options) {
 
 absl::StatusOr<std::unique_ptr<Core>> Core::Create(Port& port, CoreOptions options,
                                                    const Geometry& geometry, Instant now) {
-  TESSERA_ASSIGN_OR_RETURN(auto balancer, planner::Balancer::Create(options.config, geometry));
+  auto live = std::make_unique<Geometry>(geometry);
+  TESSERA_ASSIGN_OR_RETURN(auto balancer, planner::Balancer::Create(options.config, *live));
   return std::unique_ptr<Core>(
-      new Core(port, std::move(options), geometry, std::move(balancer), now));
+      new Core(port, std::move(options), std::move(live), std::move(balancer), now));
 }
 
-Core::Core(Port& port, CoreOptions options, const Geometry& geometry,
+Core::Core(Port& port, CoreOptions options, std::unique_ptr<Geometry> geometry,
            std::unique_ptr<planner::Balancer> balancer, Instant now)
     : port_(port),
       options_(std::move(options)),
       created_(now),
-      geometry_(geometry),
+      geometry_(std::move(geometry)),
       spec_(std::make_shared<v1::WorldSpec>(config().world())),
       spec_digest_(store::DigestOf(*spec_)),
       clock_(spec_->tick_hz(), now),
       mesh_(port, TimeoutsOf(options_), PrepareTimeoutOf(options_)),
       store_(port, now),
       board_(config()),
-      scheduler_(mesh_, board_, geometry, std::move(balancer),
+      demand_(mesh_.ledger(), *geometry_),
+      retiring_(mesh_, *geometry_, board_, demand_, FromSeconds(config().mesh().idle_seconds())),
+      scheduler_(mesh_, board_, *geometry_, demand_, std::move(balancer),
                  {.interval = FromSeconds(config().planner().interval_seconds()),
                   .expected_workers = options_.expected_workers}),
       census_(mesh_.ledger(), mesh_.roster()),
-      fencing_(mesh_, geometry),
+      fencing_(mesh_, *geometry_),
       stopping_(mesh_.ledger(), store_) {}
 
 void Core::OnMessage(Connection connection, const v1::AttendRequest& message, Instant now) {
@@ -92,21 +100,47 @@ void Core::OnHeartbeat(Connection connection, const v1::Heartbeat& heartbeat, In
 }
 
 void Core::OnReport(WorkerId worker, const v1::Report& report, Instant now) {
-  for (const std::uint64_t epoch : report.prepared())
-    mesh_.moves().OnPrepared(worker, Epoch{epoch});
-  for (const std::uint64_t epoch : report.active()) {
-    const v1::LeaseRecord* lease = mesh_.ledger().FindLease(Epoch{epoch});
-    if (lease != nullptr && lease->worker() == Raw(worker)) mesh_.briefing().OnActive(*lease);
-  }
-  for (const std::uint64_t container : report.watch()) {
-    if (container < geometry_.size()) mesh_.briefing().Watch(worker, ContainerKey{container});
-  }
+  OnLeasesReported(worker, report, now);
+  Briefing& briefing = mesh_.briefing();
+  for (const std::uint64_t key : report.watch()) briefing.Watch(worker, ContainerKey{key});
+  for (const std::uint64_t key : report.unwatch()) briefing.Unwatch(worker, ContainerKey{key});
   if (report.drain()) mesh_.exits().OnDrainAsked(worker, now);
+  if (!IsAdopted()) return;
+  for (const v1::Want& want : report.wanted()) {
+    demand_.Want(worker, ContainerKey{want.container()}, want.here());
+    retiring_.OnUsed(ContainerKey{want.container()}, now);
+  }
+  for (const std::uint64_t key : report.unwanted()) {
+    if (demand_.Unwant(worker, ContainerKey{key})) retiring_.OnUsed(ContainerKey{key}, now);
+  }
+}
+
+void Core::OnLeasesReported(WorkerId worker, const v1::Report& report, Instant now) {
+  const auto own_lease = [&](std::uint64_t epoch) {
+    const v1::LeaseRecord* lease = mesh_.ledger().FindLease(Epoch{epoch});
+    return lease != nullptr && lease->worker() == Raw(worker) ? lease : nullptr;
+  };
+  for (const std::uint64_t epoch : report.prepared()) {
+    mesh_.moves().OnPrepared(worker, Epoch{epoch});
+    if (const v1::LeaseRecord* lease = own_lease(epoch)) mesh_.briefing().OnPrepared(*lease);
+  }
+  for (const std::uint64_t epoch : report.active()) {
+    const v1::LeaseRecord* lease = own_lease(epoch);
+    if (lease == nullptr || !mesh_.briefing().OnActive(*lease)) continue;
+    demand_.OnActive(ContainerKey{lease->container()});
+    retiring_.OnUsed(ContainerKey{lease->container()}, now);
+  }
   if (!report.active().empty() && mesh_.exits().IsLeaving(worker)) scheduler_.Wake();
 }
 
+void Core::ForgetWants(WorkerId worker, Instant now) {
+  for (const ContainerKey container : demand_.Forget(worker)) retiring_.OnUsed(container, now);
+}
+
 void Core::OnClosed(Connection connection) {
-  mesh_.briefing().Close(mesh_.roster().WorkerOn(connection));
+  const WorkerId worker = mesh_.roster().WorkerOn(connection);
+  if (worker != kNoWorker) detached_.push_back(worker);
+  mesh_.briefing().Close(worker);
   mesh_.roster().OnClosed(connection);
   AdvanceSoon();
 }
@@ -128,14 +162,47 @@ void Core::OnLedgerChange(const v1::LedgerChange& change, Instant now) {
   ledger_changed_ = true;
   ReplaceHolds(change.world(), now);
   clock_.CatchUpTo(Tick{change.world().tick()}, now);
+  const bool was_adopted = IsAdopted();
   const Mesh::News news = mesh_.Apply(change, now);
+  if (IsAdopted()) was_adopted ? FollowContainers(news) : OnAdopted();
   if (news.placement_changed) scheduler_.Wake();
   for (const ContainerKey container : news.declined) fencing_.OnDeclined(container, now);
   for (const v1::WorkerRecord& worker : news.departed) {
     board_.Forget(worker.name());
+    ForgetWants(WorkerId{worker.id()}, now);
     fencing_.OnDeparted(worker, now);
   }
   AdvanceSoon();
+}
+
+// Until now, the ledger's keys were those of another world file.
+void Core::OnAdopted() {
+  store::AddRuntimeContainers(mesh_.ledger(), *geometry_);
+  for (const ContainerKey container : geometry_->RuntimeContainers()) demand_.Reconsider(container);
+  for (const auto& [epoch, lease] : mesh_.ledger().leases()) {
+    const ContainerKey container{lease.container()};
+    if (lease.idle()) {
+      demand_.Reconsider(container);
+    } else {
+      demand_.OnStranded(container);
+      retiring_.OnChanged(container);
+    }
+  }
+}
+
+void Core::FollowContainers(const Mesh::News& news) {
+  std::vector<ContainerKey> changed = news.changed;
+  std::vector<const v1::ContainerEdit*> edits;
+  for (const v1::ContainerEdit& edit : news.edits) {
+    edits.push_back(&edit);
+    changed.push_back(RuntimeKeyOf(edit.box().id()));
+  }
+  geometry_->Apply(edits, /*whole=*/false);
+  for (const ContainerKey container : news.stranded) demand_.OnStranded(container);
+  for (const ContainerKey container : changed) {
+    demand_.Reconsider(container);
+    retiring_.OnChanged(container);
+  }
 }
 
 void Core::ReplaceHolds(const v1::WorldRecord& world, Instant now) {
@@ -149,6 +216,11 @@ void Core::ReplaceHolds(const v1::WorldRecord& world, Instant now) {
 }
 
 void Core::OnApplied(const absl::Status& status, Instant now) {
+  if (std::exchange(adoption_submitted_, false) && absl::IsInvalidArgument(status)) {
+    refusal_ = status;
+    AdvanceSoon();
+    return;
+  }
   if (!status.ok()) scheduler_.Wake();
   store_.OnApplied(status, now);
   // Commands that changed nothing would only be submitted again: leave that to the timer.
@@ -170,7 +242,7 @@ absl::StatusOr<bool> Core::AcceptTelemetry(absl::StatusOr<telemetry::Document> d
   if (status.ok()) {
     const std::string poster = document->worker;
     const auto owner_of = [&](std::string_view id) -> std::string_view {
-      const std::optional<ContainerKey> container = geometry_.Find(id);
+      const std::optional<ContainerKey> container = LookUp(*geometry_, mesh_.ledger(), id);
       const store::Tenure tenure =
           container ? mesh_.ledger().TenureOf(*container) : store::Tenure();
       if (tenure.vacant()) return {};
@@ -219,6 +291,8 @@ void Core::AdvanceSoon() {
 void Core::Advance(Instant now) {
   advance_requested_ = false;
   if (!refusal_.ok()) return;
+  for (const WorkerId worker : std::exchange(detached_, {})) ForgetWants(worker, now);
+  demand_.RingAlarms(clock_.TickAt(now + kAlarmNotice));
   if (ledger_known_) {
     for (const Roster::Arrival arrival : mesh_.roster().Admit(now)) Welcome(arrival, now);
     ProbeUnattached(now);
@@ -231,6 +305,7 @@ void Core::Advance(Instant now) {
   for (const auto& [worker, record] : mesh_.ledger().workers()) {
     mesh_.briefing().SetDuty(worker, DutyOf(worker, seeder));
   }
+  if (IsAdopted()) retiring_.Review(now);
   mesh_.briefing().Flush();
   census_.Review(now);
   started_ = !IsWindingDown() && (started_ || (IsAdopted() && scheduler_.IsAllSimulated()));
@@ -240,6 +315,7 @@ void Core::Advance(Instant now) {
   }
   if (now >= next_expiry_) {
     board_.Expire(now);
+    fencing_.Expire(now);
     next_expiry_ = now + 1s;
   }
 }
@@ -260,6 +336,7 @@ void Core::Welcome(Roster::Arrival arrival, Instant now) {
   mesh_.roster().Send(arrival.worker, message);
   mesh_.liveness().OnHeard(arrival.worker, now);
   mesh_.briefing().Open(arrival.worker);
+  ForgetWants(arrival.worker, now);
   scheduler_.Wake();
 }
 
@@ -277,7 +354,8 @@ Commands Core::Decide(Instant now) {
   fencing_.AddCommands(mesh_.liveness().Judge(now, store_.WellFor(now), Seeder()), commands);
   if (ledger.ReadyToRecover()) commands.emplace_back(store::command::Recover{});
   if (!IsAdopted()) {
-    if (ledger.workers().empty()) commands.emplace_back(store::command::Adopt{spec_});
+    adoption_submitted_ = ledger.workers().empty();
+    if (adoption_submitted_) commands.emplace_back(store::command::Adopt{spec_});
     return commands;
   }
   if (!stopping_.was_asked() && !IsWindingDown()) mesh_.roster().AddRegistrations(commands);

@@ -8,6 +8,7 @@
 #include "common/world_clock.h"
 #include "orchestrator/leases/census.h"
 #include "orchestrator/leases/fencing.h"
+#include "orchestrator/leases/retiring.h"
 #include "orchestrator/leases/scheduler.h"
 #include "orchestrator/leases/stopping.h"
 
@@ -58,16 +59,19 @@ class Core {
   void Stop(Completion done);
   void TakeCensus(Census::Done done, Instant now);
 
-  // Not OK if the store holds another world, which this core then leaves alone.
+  // Not OK if the store holds another world, or one that the world file would lose part of.
+  // This core then leaves it alone.
   const absl::Status& refusal() const { return refusal_; }
-  // The store holds this very world file, so its container indexes are the geometry's.
+  // The store holds this very world file, so its container keys are the geometry's.
   bool IsAdopted() const { return mesh_.ledger().world().spec_digest() == spec_digest_; }
   // An operator's Stop has run its course.
   bool HasStopped() const { return stopping_.IsComplete(); }
   std::string_view Phase() const;
 
   const v1::WorldConfig& config() const { return options_.config; }
-  const Geometry& geometry() const { return geometry_; }
+  // With the runtime containers, once it is adopted.
+  const Geometry& geometry() const { return *geometry_; }
+  const Demand& demand() const { return demand_; }
   const Mesh& mesh() const { return mesh_; }
   const StoreLink& store() const { return store_; }
   const WorldClock& clock() const { return clock_; }
@@ -81,11 +85,15 @@ class Core {
   WallTime WallTimeAt(Instant now) const { return options_.started + (now - created_); }
 
  private:
-  Core(Port& port, CoreOptions options, const Geometry& geometry,
+  Core(Port& port, CoreOptions options, std::unique_ptr<Geometry> geometry,
        std::unique_ptr<planner::Balancer> balancer, Instant now);
 
   void OnHeartbeat(Connection connection, const v1::Heartbeat& heartbeat, Instant now);
   void OnReport(WorkerId worker, const v1::Report& report, Instant now);
+  void OnLeasesReported(WorkerId worker, const v1::Report& report, Instant now);
+  void ForgetWants(WorkerId worker, Instant now);
+  void OnAdopted();
+  void FollowContainers(const Mesh::News& news);
   void ReplaceHolds(const v1::WorldRecord& world, Instant now);
 
   void AdvanceSoon();
@@ -101,13 +109,16 @@ class Core {
   Port& port_;
   const CoreOptions options_;
   const Instant created_;
-  const Geometry geometry_;
+  // Apart from the core, so that the balancer can be made first.
+  const std::unique_ptr<Geometry> geometry_;
   const std::shared_ptr<const v1::WorldSpec> spec_;
   const std::string spec_digest_;
   WorldClock clock_;
   Mesh mesh_;
   StoreLink store_;
   telemetry::Board board_;
+  Demand demand_;
+  Retiring retiring_;
   Scheduler scheduler_;
   Census census_;
   Fencing fencing_;
@@ -117,7 +128,10 @@ class Core {
   bool advance_requested_ = false;
   bool ledger_known_ = false;
   bool ledger_changed_ = false;
+  bool adoption_submitted_ = false;
   bool started_ = false;
+  // Streams that have closed since the last Advance were these workers'.
+  std::vector<WorkerId> detached_;
   Instant next_expiry_{};
 };
 

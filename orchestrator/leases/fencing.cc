@@ -1,8 +1,10 @@
 #include "orchestrator/leases/fencing.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/log.h"
+#include "orchestrator/leases/container_lookup.h"
 
 namespace tessera::orchestrator {
 
@@ -32,14 +34,14 @@ void Fencing::OnDeparted(const v1::WorkerRecord& worker, Instant now) {
   ++counts_[Raw(verdict.cause)];
   log::Warning("fenced a worker",
                {{"worker", worker.name()}, {"cause", kCauseNames[Raw(verdict.cause)]}});
-  if (!verdict.culprit || Raw(*verdict.culprit) >= geometry_.size()) return;
+  if (!verdict.culprit || !IsKnown(geometry_, mesh_.ledger(), *verdict.culprit)) return;
   log::Error("a worker died in a container's game code",
              {{"worker", worker.name()}, {"container", geometry_.IdOf(*verdict.culprit)}});
   Strike(*verdict.culprit, now);
 }
 
 void Fencing::OnDeclined(ContainerKey container, Instant now) {
-  if (Raw(container) < geometry_.size()) Strike(container, now);
+  if (IsKnown(geometry_, mesh_.ledger(), container)) Strike(container, now);
 }
 
 void Fencing::Strike(ContainerKey container, Instant now) {
@@ -48,6 +50,11 @@ void Fencing::Strike(ContainerKey container, Instant now) {
   log::Error("quarantining a container, until `tessera release`",
              {{"container", geometry_.IdOf(container)}});
   convicted_.insert(container);
+}
+
+void Fencing::Expire(Instant now) {
+  absl::erase_if(last_strikes_,
+                 [now](const auto& strike) { return now - strike.second > kEvidenceLifetime; });
 }
 
 void Fencing::Acquit(ContainerKey container) {

@@ -4,7 +4,6 @@
 #include <array>
 #include <chrono>
 #include <span>
-#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "common/geometry/geometry.h"
@@ -18,7 +17,7 @@ class Fencing {
   // Two strikes within this time convict a container: deaths in its code, or failures to open it.
   static constexpr Duration kEvidenceLifetime = std::chrono::minutes(10);
 
-  Fencing(const Mesh& mesh, Geometry geometry) : mesh_(mesh), geometry_(std::move(geometry)) {}
+  Fencing(const Mesh& mesh, const Geometry& geometry) : mesh_(mesh), geometry_(geometry) {}
 
   // Verdicts are repeated until their fences are in the ledger, and count only then.
   void AddCommands(std::span<const Verdict> verdicts, Commands& commands);
@@ -26,6 +25,8 @@ class Fencing {
 
   void OnDeclined(ContainerKey container, Instant now);
   void Acquit(ContainerKey container);
+  // Forgets the strikes that no longer count.
+  void Expire(Instant now);
 
   std::uint64_t CountOf(Cause cause) const { return counts_[Raw(cause)]; }
 
@@ -33,7 +34,7 @@ class Fencing {
   void Strike(ContainerKey container, Instant now);
 
   const Mesh& mesh_;
-  const Geometry geometry_;
+  const Geometry& geometry_;
   absl::flat_hash_map<WorkerId, Verdict> submitted_;
   absl::flat_hash_map<ContainerKey, Instant> last_strikes_;
   // Until the ledger has them quarantined.

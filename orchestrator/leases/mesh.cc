@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/container/btree_set.h"
+#include "common/geometry/keys.h"
 
 namespace tessera::orchestrator {
 
@@ -16,21 +17,50 @@ v1::LedgerChange Mesh::AsDelta(v1::LedgerChange whole) const {
   whole.set_whole(false);
   whole.mutable_removed_workers()->Add(workers.begin(), workers.end());
   whole.mutable_removed_leases()->Add(leases.begin(), leases.end());
+  ReduceToEdits(whole);
   return whole;
 }
 
-std::vector<ContainerKey> Mesh::DeclinedIn(const v1::LedgerChange& change) const {
-  // A whole ledger may also show a fence and its recovery at once.
-  std::vector<ContainerKey> declined;
-  for (const v1::LeaseRecord& lease : change.leases()) {
-    const v1::LeaseRecord* before = ledger_.FindLease(Epoch{lease.epoch()});
-    if (lease.stage() == v1::LEASE_STAGE_RESTING && before != nullptr &&
-        ledger_.IsLiving(WorkerId{before->worker()}) &&
-        std::ranges::count(change.removed_workers(), before->worker()) == 0) {
-      declined.push_back(ContainerKey{lease.container()});
+// The removals come first, so that the geometry never passes its limits on the way.
+void Mesh::ReduceToEdits(v1::LedgerChange& whole) const {
+  absl::btree_map<std::string, v1::ContainerEdit> added;
+  for (const v1::ContainerEdit& edit : whole.containers()) added[edit.box().id()] = edit;
+  whole.clear_containers();
+  for (const auto& [name, known] : ledger_.containers()) {
+    const auto stored = added.find(name);
+    if (stored != added.end() && stored->second.SerializeAsString() == known.SerializeAsString()) {
+      added.erase(stored);
+      continue;
+    }
+    v1::ContainerEdit& removal = *whole.add_containers();
+    removal.mutable_box()->set_id(name);
+    removal.set_remove(true);
+  }
+  for (auto& [name, edit] : added) *whole.add_containers() = std::move(edit);
+}
+
+Mesh::News Mesh::NewsOfLeases(const v1::LedgerChange& change) const {
+  News news;
+  for (const std::uint64_t epoch : change.removed_leases()) {
+    if (const v1::LeaseRecord* lease = ledger_.FindLease(Epoch{epoch})) {
+      news.changed.push_back(ContainerKey{lease->container()});
     }
   }
-  return declined;
+  for (const v1::LeaseRecord& lease : change.leases()) {
+    const ContainerKey container{lease.container()};
+    news.changed.push_back(container);
+    if (lease.stage() != v1::LEASE_STAGE_RESTING || lease.idle()) continue;
+    const v1::LeaseRecord* before = ledger_.FindLease(Epoch{lease.epoch()});
+    if (before == nullptr || !before->idle()) news.stranded.push_back(container);
+    // A whole ledger may also show a fence and its recovery at once.
+    if (before != nullptr && ledger_.IsLiving(WorkerId{before->worker()}) &&
+        std::ranges::count(change.removed_workers(), before->worker()) == 0) {
+      news.declined.push_back(container);
+    }
+  }
+  // The ordinary coming and going of on-demand containers needs no new plan.
+  news.placement_changed = !news.stranded.empty() || !std::ranges::all_of(news.changed, IsOnDemand);
+  return news;
 }
 
 Mesh::News Mesh::Apply(const v1::LedgerChange& change, Instant now) {
@@ -43,25 +73,26 @@ Mesh::News Mesh::Apply(const v1::LedgerChange& change, Instant now) {
   };
   for (const v1::WorkerRecord& worker : change.workers()) remember(WorkerId{worker.id()});
   for (const std::uint64_t id : change.removed_workers()) remember(WorkerId{id});
-  for (const std::uint64_t epoch : change.removed_leases()) {
-    if (const v1::LeaseRecord* lease = ledger_.FindLease(Epoch{epoch})) {
-      briefing_.OnRouteChanged(ContainerKey{lease->container()});
-    }
-  }
 
-  News news{.placement_changed = !change.leases().empty() || !change.removed_leases().empty(),
-            .declined = DeclinedIn(change)};
+  News news = NewsOfLeases(change);
+  news.edits.assign(change.containers().begin(), change.containers().end());
+  news.placement_changed |= !news.edits.empty();
 
   ledger_.Apply(change);
 
   for (const auto& [id, record] : before) NoteWorker(id, record, now, news);
+  for (const v1::ContainerEdit& edit : news.edits) briefing_.OnContainerEdited(edit);
+  for (const ContainerKey container : news.changed) briefing_.OnRouteChanged(container);
   for (const v1::LeaseRecord& lease : change.leases()) {
-    briefing_.OnRouteChanged(ContainerKey{lease.container()});
+    if (lease.stage() == v1::LEASE_STAGE_RESTING) briefing_.OnLeaseEnded(Epoch{lease.epoch()});
     moves_.OnLeaseChanged(Epoch{lease.epoch()}, now);
   }
   for (const std::uint64_t epoch : change.removed_leases()) {
     briefing_.OnLeaseEnded(Epoch{epoch});
     moves_.OnLeaseChanged(Epoch{epoch}, now);
+  }
+  for (const ContainerKey container : news.changed) {
+    if (ledger_.TenureOf(container).vacant()) moves_.Forget(container);
   }
   return news;
 }

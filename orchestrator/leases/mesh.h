@@ -22,6 +22,11 @@ class Mesh {
     std::vector<v1::WorkerRecord> departed;
     // The containers that living workers have given back.
     std::vector<ContainerKey> declined;
+    // The containers whose leases have changed, and those of them that have come to rest without
+    // going idle.
+    std::vector<ContainerKey> changed;
+    std::vector<ContainerKey> stranded;
+    std::vector<v1::ContainerEdit> edits;
   };
 
   Mesh(Port& port, Timeouts timeouts, Duration move_timeout)
@@ -54,7 +59,9 @@ class Mesh {
 
  private:
   v1::LedgerChange AsDelta(v1::LedgerChange whole) const;
-  std::vector<ContainerKey> DeclinedIn(const v1::LedgerChange& change) const;
+  void ReduceToEdits(v1::LedgerChange& whole) const;
+  // Before the ledger has the change.
+  News NewsOfLeases(const v1::LedgerChange& change) const;
   void NoteWorker(WorkerId id, const std::optional<v1::WorkerRecord>& before, Instant now,
                   News& news);
   void NoteDeparture(const v1::WorkerRecord& worker, News& news);

@@ -39,6 +39,8 @@ class Moves {
 
   // The reason for the container's next move.
   void Explain(ContainerKey container, std::string reason);
+  // Drops that reason, once the container has no owner to move from.
+  void Forget(ContainerKey container) { reasons_.erase(container); }
   // After the ledger's record of this epoch has changed or gone.
   void OnLeaseChanged(Epoch epoch, Instant now);
   void OnPrepared(WorkerId worker, Epoch epoch);

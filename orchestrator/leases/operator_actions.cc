@@ -8,6 +8,7 @@
 #include "common/log.h"
 #include "common/status.h"
 #include "common/suggest.h"
+#include "orchestrator/leases/container_lookup.h"
 #include "orchestrator/leases/state.h"
 
 namespace tessera::orchestrator {
@@ -18,12 +19,14 @@ constexpr double kLongestHoldSeconds = 24 * 60 * 60;
 using Assignments = std::vector<planner::Assignment>;
 
 absl::StatusOr<ContainerKey> FindContainer(const Core& core, const std::string& id) {
-  if (const std::optional<ContainerKey> container = core.geometry().Find(id)) return *container;
+  const store::Ledger& ledger = core.mesh().ledger();
+  if (const auto container = LookUp(core.geometry(), ledger, id)) return *container;
   std::vector<std::string> known;
   known.reserve(core.geometry().size());
   for (std::uint32_t index = 0; index < core.geometry().size(); ++index) {
     known.push_back(core.geometry().IdOf(ContainerKey{index}));
   }
+  for (const auto& [name, edit] : ledger.containers()) known.push_back(name);
   return absl::NotFoundError(
       absl::StrCat("there is no container \"", id, "\"", DidYouMean(id, known)));
 }
@@ -45,7 +48,7 @@ absl::Status CheckRunning(const Core& core) {
 // Commits the commands, and then replies with what `respond` makes.
 template <typename Response>
 void CommitAndReply(Core& core, Commands commands, Reply<Response> reply,
-                    std::function<Response()> respond) {
+                    std::function<absl::StatusOr<Response>()> respond) {
   const auto done = [reply = std::move(reply),
                      respond = std::move(respond)](const absl::Status& status) {
     if (status.ok()) return reply(respond());
@@ -110,12 +113,20 @@ absl::StatusOr<WorkerId> PlanDrain(const Core& core, const v1::DrainRequest& req
       "no other worker could take its containers; add one, or use `tessera stop`");
 }
 
+absl::Status CheckEdit(const Core& core, const v1::ContainerEdit& edit) {
+  TESSERA_RETURN_IF_ERROR(CheckRunning(core));
+  const absl::Status status = core.geometry().Check(edit);
+  if (status.ok()) return absl::OkStatus();
+  return {status.code(), absl::StrCat(edit.remove() ? "cannot remove \"" : "cannot add \"",
+                                      edit.box().id(), "\": ", status.message())};
+}
+
 }  // namespace
 
 void Act(Core& core, const v1::HoldRequest& request, Instant now, Reply<v1::HoldResponse> reply) {
-  if (const auto found = FindContainer(core, request.container()); !found.ok()) {
-    return reply(found.status());
-  }
+  const absl::StatusOr<ContainerKey> container = FindContainer(core, request.container());
+  if (!container.ok()) return reply(container.status());
+  const std::string id = core.geometry().IdOf(*container);
   const bool in_range = request.seconds() > 0 && request.seconds() <= kLongestHoldSeconds;
   if (!in_range) {
     return reply(absl::InvalidArgumentError("a hold lasts more than 0 s and at most 86400 s"));
@@ -123,18 +134,18 @@ void Act(Core& core, const v1::HoldRequest& request, Instant now, Reply<v1::Hold
   log::Info("an operator holds a container",
             {{"container", request.container()}, {"seconds", request.seconds()}});
   v1::HoldResponse response;
-  response.mutable_hold()->set_container(request.container());
+  response.mutable_hold()->set_container(id);
   response.mutable_hold()->set_seconds(request.seconds());
   const WallTime until = core.WallTimeAt(now) + FromSeconds(request.seconds());
-  CommitAndReply<v1::HoldResponse>(core, {store::command::Hold{request.container(), until}},
-                                   std::move(reply), [response] { return response; });
+  CommitAndReply<v1::HoldResponse>(core, {store::command::Hold{id, until}}, std::move(reply),
+                                   [response] { return response; });
 }
 
 void Act(Core& core, const v1::ReleaseRequest& request, Instant now,
          Reply<v1::ReleaseResponse> reply) {
-  const std::string& id = request.container();
-  const absl::StatusOr<ContainerKey> container = FindContainer(core, id);
+  const absl::StatusOr<ContainerKey> container = FindContainer(core, request.container());
   if (!container.ok()) return reply(container.status());
+  const std::string id = core.geometry().IdOf(*container);
   log::Info("an operator releases a container", {{"container", id}});
   core.fencing().Acquit(*container);
   const auto remaining_holds = [&core, id, now] {
@@ -174,6 +185,48 @@ void Act(Core& core, const v1::RebalanceRequest& /*request*/, Instant now,
   if (absl::Status status = CheckRunning(core); !status.ok()) return reply(std::move(status));
   log::Info("an operator asks for a balancing pass");
   StartMoves(core, core.scheduler().Rebalance(now), now, std::move(reply));
+}
+
+void Act(Core& core, const v1::AddContainerRequest& request, Instant /*now*/,
+         Reply<v1::AddContainerResponse> reply) {
+  v1::ContainerEdit edit;
+  *edit.mutable_box() = request.box();
+  if (absl::Status status = CheckEdit(core, edit); !status.ok()) return reply(std::move(status));
+  log::Info("an operator adds a container", {{"container", request.box().id()}});
+  const auto respond = [&core, edit]() -> absl::StatusOr<v1::AddContainerResponse> {
+    // Edits that came in between may have taken the room.
+    TESSERA_RETURN_IF_ERROR(CheckEdit(core, edit));
+    v1::AddContainerResponse response;
+    *response.mutable_container() = DescribeContainer(core, edit.box());
+    return response;
+  };
+  CommitAndReply<v1::AddContainerResponse>(core, {store::command::EditContainer{edit}},
+                                           std::move(reply), respond);
+}
+
+void Act(Core& core, const v1::RemoveContainerRequest& request, Instant /*now*/,
+         Reply<v1::RemoveContainerResponse> reply) {
+  const std::optional<ContainerKey> found = core.geometry().Find(request.container());
+  const bool is_runtime = found && TypeOf(*found) == ContainerType::kRuntime;
+  v1::RemoveContainerResponse response;
+  response.set_name(is_runtime ? core.geometry().NameOf(*found) : request.container());
+  v1::ContainerEdit edit;
+  edit.mutable_box()->set_id(response.name());
+  edit.set_remove(true);
+  if (absl::Status status = CheckEdit(core, edit); !status.ok()) return reply(std::move(status));
+  log::Info("an operator removes a container", {{"container", response.name()}});
+  CommitAndReply<v1::RemoveContainerResponse>(core, {store::command::EditContainer{edit}},
+                                              std::move(reply), [response] { return response; });
+}
+
+void Act(Core& core, const v1::ListContainersRequest& /*request*/, Instant /*now*/,
+         Reply<v1::ListContainersResponse> reply) {
+  if (absl::Status status = CheckRunning(core); !status.ok()) return reply(std::move(status));
+  v1::ListContainersResponse response;
+  for (const auto& [name, edit] : core.mesh().ledger().containers()) {
+    *response.add_containers() = DescribeContainer(core, edit.box());
+  }
+  reply(std::move(response));
 }
 
 void Act(Core& core, const v1::StopRequest& /*request*/, Instant /*now*/,

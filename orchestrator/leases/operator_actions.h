@@ -20,6 +20,12 @@ void Act(Core& core, const v1::MoveRequest& request, Instant now, Reply<v1::Move
 void Act(Core& core, const v1::DrainRequest& request, Instant now, Reply<v1::DrainResponse> reply);
 void Act(Core& core, const v1::RebalanceRequest& request, Instant now,
          Reply<v1::RebalanceResponse> reply);
+void Act(Core& core, const v1::AddContainerRequest& request, Instant now,
+         Reply<v1::AddContainerResponse> reply);
+void Act(Core& core, const v1::RemoveContainerRequest& request, Instant now,
+         Reply<v1::RemoveContainerResponse> reply);
+void Act(Core& core, const v1::ListContainersRequest& request, Instant now,
+         Reply<v1::ListContainersResponse> reply);
 void Act(Core& core, const v1::StopRequest& request, Instant now, Reply<v1::StopResponse> reply);
 void Act(Core& core, const v1::TakeCensusRequest& request, Instant now,
          Reply<v1::TakeCensusResponse> reply);

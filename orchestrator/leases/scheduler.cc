@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/log.h"
+#include "orchestrator/leases/container_lookup.h"
 
 namespace tessera::orchestrator {
 namespace {
@@ -12,14 +13,17 @@ using namespace std::chrono_literals;
 
 constexpr Duration kObservationPeriod = 1s;
 constexpr Duration kGatheringTimeout = 5s;
+constexpr std::size_t kLargeFleetContainers = 2048;
 
 }  // namespace
 
-Scheduler::Scheduler(Mesh& mesh, const telemetry::Board& board, Geometry geometry,
-                     std::unique_ptr<planner::Balancer> balancer, Options options)
+Scheduler::Scheduler(Mesh& mesh, const telemetry::Board& board, const Geometry& geometry,
+                     const Demand& demand, std::unique_ptr<planner::Balancer> balancer,
+                     Options options)
     : mesh_(mesh),
       board_(board),
-      geometry_(std::move(geometry)),
+      geometry_(geometry),
+      demand_(demand),
       balancer_(std::move(balancer)),
       options_(options) {}
 
@@ -36,7 +40,13 @@ bool Scheduler::IsGathering(Instant now) {
 void Scheduler::AddCommands(Instant now, Commands& commands) {
   const bool observe = now >= next_observation_;
   const bool rebalance = now >= next_rebalance_;
-  if (IsGathering(now) || !(placement_due_ || observe || rebalance)) return;
+  if (IsGathering(now)) return;
+  if (const std::vector<ContainerKey> summoned = Summoned(); IsFleetLarge()) {
+    GrantWithoutPlan(summoned, commands);
+  } else {
+    placement_due_ |= !summoned.empty();
+  }
+  if (!(placement_due_ || observe || rebalance)) return;
   placement_due_ = false;
 
   const planner::Fleet fleet = TakeStock();
@@ -45,6 +55,11 @@ void Scheduler::AddCommands(Instant now, Commands& commands) {
     next_observation_ = now + kObservationPeriod;
   }
   std::vector<planner::Assignment> assignments = balancer_->Place(fleet, board_, now);
+  const bool routine = std::ranges::all_of(assignments, [&](const planner::Assignment& assignment) {
+    return demand_.summoned().contains(assignment.container);
+  });
+  // It is too common to log, and must not take the turn of a balancing pass.
+  if (routine && !assignments.empty()) return Start(assignments, now, commands);
   if (!assignments.empty()) {
     log::Info("placing containers", {{"count", assignments.size()}});
   } else if (rebalance) {
@@ -55,6 +70,44 @@ void Scheduler::AddCommands(Instant now, Commands& commands) {
   }
   if (rebalance) next_rebalance_ = now + options_.interval;
   Start(assignments, now, commands);
+}
+
+bool Scheduler::IsFleetLarge() const {
+  return geometry_.size() + demand_.live().size() > kLargeFleetContainers;
+}
+
+std::vector<ContainerKey> Scheduler::Summoned() const {
+  std::vector<ContainerKey> summoned(demand_.summoned().begin(), demand_.summoned().end());
+  if (summoned.empty()) return summoned;
+  for (const ContainerKey container : Quarantined()) std::erase(summoned, container);
+  return summoned;
+}
+
+void Scheduler::GrantWithoutPlan(std::span<const ContainerKey> containers,
+                                 Commands& commands) const {
+  for (const ContainerKey container : containers) {
+    const WorkerId worker = ChooseWithoutPlan(container);
+    if (worker != kNoWorker) commands.emplace_back(store::command::Grant{container, worker});
+  }
+}
+
+// Beside the rest of its instance, or what wants it, or else where there is most room. Balancing
+// passes put right what that gets wrong.
+WorkerId Scheduler::ChooseWithoutPlan(ContainerKey container) const {
+  for (const ContainerKey member : CompanyOf(geometry_, container)) {
+    const WorkerId owner = PlacementOf(member).owner;
+    if (mesh_.IsAccepting(owner)) return owner;
+  }
+  for (const Demand::Wanter& wanter : demand_.WantersOf(container)) {
+    if (mesh_.IsAccepting(wanter.worker)) return wanter.worker;
+  }
+  WorkerId lightest = kNoWorker;
+  for (const auto& [worker, record] : mesh_.ledger().workers()) {
+    const bool lighter =
+        lightest == kNoWorker || balancer_->LoadOf(worker) < balancer_->LoadOf(lightest);
+    if (lighter && mesh_.IsAccepting(worker)) lightest = worker;
+  }
+  return lightest;
 }
 
 std::vector<planner::Assignment> Scheduler::Rebalance(Instant now) {
@@ -88,8 +141,10 @@ bool Scheduler::IsWanted(const v1::LeaseRecord& reservation, Instant now) const 
 planner::Placement Scheduler::PlacementOf(ContainerKey container) const {
   const store::Tenure tenure = mesh_.ledger().TenureOf(container);
   if (tenure.vacant()) {
+    const std::vector<Demand::Wanter> wanters = demand_.WantersOf(container);
     return {.container = container,
-            .saved_entities = tenure.lease == nullptr ? 0 : tenure.lease->entities()};
+            .saved_entities = tenure.lease == nullptr ? 0 : tenure.lease->entities(),
+            .wanted_on = !wanters.empty() && wanters[0].here ? wanters[0].worker : kNoWorker};
   }
   const v1::LeaseRecord& newest =
       tenure.reservation != nullptr ? *tenure.reservation : *tenure.lease;
@@ -102,7 +157,7 @@ planner::Placement Scheduler::PlacementOf(ContainerKey container) const {
 std::vector<ContainerKey> Scheduler::Quarantined() const {
   std::vector<ContainerKey> containers;
   for (const std::string& id : mesh_.ledger().world().quarantined()) {
-    if (const std::optional<ContainerKey> container = geometry_.Find(id)) {
+    if (const std::optional<ContainerKey> container = LookUp(geometry_, mesh_.ledger(), id)) {
       containers.push_back(*container);
     }
   }
@@ -118,22 +173,41 @@ planner::Fleet Scheduler::TakeStock() const {
                              .leaving = mesh_.exits().DutyOf(id) == v1::DUTY_DRAIN,
                              .accepting = mesh_.IsAccepting(id)});
   }
-  fleet.placements.reserve(geometry_.size());
+  fleet.placements.reserve(geometry_.size() + demand_.live().size());
   for (std::uint32_t index = 0; index < geometry_.size(); ++index) {
     fleet.placements.push_back(PlacementOf(ContainerKey{index}));
   }
-  for (const ContainerKey container : Quarantined()) fleet.placements[Raw(container)].busy = true;
+  for (const ContainerKey container : demand_.live()) {
+    if (IsFleetLarge() && demand_.summoned().contains(container)) continue;
+    fleet.placements.push_back(PlacementOf(container));
+  }
+  for (const ContainerKey container : Quarantined()) {
+    if (const auto index = fleet.Find(container)) fleet.placements[*index].busy = true;
+  }
   return fleet;
 }
 
 bool Scheduler::IsAllSimulated() const {
+  const store::Ledger& ledger = mesh_.ledger();
   const std::vector<ContainerKey> quarantined = Quarantined();
+  const auto is_simulated = [&](ContainerKey container) {
+    const planner::Placement placement = PlacementOf(container);
+    return (placement.owner != kNoWorker && (placement.moving || !placement.busy)) ||
+           std::ranges::count(quarantined, container) > 0;
+  };
   for (std::uint32_t index = 0; index < geometry_.size(); ++index) {
-    const planner::Placement placement = PlacementOf(ContainerKey{index});
-    const bool simulated = placement.owner != kNoWorker && (placement.moving || !placement.busy);
-    if (!simulated && std::ranges::count(quarantined, ContainerKey{index}) == 0) return false;
+    if (!is_simulated(ContainerKey{index})) return false;
   }
-  return true;
+  bool any_attached = false;
+  for (const auto& [id, worker] : ledger.workers()) {
+    any_attached |= mesh_.roster().IsAttached(id);
+    if (!worker.fenced()) continue;
+    for (const Epoch epoch : ledger.LeasesOf(id)) {
+      if (!is_simulated(ContainerKey{ledger.FindLease(epoch)->container()})) return false;
+    }
+  }
+  return any_attached && ledger.world().seeded() &&
+         std::ranges::all_of(demand_.stranded(), is_simulated);
 }
 
 }  // namespace tessera::orchestrator

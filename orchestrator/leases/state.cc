@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/geometry/runtime_boxes.h"
+
 namespace tessera::orchestrator {
 namespace {
 
@@ -22,7 +24,12 @@ const char* StateOf(const Mesh& mesh, const v1::LeaseRecord& lease) {
 void AddLeases(const Core& core, v1::GetStateResponse& state) {
   ForEachLease(core, [&](const v1::LeaseRecord& record, std::string_view standing) {
     v1::LeaseState& lease = *state.add_leases();
-    lease.set_container(core.geometry().IdOf(ContainerKey{record.container()}));
+    const ContainerKey container{record.container()};
+    lease.set_container(core.geometry().IdOf(container));
+    if (TypeOf(container) != ContainerType::kAuthored) {
+      lease.set_scope(core.geometry().LabelOf(ScopeOf(container)));
+      lease.set_name(core.geometry().NameOf(container));
+    }
     lease.set_worker(core.mesh().NameOf(WorkerId{record.worker()}));
     lease.set_epoch(record.epoch());
     lease.set_state(std::string(standing));
@@ -70,10 +77,14 @@ v1::WorkerState DescribeWorker(const Core& core, const v1::WorkerRecord& record,
 
 void ForEachLease(const Core& core, LeaseVisitor visit) {
   if (!core.IsAdopted()) return;
-  for (std::uint32_t index = 0; index < core.geometry().size(); ++index) {
-    const store::Tenure tenure = core.mesh().ledger().TenureOf(ContainerKey{index});
+  const auto visit_if_owned = [&](ContainerKey container) {
+    const store::Tenure tenure = core.mesh().ledger().TenureOf(container);
     if (!tenure.vacant()) visit(tenure.current(), StateOf(core.mesh(), tenure.current()));
+  };
+  for (std::uint32_t index = 0; index < core.geometry().size(); ++index) {
+    visit_if_owned(ContainerKey{index});
   }
+  for (const ContainerKey container : core.demand().live()) visit_if_owned(container);
 }
 
 v1::GetStateResponse DescribeState(const Core& core, Instant now) {
@@ -90,7 +101,8 @@ v1::GetStateResponse SummariseState(const Core& core, Instant now) {
   state.set_tick_period_ms(ToMilliseconds(core.clock().period()));
   state.set_policy(std::string(core.scheduler().balancer().policy_name()));
   state.set_imbalance(core.scheduler().balancer().imbalance());
-  state.set_containers(core.geometry().size());
+  state.set_containers(core.geometry().size() + core.demand().live().size());
+  state.set_idle_containers(core.mesh().ledger().idle_leases());
   state.set_store_error(core.store().Trouble(now));
   *state.mutable_quarantined() = core.mesh().ledger().world().quarantined();
 
@@ -102,6 +114,18 @@ v1::GetStateResponse SummariseState(const Core& core, Instant now) {
     *state.add_holds() = DescribeHold(hold, now);
   }
   return state;
+}
+
+v1::RuntimeContainer DescribeContainer(const Core& core, const v1::BoxSpec& box) {
+  const ContainerKey key = RuntimeKeyOf(box.id());
+  v1::RuntimeContainer container;
+  container.set_id(core.geometry().IdOf(key));
+  *container.mutable_box() = box;
+  const store::Tenure tenure = core.mesh().ledger().TenureOf(key);
+  if (!tenure.vacant()) {
+    container.set_worker(core.mesh().NameOf(WorkerId{tenure.current().worker()}));
+  }
+  return container;
 }
 
 v1::MoveState DescribeMove(const Core& core, const planner::Assignment& move,

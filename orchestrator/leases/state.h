@@ -14,6 +14,7 @@ v1::GetStateResponse SummariseState(const Core& core, Instant now);
 using LeaseVisitor = absl::FunctionRef<void(const v1::LeaseRecord&, std::string_view state)>;
 void ForEachLease(const Core& core, LeaseVisitor visit);
 
+v1::RuntimeContainer DescribeContainer(const Core& core, const v1::BoxSpec& box);
 v1::MoveState DescribeMove(const Core& core, const planner::Assignment& move, v1::LeaseStage stage);
 v1::HoldState DescribeHold(const telemetry::Hold& hold, Instant now);
 

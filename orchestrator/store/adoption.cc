@@ -5,30 +5,41 @@
 #include <array>
 
 #include "common/geometry/geometry.h"
+#include "common/log.h"
 #include "common/status.h"
+#include "orchestrator/store/container_edits.h"
 #include "orchestrator/store/records.h"
-#include "orchestrator/store/saved_entities.h"
+#include "orchestrator/store/rehoming.h"
 
 namespace tessera::store {
 namespace {
 
-absl::Status RehomeAll(Transaction& transaction, const Geometry& geometry) {
-  const auto& leases = transaction.ledger().leases();
-  const absl::btree_map<Epoch, v1::LeaseRecord> resting(leases.begin(), leases.end());
-  absl::btree_map<ContainerKey, v1::Batch> homes;
-  for (const auto& [epoch, lease] : resting) {
-    TESSERA_ASSIGN_OR_RETURN(const v1::Batch image, ReadImage(transaction.database(), lease));
-    ForEachRow(image, [&](const v1::EntityBlock& block, std::size_t row) {
-      AppendRow(block, row, homes[geometry.HomeOf(PositionAt(block, row))]);
-    });
-    TESSERA_RETURN_IF_ERROR(transaction.Remove(epoch));
+// Those that the new geometry has no room for, as when the file has taken their names.
+void DropRefusedContainers(Transaction& transaction, const Geometry& geometry) {
+  std::vector<v1::ContainerEdit> refused;
+  for (const auto& [name, edit] : transaction.ledger().containers()) {
+    const std::optional<ContainerKey> container = geometry.Find(name);
+    if (!container || TypeOf(*container) != ContainerType::kRuntime) refused.push_back(edit);
   }
-  for (auto& [container, image] : homes) {
-    image.set_container(Raw(container));
-    TESSERA_ASSIGN_OR_RETURN(const BlobId blob,
-                             transaction.shelves().Stage(image.SerializeAsString()));
-    TESSERA_RETURN_IF_ERROR(transaction.Rest(container, blob, EntityCount(image)));
+  for (v1::ContainerEdit& edit : refused) {
+    log::Warning("removed a runtime container that does not fit the new world file",
+                 {{"container", edit.box().id()}, {"cause", geometry.Check(edit)}});
+    edit.set_remove(true);
+    transaction.Record(edit);
   }
+}
+
+absl::Status ChangeGeometry(Transaction& transaction, const v1::GeometrySpec& from,
+                            const v1::GeometrySpec& to) {
+  TESSERA_ASSIGN_OR_RETURN(Geometry after, Geometry::Create(to));
+  AddRuntimeContainers(transaction.ledger(), after);
+  if (!transaction.ledger().leases().empty()) {
+    TESSERA_ASSIGN_OR_RETURN(const Geometry before, Geometry::Create(from));
+    TESSERA_RETURN_IF_ERROR(RehomeAll(transaction, before, after));
+  }
+  DropRefusedContainers(transaction, after);
+  transaction.cached_geometry().reset();
+  transaction.NoteNewGeometry();
   return absl::OkStatus();
 }
 
@@ -47,9 +58,7 @@ absl::Status AdoptSpec(Transaction& transaction, const v1::WorldSpec& spec) {
   TESSERA_ASSIGN_OR_RETURN(const v1::WorldSpec stored, ReadSpec(transaction.database()));
   v1::WorldRecord& world = transaction.EditWorld();
   if (stored.geometry().SerializeAsString() != spec.geometry().SerializeAsString()) {
-    TESSERA_ASSIGN_OR_RETURN(const Geometry geometry, Geometry::Create(spec.geometry()));
-    TESSERA_RETURN_IF_ERROR(RehomeAll(transaction, geometry));
-    world.set_geometry_version(world.geometry_version() + 1);
+    TESSERA_RETURN_IF_ERROR(ChangeGeometry(transaction, stored.geometry(), spec.geometry()));
   }
   if (world.phase() == v1::WORLD_PHASE_UNSPECIFIED) {
     world.set_phase(v1::WORLD_PHASE_RUNNING);

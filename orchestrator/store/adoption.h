@@ -12,7 +12,7 @@ namespace tessera::store {
 std::string DigestOf(const v1::WorldSpec& spec);
 
 // Needs a ledger with no workers, in which every lease rests. If the geometry has changed, each
-// saved entity goes to its home in the new one.
+// saved entity goes to its home in the new one. INVALID_ARGUMENT if that would lose any.
 absl::Status AdoptSpec(Transaction& transaction, const v1::WorldSpec& spec);
 
 }  // namespace tessera::store

@@ -5,6 +5,7 @@
 
 #include "common/status.h"
 #include "orchestrator/store/adoption.h"
+#include "orchestrator/store/container_edits.h"
 #include "orchestrator/store/recovery.h"
 #include "orchestrator/store/transaction.h"
 
@@ -126,6 +127,11 @@ class Executor {
             [&](const std::string& id) { return id == quarantine.container; });
     if (quarantine.quarantined) world.add_quarantined(quarantine.container);
     return absl::OkStatus();
+  }
+
+  absl::Status operator()(const command::EditContainer& command) {
+    const v1::ContainerEdit* edit = &command.edit;
+    return EditContainers(transaction_, {&edit, 1});
   }
 
   absl::Status operator()(const command::Stop& /*stop*/) {

@@ -66,13 +66,19 @@ struct Quarantine {
   bool quarantined;
 };
 
+// See EditContainers.
+struct EditContainer {
+  v1::ContainerEdit edit;
+};
+
 struct Stop {};
 
 }  // namespace command
 
 using Command = std::variant<command::Adopt, command::Register, command::Drain, command::Fence,
                              command::Recover, command::Grant, command::Reserve, command::Transfer,
-                             command::CallOff, command::Hold, command::Quarantine, command::Stop>;
+                             command::CallOff, command::Hold, command::Quarantine,
+                             command::EditContainer, command::Stop>;
 
 class Transaction;
 

@@ -6,6 +6,7 @@
 #include "orchestrator/store/journals.h"
 #include "orchestrator/store/records.h"
 #include "orchestrator/store/saved_entities.h"
+#include "tessera/v1/traits.pb.h"
 
 namespace tessera::store {
 namespace {
@@ -22,13 +23,34 @@ absl::Status VisitTrueCopies(const v1::Batch& batch, const HandoverLog& handover
   return status;
 }
 
-void WriteLine(const std::string& container, const v1::EntityBlock& block, std::size_t row,
-               JsonWriter& json) {
-  const Vec3 position = PositionAt(block, row);
+absl::Status WriteTraits(std::string_view bytes, JsonWriter& json) {
+  if (bytes.empty()) return absl::OkStatus();
+  v1::Traits traits;
+  if (!traits.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+    return absl::DataLossError("a saved entity's traits cannot be read");
+  }
+  if (traits.group() != 0) json.Key("group").Integer(traits.group());
+  if (!traits.name().empty()) json.Key("name").String(traits.name());
+  return absl::OkStatus();
+}
+
+absl::Status WriteLine(const Geometry& geometry, ContainerKey container,
+                       const v1::EntityBlock& block, std::size_t row, JsonWriter& json) {
+  if (TypeOf(container) == ContainerType::kAuthored && !geometry.Contains(container)) {
+    return absl::DataLossError("an entity is saved in a container that the world lacks");
+  }
+  const Vec3 position = WorldPositionAt(block, row);
   json.BeginObject().Key("id").String(std::to_string(Raw(IdAt(block, row))));
-  json.Key("kind").String(block.kind()).Key("container").String(container);
+  json.Key("kind").String(block.kind()).Key("container").String(geometry.IdOf(container));
   json.Key("position").BeginArray().Number(position.x).Number(position.y).Number(position.z);
-  json.EndArray().EndObject().EndLine();
+  json.EndArray();
+  const std::string scope = geometry.LabelOf(ScopeOf(container));
+  if (!scope.empty()) json.Key("scope").String(scope);
+  if (block.has_ride()) json.Key("carrier").String(std::to_string(block.ride().carrier()));
+  if (block.presence() == v1::PRESENCE_ASLEEP) json.Key("asleep").Bool(true);
+  TESSERA_RETURN_IF_ERROR(WriteTraits(TraitsAt(block, row), json));
+  json.EndObject().EndLine();
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -63,10 +85,8 @@ absl::Status ExportSave(Database& database,
     std::size_t lines = 0;
     TESSERA_RETURN_IF_ERROR(VisitSavedEntities(
         database, [&](ContainerKey container, const v1::EntityBlock& block, std::size_t row) {
-          if (Raw(container) >= geometry.size()) {
-            return absl::DataLossError("an entity is saved in a container that the world lacks");
-          }
-          WriteLine(geometry.IdOf(container), block, row, json);
+          if (block.presence() == v1::PRESENCE_ENDED) return absl::OkStatus();
+          TESSERA_RETURN_IF_ERROR(WriteLine(geometry, container, block, row, json));
           return ++lines % kLinesPerWrite == 0 ? write(json.Take()) : absl::OkStatus();
         }));
     return lines % kLinesPerWrite == 0 ? absl::OkStatus() : write(json.Take());

@@ -16,7 +16,8 @@ using SavedEntityVisitor =
 // transaction.
 absl::Status VisitSavedEntities(Database& database, SavedEntityVisitor visit);
 
-// One line of JSON per saved entity, as of one instant, passed to `write` many lines at a time.
+// One line of JSON per saved entity that has not been despawned, as of one instant, passed to
+// `write` many lines at a time.
 absl::Status ExportSave(Database& database,
                         absl::FunctionRef<absl::Status(std::string lines)> write);
 

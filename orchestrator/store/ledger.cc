@@ -66,6 +66,15 @@ void Ledger::Apply(const v1::LedgerChange& change) {
   for (const v1::LeaseRecord& lease : change.leases()) Put(lease);
   for (const std::uint64_t worker : change.removed_workers()) Remove(WorkerId{worker});
   for (const std::uint64_t epoch : change.removed_leases()) Remove(Epoch{epoch});
+  for (const v1::ContainerEdit& edit : change.containers()) Edit(edit);
+}
+
+void Ledger::Edit(const v1::ContainerEdit& edit) {
+  if (edit.remove()) {
+    containers_.erase(edit.box().id());
+  } else {
+    containers_[edit.box().id()] = edit;
+  }
 }
 
 void Ledger::Put(const v1::WorkerRecord& worker) {
@@ -86,6 +95,7 @@ void Ledger::Put(const v1::LeaseRecord& lease) {
   const Epoch epoch{lease.epoch()};
   Remove(epoch);
   leases_[epoch] = lease;
+  if (lease.idle()) ++idle_leases_;
   for (const std::uint64_t worker : {lease.worker(), lease.from_worker()}) {
     if (worker != 0) leases_by_worker_[WorkerId{worker}].insert(epoch);
   }
@@ -96,8 +106,11 @@ void Ledger::Put(const v1::LeaseRecord& lease) {
 void Ledger::Remove(Epoch epoch) {
   const auto found = leases_.find(epoch);
   if (found == leases_.end()) return;
-  auto& epochs = epochs_[ContainerKey{found->second.container()}];
+  if (found->second.idle()) --idle_leases_;
+  const ContainerKey container{found->second.container()};
+  auto& epochs = epochs_[container];
   epochs.erase(std::ranges::find(epochs, epoch));
+  if (epochs.empty()) epochs_.erase(container);
   for (const std::uint64_t worker : {found->second.worker(), found->second.from_worker()}) {
     const auto named = leases_by_worker_.find(WorkerId{worker});
     if (named == leases_by_worker_.end()) continue;

@@ -1,4 +1,4 @@
-// The durable record of workers and leases, held in memory.
+// The durable record of workers, leases and runtime containers, held in memory.
 #pragma once
 
 #include <string>
@@ -42,6 +42,9 @@ class Ledger {
   const v1::WorldRecord& world() const { return world_; }
   const absl::btree_map<WorkerId, v1::WorkerRecord>& workers() const { return workers_; }
   const absl::node_hash_map<Epoch, v1::LeaseRecord>& leases() const { return leases_; }
+  std::size_t idle_leases() const { return idle_leases_; }
+  // The runtime containers by name, each as the edit that makes it.
+  const absl::btree_map<std::string, v1::ContainerEdit>& containers() const { return containers_; }
 
   const v1::WorkerRecord* FindWorker(WorkerId worker) const;
   const v1::WorkerRecord* FindLiving(const std::string& name) const;
@@ -64,6 +67,7 @@ class Ledger {
   void Put(const v1::LeaseRecord& lease);
   void Remove(WorkerId worker);
   void Remove(Epoch epoch);
+  void Edit(const v1::ContainerEdit& edit);
 
  private:
   v1::WorldRecord world_;
@@ -73,6 +77,8 @@ class Ledger {
   absl::flat_hash_map<WorkerId, absl::btree_set<Epoch>> leases_by_worker_;
   // In ascending order.
   absl::flat_hash_map<ContainerKey, absl::InlinedVector<Epoch, 2>> epochs_;
+  std::size_t idle_leases_ = 0;
+  absl::btree_map<std::string, v1::ContainerEdit> containers_;
 };
 
 }  // namespace tessera::store

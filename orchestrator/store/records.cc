@@ -1,6 +1,8 @@
 #include "orchestrator/store/records.h"
 
+#include "common/geometry/runtime_boxes.h"
 #include "common/status.h"
+#include "orchestrator/store/sql/schema.h"
 
 namespace tessera::store {
 namespace {
@@ -23,6 +25,18 @@ absl::Status Write(Database& database, const char* sql, std::uint64_t key, const
   return database.Execute(sql, {static_cast<std::int64_t>(key), Bytes{record.SerializeAsString()}});
 }
 
+absl::Status WriteEdit(Database& database, const v1::ContainerEdit& edit) {
+  const std::uint64_t key = Raw(RuntimeKeyOf(edit.box().id()));
+  if (edit.remove()) {
+    return database.Execute("DELETE FROM runtime_containers WHERE id = $1",
+                            {static_cast<std::int64_t>(key)});
+  }
+  return Write(database,
+               "INSERT INTO runtime_containers (id, box) VALUES ($1, $2) "
+               "ON CONFLICT (id) DO UPDATE SET box = excluded.box",
+               key, edit.box());
+}
+
 }  // namespace
 
 absl::StatusOr<v1::LedgerChange> ReadLedger(Database& database) {
@@ -34,6 +48,10 @@ absl::StatusOr<v1::LedgerChange> ReadLedger(Database& database) {
                                    [&] { return ledger.add_workers(); }));
   TESSERA_RETURN_IF_ERROR(ReadEach(database, "SELECT record FROM leases ORDER BY epoch",
                                    [&] { return ledger.add_leases(); }));
+  TESSERA_ASSIGN_OR_RETURN(const bool has_containers, HasTable(database, "runtime_containers"));
+  if (!has_containers) return ledger;
+  TESSERA_RETURN_IF_ERROR(ReadEach(database, "SELECT box FROM runtime_containers ORDER BY id",
+                                   [&] { return ledger.add_containers()->mutable_box(); }));
   return ledger;
 }
 
@@ -63,6 +81,9 @@ absl::Status WriteLedger(Database& database, const v1::LedgerChange& change) {
   for (const std::uint64_t epoch : change.removed_leases()) {
     TESSERA_RETURN_IF_ERROR(database.Execute("DELETE FROM leases WHERE epoch = $1",
                                              {static_cast<std::int64_t>(epoch)}));
+  }
+  for (const v1::ContainerEdit& edit : change.containers()) {
+    TESSERA_RETURN_IF_ERROR(WriteEdit(database, edit));
   }
   return absl::OkStatus();
 }

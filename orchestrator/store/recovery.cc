@@ -1,10 +1,10 @@
 #include "orchestrator/store/recovery.h"
 
-#include <algorithm>
-#include <functional>
+#include <vector>
 
 #include "common/status.h"
 #include "orchestrator/store/journals.h"
+#include "orchestrator/store/resting.h"
 #include "orchestrator/store/saved_entities.h"
 
 namespace tessera::store {
@@ -37,13 +37,12 @@ class Recovery {
 
   // Oldest first, so that of two lost leases on a container the newer is the last, and rests.
   std::vector<v1::LeaseRecord> LostLeases() const {
-    std::vector<v1::LeaseRecord> lost;
-    for (const auto& [epoch, lease] : ledger_.leases()) {
-      if (lease.stage() == v1::LEASE_STAGE_RESTING) continue;
-      const bool never_arrives = IsReservation(lease) && !IsLiving(lease.from_worker());
-      if (never_arrives || !IsLiving(lease.worker())) lost.push_back(lease);
+    absl::btree_set<Epoch> epochs;
+    for (const auto& [id, worker] : ledger_.workers()) {
+      if (worker.fenced()) epochs.insert(ledger_.LeasesOf(id).begin(), ledger_.LeasesOf(id).end());
     }
-    std::ranges::sort(lost, std::less(), &v1::LeaseRecord::epoch);
+    std::vector<v1::LeaseRecord> lost;
+    for (const Epoch epoch : epochs) lost.push_back(*ledger_.FindLease(epoch));
     return lost;
   }
 
@@ -108,7 +107,8 @@ class Recovery {
       return shelves.File(blob, Shelf::Deliveries(owner));
     }
     if (tenure.lease == nullptr) return transaction_.Rest(container, blob, EntityCount(strays));
-    v1::LeaseRecord resting = *tenure.lease;
+    Wake(transaction_, container);
+    v1::LeaseRecord resting = *ledger_.TenureOf(container).lease;
     resting.set_entities(resting.entities() + EntityCount(strays));
     transaction_.Put(resting);
     return shelves.File(blob, Shelf::Image(Epoch{resting.epoch()}));

@@ -9,8 +9,9 @@ namespace tessera::store {
 // in a saved journal, and no more can follow.
 //
 // The fenced workers' containers come to rest, less the entities that live on elsewhere. Entities
-// that were on their way to or from a fenced worker join their destination's image if it rests, and
-// are left as a delivery for its owner if not. The fenced workers leave the ledger.
+// that were on their way to or from a fenced worker join their destination's image if it rests,
+// which wakes an idle one, and are left as a delivery for its owner if not. The fenced workers
+// leave the ledger.
 absl::Status RecoverFencedWorkers(Transaction& transaction);
 
 }  // namespace tessera::store

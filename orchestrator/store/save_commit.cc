@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "common/handover_log.h"
 #include "common/status.h"
+#include "orchestrator/store/container_edits.h"
+#include "orchestrator/store/resting.h"
 
 namespace tessera::store {
 namespace {
@@ -21,6 +24,29 @@ absl::Status CheckSender(const Ledger& ledger, const v1::SaveRequest& save) {
   TESSERA_RETURN_IF_ERROR(CheckLiving(ledger, worker));
   if (ledger.FindWorker(worker)->nonce() == save.nonce()) return absl::OkStatus();
   return absl::FailedPreconditionError("this worker belongs to another store");
+}
+
+absl::Status CheckGivenUp(const Ledger& ledger, const v1::SaveRequest& save) {
+  std::vector<std::uint64_t> epochs(save.released().begin(), save.released().end());
+  epochs.insert(epochs.end(), save.declined().begin(), save.declined().end());
+  for (const v1::Retirement& retirement : save.retired()) epochs.push_back(retirement.epoch());
+  absl::flat_hash_set<std::uint64_t> seen;
+  for (const std::uint64_t epoch : epochs) {
+    TESSERA_RETURN_IF_ERROR(CheckLease(ledger, WorkerId{save.worker()}, Epoch{epoch}));
+    if (!seen.insert(epoch).second) {
+      return absl::InvalidArgumentError(absl::StrCat("epoch ", epoch, " is given up twice"));
+    }
+  }
+  absl::flat_hash_set<ContainerKey> retired;
+  for (const v1::Retirement& retirement : save.retired()) {
+    const v1::LeaseRecord* lease = ledger.FindLease(Epoch{retirement.epoch()});
+    const ContainerKey container{lease->container()};
+    if (ledger.TenureOf(container).former == lease || !retired.insert(container).second) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("epoch ", retirement.epoch(), " has been passed on, and cannot retire"));
+    }
+  }
+  return absl::OkStatus();
 }
 
 absl::Status CommitImage(Transaction& transaction, const v1::ImageUpdate& image, BlobId blob) {
@@ -98,11 +124,7 @@ absl::Status CheckSave(const Ledger& ledger, const v1::SaveRequest& save) {
   for (const v1::ImageUpdate& image : save.images()) {
     TESSERA_RETURN_IF_ERROR(CheckLease(ledger, worker, Epoch{image.epoch()}));
   }
-  for (const auto* epochs : {&save.released(), &save.declined()}) {
-    for (const std::uint64_t epoch : *epochs) {
-      TESSERA_RETURN_IF_ERROR(CheckLease(ledger, worker, Epoch{epoch}));
-    }
-  }
+  TESSERA_RETURN_IF_ERROR(CheckGivenUp(ledger, save));
   return Validate(save.journal());
 }
 
@@ -126,6 +148,11 @@ absl::Status CommitSave(Transaction& transaction, const v1::SaveRequest& save,
   for (const std::uint64_t epoch : save.declined()) {
     transaction.Vacate(*transaction.ledger().FindLease(Epoch{epoch}));
   }
+  for (const v1::Retirement& retirement : save.retired()) {
+    TESSERA_RETURN_IF_ERROR(Retire(transaction, retirement));
+  }
+  TESSERA_RETURN_IF_ERROR(EditContainers(
+      transaction, {save.containers().data(), static_cast<std::size_t>(save.containers_size())}));
   if (const std::string journal = save.journal().SerializeAsString(); !journal.empty()) {
     TESSERA_RETURN_IF_ERROR(shelves.Put(journal, Shelf::Journal()).status());
   }

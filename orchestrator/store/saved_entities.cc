@@ -10,7 +10,7 @@ absl::StatusOr<v1::Batch> ReadImage(Database& database, const v1::LeaseRecord& l
                            ReadShelf(database, Shelf::Image(Epoch{lease.epoch()})));
   absl::StatusOr<v1::Batch> image = FoldImage(batches);
   if (!image.ok()) {
-    return absl::DataLossError(absl::StrCat("the save of the container with index ",
+    return absl::DataLossError(absl::StrCat("the save of the container with key ",
                                             lease.container(), ": ", image.status().message()));
   }
   image->set_container(lease.container());

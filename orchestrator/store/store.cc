@@ -41,6 +41,7 @@ absl::Status Store::EnsureOpen() {
   }));
   open_ = true;
   ledger_.Apply(whole);
+  geometry_.reset();
   StartRound();
   options_.on_change(std::move(whole));
   options_.on_event();
@@ -51,7 +52,7 @@ absl::Status Store::Write(absl::FunctionRef<absl::Status(Transaction&)> body) {
   v1::LedgerChange change;
   open_ = false;
   TESSERA_RETURN_IF_ERROR(database_.Write([&] {
-    Transaction transaction(database_, shelves_, ledger_, options_.wall_clock());
+    Transaction transaction(database_, shelves_, ledger_, geometry_, options_.wall_clock());
     TESSERA_RETURN_IF_ERROR(body(transaction));
     TESSERA_RETURN_IF_ERROR(shelves_.Sweep());
     change = transaction.Finish();
@@ -136,6 +137,7 @@ absl::Status Store::Commit(Transaction& transaction, const v1::SaveRequest& save
 absl::StatusOr<v1::SaveResponse> Store::Answer(const v1::SaveRequest& save) {
   v1::SaveResponse response;
   response.set_sequence(save.sequence());
+  response.set_tick(ledger_.world().tick());
   if (save.last()) return response;
   const WorkerId worker{save.worker()};
   const v1::WorkerRecord& record = *ledger_.FindWorker(worker);
@@ -158,6 +160,7 @@ absl::StatusOr<v1::LoadResponse> Store::Load(const v1::LoadRequest& request) {
     if (!refusal.ok()) return Confirmed(refusal);
   }
   v1::LoadResponse response;
+  response.set_tick(ledger_.world().tick());
   TESSERA_RETURN_IF_ERROR(database_.Write([&] {
     std::size_t bytes = 0;
     for (const std::uint64_t epoch : request.epochs()) {

@@ -54,6 +54,7 @@ class Store {
   const StoreOptions options_;
   Shelves shelves_;
   Ledger ledger_;
+  std::optional<Geometry> geometry_;
   bool open_ = false;
   std::uint64_t openings_ = 0;
   bool event_pending_ = false;

@@ -1,5 +1,7 @@
 #include "orchestrator/store/transaction.h"
 
+#include <algorithm>
+
 namespace tessera::store {
 
 v1::WorldRecord& Transaction::EditWorld() {
@@ -12,7 +14,13 @@ void Transaction::Put(const v1::WorkerRecord& worker) {
   ledger_.Put(worker);
 }
 
+void Transaction::NoteOwnership(ContainerKey container) {
+  if (IsOnDemand(container))
+    was_vacant_.try_emplace(container, ledger_.TenureOf(container).vacant());
+}
+
 void Transaction::Put(const v1::LeaseRecord& lease) {
+  NoteOwnership(ContainerKey{lease.container()});
   changed_leases_.insert(Epoch{lease.epoch()});
   ledger_.Put(lease);
 }
@@ -23,9 +31,18 @@ void Transaction::Remove(WorkerId worker) {
 }
 
 absl::Status Transaction::Remove(Epoch epoch) {
+  if (const v1::LeaseRecord* lease = ledger_.FindLease(epoch)) {
+    NoteOwnership(ContainerKey{lease->container()});
+  }
   changed_leases_.insert(epoch);
   ledger_.Remove(epoch);
   return shelves_.Clear(Shelf::Image(epoch));
+}
+
+void Transaction::Record(const v1::ContainerEdit& edit) {
+  edits_.push_back(edit);
+  ledger_.Edit(edit);
+  NoteNewGeometry();
 }
 
 v1::LeaseRecord Transaction::NewLease(ContainerKey container, WorkerId worker,
@@ -68,10 +85,16 @@ void Transaction::Fence(WorkerId worker) {
 }
 
 v1::LedgerChange Transaction::Finish() {
+  geometry_changed_ |= std::ranges::any_of(was_vacant_, [&](const auto& entry) {
+    return ledger_.TenureOf(entry.first).vacant() != entry.second;
+  });
+  if (geometry_changed_) EditWorld().set_geometry_version(ledger_.world().geometry_version() + 1);
+
   v1::LedgerChange change;
   if (!world_changed_ && changed_workers_.empty() && changed_leases_.empty()) return change;
   EditWorld().set_revision(ledger_.world().revision() + 1);
   *change.mutable_world() = ledger_.world();
+  change.mutable_containers()->Add(edits_.begin(), edits_.end());
   for (const WorkerId worker : changed_workers_) {
     if (const v1::WorkerRecord* record = ledger_.FindWorker(worker)) {
       *change.add_workers() = *record;

@@ -1,7 +1,10 @@
 // One write to the store, which keeps note of the records that it changes.
 #pragma once
 
+#include <optional>
+
 #include "absl/container/btree_set.h"
+#include "common/geometry/geometry.h"
 #include "common/time.h"
 #include "orchestrator/store/ledger.h"
 #include "orchestrator/store/shelves.h"
@@ -11,12 +14,15 @@ namespace tessera::store {
 // Edits reach the ledger at once, so the ledger must be read again if the write then fails.
 class Transaction {
  public:
-  Transaction(Database& database, Shelves& shelves, Ledger& ledger, WallTime now)
-      : database_(database), shelves_(shelves), ledger_(ledger), now_(now) {}
+  Transaction(Database& database, Shelves& shelves, Ledger& ledger,
+              std::optional<Geometry>& geometry, WallTime now)
+      : database_(database), shelves_(shelves), ledger_(ledger), geometry_(geometry), now_(now) {}
 
   Database& database() { return database_; }
   Shelves& shelves() { return shelves_; }
   const Ledger& ledger() const { return ledger_; }
+  // The stored geometry with its runtime containers, from when an edit first needs it.
+  std::optional<Geometry>& cached_geometry() { return geometry_; }
   WallTime now() const { return now_; }
 
   v1::WorldRecord& EditWorld();
@@ -25,6 +31,9 @@ class Transaction {
   void Remove(WorkerId worker);
   // Removes a lease and its image.
   absl::Status Remove(Epoch epoch);
+  // An edit that the geometry has accepted.
+  void Record(const v1::ContainerEdit& edit);
+  void NoteNewGeometry() { geometry_changed_ = true; }
 
   // A record with the next epoch, for the caller to Put.
   v1::LeaseRecord NewLease(ContainerKey container, WorkerId worker, v1::LeaseStage stage);
@@ -39,13 +48,20 @@ class Transaction {
   v1::LedgerChange Finish();
 
  private:
+  void NoteOwnership(ContainerKey container);
+
   Database& database_;
   Shelves& shelves_;
   Ledger& ledger_;
+  std::optional<Geometry>& geometry_;
   WallTime now_;
+  bool geometry_changed_ = false;
   bool world_changed_ = false;
   absl::btree_set<WorkerId> changed_workers_;
   absl::btree_set<Epoch> changed_leases_;
+  std::vector<v1::ContainerEdit> edits_;
+  // Of the on-demand containers whose leases have changed. The map shows those that have an owner.
+  absl::flat_hash_map<ContainerKey, bool> was_vacant_;
 };
 
 }  // namespace tessera::store

@@ -1,5 +1,6 @@
 #include "orchestrator/telemetry/geometry_json.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -38,30 +39,43 @@ void WriteWorld(JsonWriter& json, const Geometry& geometry, std::string_view nam
   json.EndArray().EndObject();
 }
 
-void WriteContainer(JsonWriter& json, const Geometry& geometry, ContainerKey container) {
-  json.BeginObject();
-  json.Key("id").String(geometry.IdOf(container));
-  json.Key("index").Integer(Raw(container));
-  if (const std::optional<Cell> cell = geometry.CellOf(container)) {
+void WriteOrigin(JsonWriter& json, const Geometry& geometry, ContainerKey container) {
+  if (TypeOf(container) != ContainerType::kAuthored) {
+    json.Key("runtime").Bool(true).Key("name").String(geometry.NameOf(container));
+    const std::string scope = geometry.LabelOf(ScopeOf(container));
+    if (!scope.empty()) json.Key("scope").String(scope);
+  } else if (const std::optional<Cell> cell = geometry.CellOf(container)) {
     WriteCell(json.Key("cell"), *cell);
     json.Key("isCell").Bool(geometry.IsCell(container));
   }
+}
+
+void WriteContainer(JsonWriter& json, const Geometry& geometry, ContainerKey container,
+                    std::size_t index, std::span<const ContainerKey> on_demand) {
+  const auto is_shown = [&](ContainerKey other) {
+    return !IsOnDemand(other) || std::ranges::binary_search(on_demand, other);
+  };
+  json.BeginObject();
+  json.Key("id").String(geometry.IdOf(container));
+  json.Key("index").Integer(index);
+  WriteOrigin(json, geometry, container);
   const Box& box = geometry.BoxOf(container);
   json.Key("center").Vector(box.center);
   json.Key("size").Vector(box.size);
   WriteRotation(json.Key("rotation"), box.rotation);
   const std::optional<ContainerKey> parent = geometry.ParentOf(container);
-  json.Key("parent").String(parent ? geometry.IdOf(*parent) : "");
+  json.Key("parent").String(parent && is_shown(*parent) ? geometry.IdOf(*parent) : "");
   json.Key("neighbors").BeginArray();
   for (const ContainerKey neighbour : geometry.NeighboursOf(container)) {
-    json.String(geometry.IdOf(neighbour));
+    if (is_shown(neighbour)) json.String(geometry.IdOf(neighbour));
   }
   json.EndArray().EndObject();
 }
 
 }  // namespace
 
-std::string GeometryJson(const Geometry& geometry, std::string_view world_name) {
+std::string GeometryJson(const Geometry& geometry, std::string_view world_name,
+                         std::span<const ContainerKey> on_demand) {
   const v1::GeometrySpec& spec = geometry.spec();
   JsonWriter json;
   json.BeginObject();
@@ -70,8 +84,14 @@ std::string GeometryJson(const Geometry& geometry, std::string_view world_name) 
   json.Key("ghostBandMargin").Number(spec.ghost_band_margin());
   json.Key("handoverHysteresis").Number(spec.handover_hysteresis());
   json.Key("containers").BeginArray();
-  for (std::uint32_t index = 0; index < geometry.size(); ++index) {
-    WriteContainer(json, geometry, ContainerKey{index});
+  std::size_t index = 0;
+  const auto write = [&](ContainerKey container) {
+    WriteContainer(json, geometry, container, index++, on_demand);
+  };
+  while (index < geometry.size()) write(ContainerKey{index});
+  for (const ContainerKey container : geometry.RuntimeContainers()) write(container);
+  for (const ContainerKey container : on_demand) {
+    if (TypeOf(container) != ContainerType::kPlaceless) write(container);
   }
   return json.EndArray().EndObject().Take();
 }

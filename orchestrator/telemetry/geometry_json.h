@@ -1,6 +1,7 @@
 // The body of GET /api/map/geometry.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -8,6 +9,8 @@
 
 namespace tessera::telemetry {
 
-std::string GeometryJson(const Geometry& geometry, std::string_view world_name);
+// `on_demand` lists, in ascending order, the on-demand containers to show.
+std::string GeometryJson(const Geometry& geometry, std::string_view world_name,
+                         std::span<const ContainerKey> on_demand = {});
 
 }  // namespace tessera::telemetry

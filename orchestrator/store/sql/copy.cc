@@ -25,6 +25,8 @@ Parameter ValueOf(const Row& row, int column, ColumnType type) {
 }
 
 absl::Status CopyTable(const Table& table, Database& source, Database& target) {
+  TESSERA_ASSIGN_OR_RETURN(const bool present, HasTable(source, table.name));
+  if (!present) return absl::OkStatus();
   const std::string select = absl::StrCat("SELECT * FROM ", table.name);
   std::string insert = absl::StrCat("INSERT INTO ", table.name, " VALUES ($1");
   for (int number = 2; number <= std::ssize(table.columns); ++number) {

@@ -1,5 +1,6 @@
 #include "orchestrator/store/sql/schema.h"
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -52,6 +53,20 @@ Migration FirstFormat() {
   };
 }
 
+Migration SecondFormat() {
+  return {
+      .statements =
+          {
+              "CREATE TABLE runtime_containers (id {integer} PRIMARY KEY, box {bytes} NOT NULL)"
+              " {strict}",
+              "CREATE TABLE resting_entities (id {integer} PRIMARY KEY,"
+              " container {integer} NOT NULL) {strict}",
+              "CREATE INDEX resting_entities_by_container ON resting_entities (container)",
+          },
+      .only_adds_tables = true,
+  };
+}
+
 std::string InDialect(const char* statement, Engine engine) {
   if (engine == Engine::kPostgres) {
     return absl::StrReplaceAll(statement,
@@ -83,7 +98,7 @@ absl::Status Apply(Database& database, Engine engine, const Migration& migration
 
 std::span<const Migration> Migrations() {
   // Append only: a migration that has been released never changes.
-  static const std::array migrations = {FirstFormat()};
+  static const std::array migrations = {FirstFormat(), SecondFormat()};
   return migrations;
 }
 
@@ -98,6 +113,8 @@ std::span<const Table> WorldTables() {
       Table{"batches", {kInteger, kInteger, kInteger}},
       Table{"events", {kInteger, kInteger, kText}},
       Table{"event_counter", {kInteger, kInteger}},
+      Table{"runtime_containers", {kInteger, kBytes}, 2},
+      Table{"resting_entities", {kInteger, kInteger}, 2},
   };
   return tables;
 }
@@ -138,12 +155,20 @@ absl::Status CheckReadable(Database& database, Engine engine,
                            std::span<const Migration> migrations) {
   TESSERA_ASSIGN_OR_RETURN(const std::int64_t version, FormatVersion(database, engine, migrations));
   if (version == 0) return absl::NotFoundError("there is no store here: the database is blank");
-  if (version < std::ssize(migrations)) {
+  if (!std::ranges::all_of(migrations.subspan(version), &Migration::only_adds_tables)) {
     return absl::InvalidArgumentError(
         absl::StrCat("the store has format ", version, " and this build reads format ",
                      migrations.size(), ": start the orchestrator on it once to migrate it"));
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<bool> HasTable(Database& database, std::string_view name) {
+  TESSERA_ASSIGN_OR_RETURN(const std::int64_t version,
+                           database.QueryInteger("SELECT version FROM tessera_format"));
+  return std::ranges::any_of(WorldTables(), [&](const Table& table) {
+    return table.name == name && table.since_format <= version;
+  });
 }
 
 absl::StatusOr<bool> IsEmpty(Database& database) {

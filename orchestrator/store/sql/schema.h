@@ -16,6 +16,8 @@ enum class Engine { kSqlite, kPostgres };
 struct Migration {
   std::vector<const char*> statements;
   std::vector<const char*> postgres_only;
+  // Readers can do without it, and take its tables to be empty.
+  bool only_adds_tables = false;
 };
 
 // The format version of a store is the number of these that it has been through.
@@ -27,6 +29,7 @@ enum class ColumnType { kInteger, kText, kBytes };
 struct Table {
   const char* name;
   std::vector<ColumnType> columns;
+  std::int64_t since_format = 1;
 };
 
 std::span<const Table> WorldTables();
@@ -41,9 +44,12 @@ absl::StatusOr<std::int64_t> FormatVersion(Database& database, Engine engine,
 absl::Status Migrate(Database& database, Engine engine,
                      std::span<const Migration> migrations = Migrations());
 
-// Succeeds if the store is in this build's format. NOT_FOUND for a blank database.
+// Succeeds if this build can read the store as it is. NOT_FOUND for a blank database.
 absl::Status CheckReadable(Database& database, Engine engine,
                            std::span<const Migration> migrations = Migrations());
+
+// For one of the WorldTables, in a store that is readable.
+absl::StatusOr<bool> HasTable(Database& database, std::string_view name);
 
 // Whether the store holds nothing of a world.
 absl::StatusOr<bool> IsEmpty(Database& database);

@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "common/config/world_file.h"
 #include "common/geometry/geometry.h"
+#include "common/vectors.h"
 
 namespace tessera {
 namespace {
@@ -82,6 +83,35 @@ void FindLeavers(benchmark::State& state) {
       kEntities, benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert);
 }
 BENCHMARK(FindLeavers)->ArgName("nested")->Arg(0)->Arg(3)->Arg(8)->Unit(benchmark::kMicrosecond);
+
+// One call for each of 100,000 unbounded cells, with runtime boxes elsewhere.
+void FindLeaversInOpenCells(benchmark::State& state) {
+  Geometry geometry = Load("[grid]\nunbounded = true\ncell_size = [256, 256, 256]\n");
+  for (int box = 0; box < state.range(0); ++box) {
+    v1::ContainerEdit edit;
+    edit.mutable_box()->set_id(std::to_string(box));
+    Assign(Vec3{-100.0 * (box + 1), 8, -8}, *edit.mutable_box()->mutable_center());
+    Assign(Vec3{4, 4, 4}, *edit.mutable_box()->mutable_size());
+    geometry.Apply(std::vector<const v1::ContainerEdit*>{&edit}, /*whole=*/false);
+  }
+  std::vector<std::pair<ContainerKey, Vec3>> cells;
+  for (int row = 0; row < kRows; ++row) {
+    for (int column = 0; column < kColumns; ++column) {
+      const Vec3 position = Vec3{column + 0.5, 0.5, row + 0.5} * kCellMetres;
+      cells.emplace_back(geometry.HomeOf(position), position);
+    }
+  }
+  std::vector<Leaver> leavers;
+  while (state.KeepRunning()) {
+    for (const auto& [cell, position] : cells) geometry.FindLeavers(cell, {&position, 1}, leavers);
+    benchmark::DoNotOptimize(leavers);
+  }
+}
+BENCHMARK(FindLeaversInOpenCells)
+    ->ArgName("runtime_boxes")
+    ->Arg(0)
+    ->Arg(10'000)
+    ->Unit(benchmark::kMicrosecond);
 
 }  // namespace
 }  // namespace tessera

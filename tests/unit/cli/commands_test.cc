@@ -120,6 +120,15 @@ TEST_F(CommandsTest, StatusAndAuditShowDormantEntities) {
   EXPECT_THAT(Tessera({"status"}) + Tessera({"audit"}), testing::Not(HasSubstr("Dormant")));
 }
 
+TEST_F(CommandsTest, AddsAContainerOfTheGivenShape) {
+  Serve({});
+  EXPECT_EQ(Json(Tessera({"container", "add", "camp", "--center", "-1,2.5,-3", "--size", "4,5,6",
+                          "--yaw", "180", "--json"})),
+            Json(R"({"container":{"id":"rt_7","name":"camp","center":[-1,2.5,-3],"size":[4,5,6],
+                                  "rotation":[0,1,0,0],"worker":""}})"));
+  ExpectFailure({"container", "add", "camp", "--center", "1,2", "--size", "4,5,6"}, 2, "--center");
+}
+
 TEST_F(CommandsTest, FindsTheLeaderAmongSeveralAddresses) {
   const FakeOrchestrator standby({.leading = false});
   const FakeOrchestrator leader({});

@@ -49,6 +49,13 @@ class Services final : public v1::AdminService::Service, public v1::EventService
                   absl::OkStatus);
   }
 
+  grpc::Status AddContainer(grpc::ServerContext* context, const v1::AddContainerRequest* request,
+                            v1::AddContainerResponse* response) override {
+    response->mutable_container()->set_id("rt_7");
+    *response->mutable_container()->mutable_box() = request->box();
+    return Answer(*context, "AddContainer", absl::OkStatus);
+  }
+
   grpc::Status Move(grpc::ServerContext* context, const v1::MoveRequest* /*request*/,
                     v1::MoveResponse* response) override {
     return Answer(*context, "Move", [&] { return Parse(script_.move, response); });

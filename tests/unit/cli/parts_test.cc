@@ -70,10 +70,23 @@ TEST(AuditReportTest, DoublesInTheCensusOrEitherSaveAreEachListedOnce) {
   EXPECT_FALSE(report.clean());
 }
 
+TEST(AuditReportTest, AnEntityIsNotMissingWhileItsContainerIsIdleOrQuarantined) {
+  const SavedIds saved = {
+      {"inn", Ids({1})}, {"jail", Ids({2})}, {"rt_7", Ids({3})}, {"rt_8", Ids({4})}};
+  v1::GetStateResponse state;
+  state.add_quarantined("jail");
+  v1::LeaseState& lease = *state.add_leases();
+  lease.set_container("rt_7");
+  lease.set_state("active");
+  AuditReport report = Reconcile(AllOf(saved), Census({}), AllOf(saved));
+  Excuse(saved, state, state, report);
+  EXPECT_EQ(report.missing, Ids({1, 3}));
+}
+
 TEST(AuditReportTest, ReadsWholeIdsAndRefusesLinesWithoutOne) {
-  std::vector<EntityId> ids;
+  SavedIds ids;
   ASSERT_TRUE(AppendExportedIds("{\"kind\":\"a\",\"id\":\"18446744073709551615\"}\n", ids).ok());
-  EXPECT_EQ(ids, Ids({UINT64_MAX}));
+  EXPECT_EQ(AllOf(ids), Ids({UINT64_MAX}));
   for (const char* line : {"{", "[]", "{}", R"({"id":7})", R"({"id":"x"})"}) {
     EXPECT_TRUE(absl::IsDataLoss(AppendExportedIds(line, ids))) << line;
   }

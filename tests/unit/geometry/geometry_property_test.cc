@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "common/geometry/geometry.h"
 #include "tessera/v1/world.pb.h"
 
@@ -92,12 +93,46 @@ void Set(v1::Vector& target, const Vec3& value) {
   target.set_z(value.z);
 }
 
-// The parameter is the seed. Odd seeds have a grid, and every third lies far from the origin.
+// The parameter is the seed. Odd seeds have a grid, which for every other one is unbounded. Of the
+// even ones, every other is an instance of a scope. Every third lies far from the origin. The
+// public worlds have runtime boxes, some of which have been reshaped or removed.
 class RandomWorldTest : public ::testing::TestWithParam<int> {
  protected:
   RandomWorldTest() {
-    for (std::uint32_t index = 0; index < geometry_.size(); ++index) {
-      all_.push_back(ContainerKey{index});
+    if (GetParam() % 4 == 0) {
+      scope_ = geometry_.FindScope("cellar", random_()).value();
+      all_ = geometry_.ContainersOf(scope_);
+    } else {
+      EditAtRandom();
+      all_ = geometry_.RuntimeContainers();
+      for (std::uint32_t index = 0; index < geometry_.size(); ++index) {
+        all_.push_back(ContainerKey{index});
+      }
+    }
+    examined_ = all_;
+    if (geometry_.spec().grid().unbounded()) ListOpenCells();
+  }
+
+  void EditAtRandom() {
+    for (int count = 0; count < 30; ++count) {
+      v1::ContainerEdit edit;
+      Shape(*edit.mutable_box(), count);
+      edit.mutable_box()->set_id("added " + std::to_string(random_() % 15));
+      edit.set_remove(count % 4 == 3);
+      geometry_.Apply(std::vector<const v1::ContainerEdit*>{&edit}, /*whole=*/false);
+    }
+  }
+
+  // All that the tests' positions and boxes can reach. Only the inner ones have all their
+  // neighbours listed.
+  void ListOpenCells() {
+    for (int x = -3; x < 3; ++x) {
+      for (int y = -3; y < 3; ++y) {
+        for (int z = -3; z < 3; ++z) {
+          all_.push_back(geometry_.Find(absl::StrCat("cell_", x, "_", y, "_", z)).value());
+          if (std::max({x, y, z}) < 1 && std::min({x, y, z}) > -2) examined_.push_back(all_.back());
+        }
+      }
     }
   }
 
@@ -110,13 +145,12 @@ class RandomWorldTest : public ::testing::TestWithParam<int> {
   Vec3 Anywhere() { return middle_ + Spread(Between(5, 80)); }
   Box BoxOf(ContainerKey container) const { return geometry_.BoxOf(container); }
 
-  void AddBox(v1::GeometrySpec& spec) {
-    v1::BoxSpec& box = *spec.add_boxes();
-    box.set_id(std::to_string(spec.boxes_size()));
+  void Shape(v1::BoxSpec& box, int number) {
+    box.set_id(std::to_string(number));
     Set(*box.mutable_center(), middle_ + Spread(25));
     const double scale = std::exp(Between(0, 3.7));
     Set(*box.mutable_size(), (Vec3{1, 1, 1} + Spread(0.9)) * scale);
-    if (spec.boxes_size() % 3 == 0) return;
+    if (number % 3 == 0) return;
     const Vec3 axis = Spread(0.57);
     box.mutable_rotation()->set_x(axis.x);
     box.mutable_rotation()->set_y(axis.y);
@@ -127,7 +161,11 @@ class RandomWorldTest : public ::testing::TestWithParam<int> {
   v1::GeometrySpec RandomSpec() {
     v1::GeometrySpec spec;
     spec.set_handover_hysteresis(kHysteresis);
-    if (GetParam() % 2 == 1) {
+    if (GetParam() % 4 == 3) {
+      spec.mutable_grid()->set_unbounded(true);
+      Set(*spec.mutable_grid()->mutable_origin(), middle_ + Spread(1));
+      Set(*spec.mutable_grid()->mutable_cell_size(), Vec3{33, 35, 33} + Spread(1));
+    } else if (GetParam() % 4 == 1) {
       v1::GridSpec& grid = *spec.mutable_grid();
       Set(*grid.mutable_origin(), middle_ - Vec3{20, 20, 20} + Spread(1));
       Set(*grid.mutable_cell_size(), Vec3{13, 20, 13} + Spread(1));
@@ -135,7 +173,10 @@ class RandomWorldTest : public ::testing::TestWithParam<int> {
       grid.set_cells_y(2);
       grid.set_cells_z(3);
     }
-    while (spec.boxes_size() < 5 * GetParam()) AddBox(spec);
+    for (int number = 0; number < 5 * GetParam(); ++number) Shape(*spec.add_boxes(), number);
+    v1::ScopeSpec& scope = *spec.add_scopes();
+    scope.set_name("cellar");
+    for (int number = 0; number <= GetParam(); ++number) Shape(*scope.add_boxes(), number);
     return spec;
   }
 
@@ -148,18 +189,20 @@ class RandomWorldTest : public ::testing::TestWithParam<int> {
   std::mt19937_64 random_{static_cast<std::uint64_t>(GetParam())};
   Vec3 middle_ = GetParam() % 3 == 0 ? Vec3{9e8, -3e7, -9e8} : Vec3{};
   Geometry geometry_ = Geometry::Create(RandomSpec()).value();
+  ScopeKey scope_ = kPublicScope;
   std::vector<ContainerKey> all_;
+  std::vector<ContainerKey> examined_;
 };
 
 TEST_P(RandomWorldTest, HomeIsTheSmallestHolderOrElseTheNearest) {
   for (int trial = 0; trial < 300; ++trial) {
     const Vec3 position = Anywhere();
-    ASSERT_EQ(geometry_.HomeOf(position), BruteHomeOf(position));
+    ASSERT_EQ(geometry_.HomeOf(position, scope_), BruteHomeOf(position));
   }
 }
 
 TEST_P(RandomWorldTest, NeighboursAreTheContainersThatMeet) {
-  for (const ContainerKey container : all_) {
+  for (const ContainerKey container : examined_) {
     const std::vector<ContainerKey> neighbours = geometry_.NeighboursOf(container);
     ASSERT_EQ(std::ranges::adjacent_find(neighbours, std::greater_equal()), neighbours.end());
     for (const ContainerKey other : all_) {
@@ -172,7 +215,7 @@ TEST_P(RandomWorldTest, NeighboursAreTheContainersThatMeet) {
 }
 
 TEST_P(RandomWorldTest, ParentIsTheSmallestEncloser) {
-  for (const ContainerKey container : all_) {
+  for (const ContainerKey container : examined_) {
     std::optional<ContainerKey> parent;
     for (const ContainerKey other : all_) {
       if (other == container || !Encloses(BoxOf(other), BoxOf(container))) continue;
@@ -183,7 +226,7 @@ TEST_P(RandomWorldTest, ParentIsTheSmallestEncloser) {
 }
 
 TEST_P(RandomWorldTest, FindLeaversAgreesWithRehome) {
-  for (const ContainerKey container : all_) {
+  for (const ContainerKey container : examined_) {
     std::vector<Vec3> positions;
     positions.reserve(508);
     for (int corner = 0; corner < 8; ++corner) {
@@ -211,10 +254,10 @@ TEST_P(RandomWorldTest, AJitteringEntityNeverReturnsToAContainerThatItLeft) {
     Vec3 far = Anywhere();
     for (int step = 0; step < 20; ++step) {
       const Vec3 middle = (near + far) / 2;
-      (geometry_.HomeOf(middle) == geometry_.HomeOf(near) ? near : far) = middle;
+      (geometry_.HomeOf(middle, scope_) == geometry_.HomeOf(near, scope_) ? near : far) = middle;
     }
     const Vec3 spot = near + Spread(kHysteresis);
-    std::vector<ContainerKey> visited = {geometry_.HomeOf(trial % 2 == 0 ? near : far)};
+    std::vector<ContainerKey> visited = {geometry_.HomeOf(trial % 2 == 0 ? near : far, scope_)};
     for (int tick = 0; tick < 60; ++tick) {
       // Any two of these positions are less than the hysteresis apart.
       const ContainerKey next = geometry_.Rehome(visited.back(), spot + Spread(0.1));
@@ -231,7 +274,7 @@ TEST_P(RandomWorldTest, FindNearMissesNothing) {
     const Vec3 high = low + Vec3{4, 4, 4} + Spread(4);
     const double distance = Between(0, 10);
     std::vector<ContainerKey> found;
-    geometry_.FindNear(low, high, distance, found);
+    geometry_.FindNear(low, high, distance, found, scope_);
     ASSERT_TRUE(std::ranges::is_sorted(found));
     const Vec3 probe = Corner({.center = (low + high) / 2, .size = high - low}, trial % 8);
     for (const ContainerKey container : all_) {

@@ -11,6 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "common/config/world_file.h"
 #include "common/status.h"
+#include "common/vectors.h"
 
 namespace tessera {
 namespace {
@@ -200,6 +201,129 @@ TEST(GeometryTest, OneBoxMayCoverAHundredThousandCells) {
   EXPECT_EQ(world.geometry().NeighboursOf(world.IndexOf("realm")).size(), 100'000);
   EXPECT_EQ(world.Rehome("realm", {399.5, 0.5, 249.5}), "cell_399_0_249");
   EXPECT_EQ(world.Rehome("cell_0_0_0", {-1, 0, 0}), "realm");
+}
+
+constexpr const char* kOpenGrid = "[grid]\nunbounded = true\ncell_size = [16, 64, 16]\n";
+
+v1::ContainerEdit EditOf(const std::string& name, const Vec3& center, double size) {
+  v1::ContainerEdit edit;
+  edit.mutable_box()->set_id(name);
+  Assign(center, *edit.mutable_box()->mutable_center());
+  Assign(Vec3{size, size, size}, *edit.mutable_box()->mutable_size());
+  return edit;
+}
+
+void Apply(Geometry& geometry, const v1::ContainerEdit& edit, bool whole = false) {
+  geometry.Apply(std::vector{&edit}, whole);
+}
+
+std::string ErrorOf(const std::string& text) {
+  return MessageOf(ParseWorldFile(text, "w.toml").status());
+}
+
+TEST(GeometryTest, AnUnboundedGridIsPreciseTenThousandKilometresOut) {
+  const Geometry geometry = World(kOpenGrid).geometry();
+  EXPECT_EQ(geometry.size(), 0);
+  const ContainerKey cell = geometry.HomeOf({-1e7 - 0.001, -1, 1e7});
+  EXPECT_EQ(geometry.NameOf(cell), "cell_-625001_-1_625000");
+  EXPECT_EQ(geometry.Find(geometry.NameOf(cell)), cell);
+  EXPECT_EQ(geometry.Find(geometry.IdOf(cell)), cell);
+  EXPECT_EQ(geometry.NeighboursOf(cell).size(), 26);
+  EXPECT_EQ(geometry.Rehome(cell, {-1e7 + 0.349, -1, 1e7}), cell);
+  EXPECT_NE(geometry.Rehome(cell, {-1e7 + 0.351, -1, 1e7}), cell);
+  EXPECT_EQ(geometry.NameOf(geometry.HomeOf({1e300, -1e300, 0})), "cell_1048575_-131072_0");
+}
+
+TEST(GeometryTest, KeysThatAreStoredNeverChange) {
+  Geometry geometry =
+      World(kOpenGrid + BoxText("hall", {}, {1, 1, 1}) + "scope = 'cellar'").geometry();
+  Apply(geometry, EditOf("a", {}, 1));
+  EXPECT_EQ(geometry.Find("cell_1_0_0"), ContainerKey{0x2800'0040'0010'0001});
+  EXPECT_EQ(geometry.Find("cellar/2/hall"), ContainerKey{0x3000'0000'0000'0020});
+  EXPECT_EQ(geometry.Find("a"), ContainerKey{0x1f63'dc4c'8601'ec86});
+}
+
+TEST(GeometryTest, AHugeSearchOfAnUnboundedGridFindsTheCellsAroundItsMiddle) {
+  const Geometry geometry = World(kOpenGrid).geometry();
+  for (const double distance : {1e5, kInfinity}) {
+    std::vector<ContainerKey> found;
+    geometry.FindNear({}, {}, distance, found);
+    EXPECT_LE(found.size(), 65'536);
+    EXPECT_TRUE(std::ranges::binary_search(found, geometry.HomeOf({100, 100, 100})));
+  }
+}
+
+TEST(GeometryTest, InstancesAreApartAndOtherKeysHaveNoBox) {
+  const Geometry geometry =
+      World(kGrid + BoxText("hall", {5, 5, 5}, {2, 2, 2}) + "scope = 'cellar'").geometry();
+  const ScopeKey scope = geometry.FindScope("cellar", 42).value();
+  const ContainerKey hall = geometry.HomeOf({99, 5, 5}, scope);
+  EXPECT_EQ(geometry.Find("cellar/42/hall"), hall);
+  EXPECT_EQ(geometry.LabelOf(scope), "cellar/42");
+  EXPECT_THAT(geometry.NeighboursOf(hall), IsEmpty());
+  EXPECT_EQ(geometry.IdOf(geometry.HomeOf({5, 5, 5})), "cell_0_0_0");
+  for (const char* name : {"hall", "cellar/042/hall", "cellar/42/", "attic/42/hall", "rt_0"}) {
+    EXPECT_EQ(geometry.Find(name), std::nullopt) << name;
+  }
+  const ContainerKey placeless = PlacelessContainerOf(EntityId{3});
+  EXPECT_TRUE(geometry.Contains(placeless));
+  EXPECT_EQ(geometry.Rehome(placeless, {5, 5, 5}), placeless);
+  for (const ContainerKey key : {ContainerKey{6}, ContainerKey{Raw(hall) + 1},
+                                 KeyOf(ContainerType::kOpenCell, 0), ContainerKey{UINT64_MAX}}) {
+    EXPECT_FALSE(geometry.Contains(key));
+    EXPECT_THAT(geometry.NeighboursOf(key), IsEmpty());
+  }
+}
+
+TEST(GeometryTest, EverybodyLeavesARemovedContainerButACopyKeepsIt) {
+  Geometry geometry = World(kGrid).geometry();
+  v1::ContainerEdit edit = EditOf("camp", {5, 5, 5}, 2);
+  Apply(geometry, edit);
+  Apply(geometry, edit);
+  Apply(geometry, edit, /*whole=*/true);
+  EXPECT_EQ(geometry.revision(), 1);
+  const ContainerKey camp = geometry.HomeOf({5, 5, 5});
+  const Geometry snapshot = geometry;
+  edit.set_remove(true);
+  Apply(geometry, edit);
+  std::vector<Leaver> leavers;
+  geometry.FindLeavers(camp, std::vector<Vec3>{{5, 5, 5}, {kNan, 5, 5}}, leavers);
+  EXPECT_EQ(leavers.size(), 2);
+  EXPECT_EQ(snapshot.NameOf(snapshot.HomeOf({5, 5, 5})), "camp");
+}
+
+TEST(GeometryTest, HoldsAtMost65536RuntimeContainers) {
+  Geometry geometry = World(kOpenGrid).geometry();
+  std::vector<v1::ContainerEdit> edits(65'537);
+  std::vector<const v1::ContainerEdit*> all;
+  for (int box = 0; box < std::ssize(edits); ++box) {
+    const auto [row, column] = std::div(box, 256);
+    edits[box] = EditOf(std::to_string(box), {column + 0.5, 1, row + 0.5}, 0.5);
+    all.push_back(&edits[box]);
+  }
+  geometry.Apply(all, /*whole=*/true);
+  EXPECT_EQ(geometry.RuntimeContainers().size(), 65'536);
+  EXPECT_TRUE(absl::IsResourceExhausted(geometry.Check(edits.back())));
+  EXPECT_TRUE(geometry.Check(edits.front()).ok());
+}
+
+TEST(GeometryTest, NamesTheLineOfAMistakeInAScopeOrAnUnboundedGrid) {
+  const std::string hall = BoxText("hall", {}, {1, 1, 1});
+  const std::string in_cellar = "scope = 'cellar'\n";
+  EXPECT_THAT(ErrorOf(std::string(kOpenGrid) + "cells = [1, 1, 1]"), HasSubstr(":4: grid.cells"));
+  EXPECT_THAT(ErrorOf("[grid]\ncell_size = [1, 1, 1]\nunbounded = 1"), HasSubstr("true or false"));
+  EXPECT_THAT(ErrorOf(kOpenGrid + BoxText("realm", {}, {1e4, 1, 1e4})), HasSubstr("at most 4096"));
+  EXPECT_THAT(ErrorOf(hall + in_cellar), HasSubstr("without a scope"));
+  EXPECT_THAT(ErrorOf(hall + in_cellar + hall + hall + in_cellar), HasSubstr(":13: container.id"));
+  EXPECT_THAT(ErrorOf(kOpenGrid + hall + "scope = 'a/b'"), HasSubstr(":9: container.scope"));
+  std::string boxes = kOpenGrid;
+  std::string scopes = kOpenGrid;
+  for (int count = 0; count <= 256; ++count) {
+    boxes += BoxText(std::to_string(count), {}, {1, 1, 1}) + in_cellar;
+    scopes += absl::StrFormat("%sscope = '%d'\n", hall, count);
+  }
+  EXPECT_THAT(ErrorOf(boxes), HasSubstr("expected 1 to 16 containers in \"cellar\""));
+  EXPECT_THAT(ErrorOf(scopes), HasSubstr("at most 256 scopes"));
 }
 
 TEST(GeometryTest, RefusesAPileOfBoxes) {

@@ -8,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "orchestrator/store/events/event_log.h"
 #include "orchestrator/store/export.h"
+#include "orchestrator/store/sql/copy.h"
 #include "orchestrator/store/store.h"
 #include "tests/unit/sql/store_fixture.h"
 
@@ -35,6 +36,15 @@ TEST_P(FormatTest, OpensAndRecoversWithEveryEntityEventAndHold) {
 
   const std::string copy = NewStoreUrl(Engine::kSqlite);
   std::filesystem::copy_file(stem + ".db", copy);
+  EXPECT_EQ(ExportOf(*Must(OpenReader(copy))), expected);
+  const std::string backup = NewStoreUrl(Engine::kSqlite);
+  ASSERT_THAT(Backup(*Must(OpenReader(copy)), backup), IsOk());
+  for (const std::string& source : {copy, backup}) {
+    const std::unique_ptr<Database> restored = Must(OpenWriter(":memory:"));
+    ASSERT_THAT(Restore(source, *restored), IsOk());
+    EXPECT_EQ(ExportOf(*restored), expected);
+  }
+
   const std::unique_ptr<Database> database = Must(OpenWriter(copy));
   EXPECT_EQ(ExportOf(*database), expected);
   EXPECT_EQ(Must(ReadEvents(*database, std::nullopt, 10)).size(), 2);

@@ -6,8 +6,12 @@
 #include <vector>
 
 #include "common/config/world_file.h"
+#include "common/vectors.h"
 #include "orchestrator/store/events/event_log.h"
 #include "orchestrator/store/export.h"
+#include "orchestrator/store/resting.h"
+#include "orchestrator/store/saved_entities.h"
+#include "tessera/v1/traits.pb.h"
 #include "tests/unit/mesh/batches.h"
 #include "tests/unit/sql/store_fixture.h"
 
@@ -314,7 +318,190 @@ TEST_P(StoreTest, ExportsALineForEachEntity) {
                    "\n");
 }
 
+constexpr const char* kOpenGrid = "[grid]\nunbounded = true\ncell_size = [10, 10, 10]\n";
+
+std::string ScopeText(const std::string& scope) {
+  return "[[container]]\nid = 'hall'\ncenter = [0, 0, 0]\nsize = [9, 9, 9]\nscope = '" + scope +
+         "'\n";
+}
+
+// The same workers in an unbounded world with a cellar. Entity 1 is in cell_0_0_0, which rests.
+class OnDemandTest : public StoreTest {
+ protected:
+  OnDemandTest() { Restart(kOpenGrid + ScopeText("cellar")); }
+
+  void Restart(const std::string& world) {
+    Crash({a_, b_, c_});
+    const auto spec = std::make_shared<v1::WorldSpec>(Must(ParseWorldFile(world, "test")).world());
+    Apply({command::Adopt{spec}});
+    geometry_ = Must(Geometry::Create(spec->geometry()));
+    a_ = Register("a");
+    b_ = Register("b");
+    c_ = Register("c");
+  }
+
+  ContainerKey Key(const std::string& name) const { return geometry_.value().Find(name).value(); }
+
+  // Grants the batch's container to `a_` if it is vacant, and retires it with the batch.
+  void Retire(const v1::Batch& batch, std::uint64_t wake_tick = 0) {
+    const ContainerKey container{batch.container()};
+    Apply({command::Grant{container, a_}});
+    v1::SaveRequest save = ImageOf(container, {});
+    save.mutable_images(0)->set_batch(batch.SerializeAsString());
+    v1::Retirement& retirement = *save.add_retired();
+    retirement.set_epoch(Raw(EpochOf(container)));
+    retirement.set_wake_tick(wake_tick);
+    retirement.set_filled(batch.filled());
+    ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
+      retirement.add_ids(Raw(IdAt(block, row)));
+    });
+    Commit(save);
+  }
+
+  absl::btree_map<EntityId, ContainerKey> Resting(std::uint64_t first, std::uint64_t last) {
+    std::vector<EntityId> ids;
+    for (std::uint64_t id = first; id <= last; ++id) ids.push_back(EntityId{id});
+    absl::StatusOr<absl::btree_map<EntityId, ContainerKey>> found;
+    EXPECT_THAT(writer_->Read([&] { return (found = FindResting(*writer_, ids)).status(); }),
+                IsOk());
+    return Must(found);
+  }
+
+  bool IsFilled(ContainerKey container) {
+    absl::StatusOr<v1::Batch> image;
+    const v1::LeaseRecord& lease = *ledger_.TenureOf(container).lease;
+    EXPECT_THAT(writer_->Read([&] { return (image = ReadImage(*writer_, lease)).status(); }),
+                IsOk());
+    return Must(image).filled();
+  }
+
+  // Entity 2 stands at x = 19, and carries entity 3, which is at x = 24.
+  static v1::Batch FerryIn(ContainerKey container) {
+    v1::Batch batch = BatchOf(container, {{.id = 2, .x = 19}});
+    v1::EntityBlock& riders = *batch.add_blocks() =
+        BatchOf(container, {{.id = 3, .x = 5}}).blocks(0);
+    riders.mutable_ride()->set_carrier(2);
+    riders.mutable_ride()->mutable_origin()->set_x(19);
+    riders.mutable_ride()->mutable_rotation()->set_w(1);
+    return batch;
+  }
+
+  std::optional<Geometry> geometry_;
+};
+
+TEST_P(OnDemandTest, ARetirementReplacesItsContainersRowsInTheIndex) {
+  const ContainerKey west = Key("cell_-1_0_0");
+  const ContainerKey east = Key("cell_1_0_0");
+  std::vector<TestEntity> crowd;
+  for (std::uint64_t id = 10; id < 1009; ++id) crowd.push_back({.id = id});
+  Retire(BatchOf(west, crowd));
+  EXPECT_EQ(Resting(1, 1100).size(), 999);
+  Retire(BatchOf(east, {{.id = 10}}));
+  Retire(BatchOf(west, {{.id = 11}}));
+  EXPECT_THAT(Resting(1, 1100), ElementsAre(Pair(EntityId{10}, east), Pair(EntityId{11}, west)));
+  Retire(BatchOf(west, {}));
+  EXPECT_EQ(ledger_.TenureOf(west).lease, nullptr);
+  EXPECT_THAT(Resting(1, 1100), ElementsAre(Pair(EntityId{10}, east)));
+}
+
+TEST_P(OnDemandTest, RecoveredEntitiesWakeTheIdleContainerThatTheyJoin) {
+  const ContainerKey cell = Key("cell_1_0_0");
+  Retire(BatchOf(cell, {{.id = 2}}), 500);
+  v1::SaveRequest save = NextSave(b_);
+  save.set_tick(77);
+  *save.mutable_journal()->add_departures() =
+      DepartureOf(b_, c_, BatchOf(cell, {{.id = 3, .hops = 1}}));
+  EXPECT_EQ(Commit(save).tick(), 77);
+  Crash({c_});
+  EXPECT_FALSE(ledger_.TenureOf(cell).lease->idle());
+  EXPECT_EQ(Saved().count(3), 1);
+}
+
+TEST_P(OnDemandTest, ANewOwnersRetirementDoesNotReviveTheOldOwnersLease) {
+  const ContainerKey cell = Key("cell_1_0_0");
+  Apply({command::Grant{cell, a_}, command::Reserve{cell, b_}});
+  const Epoch old_epoch = EpochOf(cell);
+  const Epoch new_epoch{ledger_.TenureOf(cell).reservation->epoch()};
+  Apply({command::Transfer{new_epoch}});
+  v1::SaveRequest save = NextSave(b_);
+  save.add_retired()->set_epoch(Raw(new_epoch));
+  Commit(save);
+  EXPECT_TRUE(ledger_.TenureOf(cell).vacant());
+
+  save = NextSave(a_);
+  save.add_retired()->set_epoch(Raw(old_epoch));
+  EXPECT_TRUE(absl::IsInvalidArgument(Try(save).status()));
+}
+
+TEST_P(OnDemandTest, KeepsTheGamesContainersAndSkipsThoseThatAreRefused) {
+  v1::SaveRequest save = NextSave(a_);
+  for (const char* name : {"camp", "cell_0_0_0", "rt_1", "inn"}) {
+    v1::BoxSpec& box = *save.add_containers()->mutable_box();
+    box.set_id(name);
+    Assign(Vec3{5, 1, 1}, *box.mutable_center());
+    Assign(Vec3{2, 2, 2}, *box.mutable_size());
+  }
+  const std::uint32_t version = ledger_.world().geometry_version();
+  Commit(save);
+  Reopen();
+  Apply({});
+  EXPECT_THAT(ledger_.containers(), ElementsAre(testing::Key("camp"), testing::Key("inn")));
+  EXPECT_EQ(ledger_.world().geometry_version(), version + 1);
+
+  Restart(std::string(kOpenGrid) +
+          "[[container]]\nid = 'inn'\ncenter = [0, 50, 0]\nsize = [1, 1, 1]");
+  EXPECT_THAT(ledger_.containers(), ElementsAre(testing::Key("camp")));
+  EXPECT_EQ(TypeOf(Saved().begin()->second), ContainerType::kRuntime);
+}
+
+TEST_P(OnDemandTest, AChangedGeometryKeepsScopesRidersAndIdleState) {
+  const ContainerKey placeless = PlacelessContainerOf(EntityId{5});
+  v1::Batch ferry = FerryIn(Key("cell_1_0_0"));
+  ferry.set_filled(true);
+  v1::Batch bare = BatchOf(Key("cell_9_0_0"), {});
+  bare.set_filled(true);
+  Retire(ferry, 500);
+  Retire(bare);
+  Retire(BatchOf(Key("cellar/42/hall"), {{.id = 4}}));
+  Retire(BatchOf(placeless, {{.id = 5}}));
+
+  Restart(kOpenGrid + ScopeText("attic") + ScopeText("cellar"));
+  const ContainerKey cell = Key("cell_1_0_0");
+  const ContainerKey hall = Key("cellar/42/hall");
+  EXPECT_THAT(Saved(), ElementsAre(Pair(1, Key("cell_0_0_0")), Pair(2, cell), Pair(3, cell),
+                                   Pair(4, hall), Pair(5, placeless)));
+  EXPECT_THAT(Resting(1, 5), ElementsAre(Pair(EntityId{2}, cell), Pair(EntityId{3}, cell),
+                                         Pair(EntityId{4}, hall), Pair(EntityId{5}, placeless)));
+  EXPECT_FALSE(ledger_.TenureOf(Key("cell_0_0_0")).lease->idle());
+  EXPECT_EQ(ledger_.TenureOf(cell).lease->wake_tick(), 500);
+  EXPECT_EQ(ledger_.idle_leases(), 4);
+  EXPECT_TRUE(IsFilled(cell) && IsFilled(Key("cell_9_0_0")));
+  EXPECT_FALSE(IsFilled(hall));
+}
+
+TEST_P(OnDemandTest, ExportsWorldPositionsAndOnlyTheKeysThatApply) {
+  const ContainerKey hall = Key("cellar/42/hall");
+  v1::Batch batch = FerryIn(hall);
+  batch.mutable_blocks(0)->set_presence(v1::PRESENCE_ENDED);
+  batch.mutable_blocks(1)->set_presence(v1::PRESENCE_ASLEEP);
+  v1::Traits traits;
+  traits.set_group(8);
+  traits.set_name("Jo");
+  AppendTraits(traits.SerializeAsString(), 1, *batch.mutable_blocks(1));
+  Retire(batch);
+  std::string lines;
+  const auto write = [&](const std::string& more) {
+    lines += more;
+    return absl::OkStatus();
+  };
+  ASSERT_THAT(ExportSave(*writer_, write), IsOk());
+  EXPECT_EQ(std::ranges::count(lines, '\n'), 2);
+  EXPECT_THAT(lines, testing::HasSubstr(R"("position":[24,1,1],"scope":"cellar/42","carrier":"2",)"
+                                        R"("asleep":true,"group":8,"name":"Jo"})"));
+}
+
 INSTANTIATE_TEST_SUITE_P(Engines, StoreTest, testing::ValuesIn(kEngines));
+INSTANTIATE_TEST_SUITE_P(Engines, OnDemandTest, testing::ValuesIn(kEngines));
 
 }  // namespace
 }  // namespace tessera::store

@@ -1,0 +1,58 @@
+#include "orchestrator/store/container_edits.h"
+
+#include <optional>
+#include <vector>
+
+#include "common/log.h"
+#include "common/status.h"
+#include "orchestrator/store/records.h"
+
+namespace tessera::store {
+namespace {
+
+constexpr std::size_t kMostNameBytesLogged = 128;
+
+absl::StatusOr<Geometry*> GeometryOf(Transaction& transaction) {
+  std::optional<Geometry>& geometry = transaction.cached_geometry();
+  if (!geometry) {
+    TESSERA_ASSIGN_OR_RETURN(const v1::WorldSpec spec, ReadSpec(transaction.database()));
+    TESSERA_ASSIGN_OR_RETURN(geometry, Geometry::Create(spec.geometry()));
+    AddRuntimeContainers(transaction.ledger(), *geometry);
+  }
+  return &*geometry;
+}
+
+}  // namespace
+
+absl::Status EditContainers(Transaction& transaction,
+                            std::span<const v1::ContainerEdit* const> edits) {
+  if (edits.empty()) return absl::OkStatus();
+  TESSERA_ASSIGN_OR_RETURN(Geometry* const geometry, GeometryOf(transaction));
+  std::size_t refused = 0;
+  std::string first_name;
+  absl::Status first_cause;
+  for (const v1::ContainerEdit* const& edit : edits) {
+    const std::uint64_t revision = geometry->revision();
+    geometry->Apply({&edit, 1}, /*whole=*/false);
+    if (geometry->revision() != revision) {
+      transaction.Record(*edit);
+    } else if (absl::Status cause = geometry->Check(*edit); !cause.ok() && refused++ == 0) {
+      first_name = edit->box().id().substr(0, kMostNameBytesLogged);
+      first_cause = std::move(cause);
+    }
+  }
+  if (refused > 0) {
+    log::Warning("skipped edits of runtime containers",
+                 {{"count", refused}, {"first", first_name}, {"cause", first_cause}});
+  }
+  return absl::OkStatus();
+}
+
+void AddRuntimeContainers(const Ledger& ledger, Geometry& geometry) {
+  std::vector<const v1::ContainerEdit*> edits;
+  edits.reserve(ledger.containers().size());
+  for (const auto& [name, edit] : ledger.containers()) edits.push_back(&edit);
+  geometry.Apply(edits, /*whole=*/true);
+}
+
+}  // namespace tessera::store

@@ -1,0 +1,146 @@
+#include "orchestrator/store/rehoming.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "absl/container/btree_set.h"
+#include "absl/strings/str_cat.h"
+#include "common/status.h"
+#include "orchestrator/store/resting.h"
+#include "orchestrator/store/saved_entities.h"
+
+namespace tessera::store {
+namespace {
+
+// Finds the position that decides where each entity of an image belongs.
+class Anchors {
+ public:
+  explicit Anchors(const v1::Batch& image) {
+    if (std::ranges::none_of(image.blocks(), &v1::EntityBlock::has_ride)) return;
+    ForEachRow(image, [&](const v1::EntityBlock& block, std::size_t row) {
+      rows_[IdAt(block, row)] = {&block, row};
+    });
+  }
+
+  // Its own, or its outermost carrier's.
+  Vec3 Of(const v1::EntityBlock& start, std::size_t row) const {
+    const v1::EntityBlock* block = &start;
+    // Only a damaged image has a cycle of carriers.
+    for (std::size_t depth = 0; block->has_ride(); ++depth) {
+      const auto carrier = rows_.find(EntityId{block->ride().carrier()});
+      if (carrier == rows_.end() || depth == rows_.size()) return FrameOf(*block).position;
+      std::tie(block, row) = carrier->second;
+    }
+    return PositionAt(*block, row);
+  }
+
+ private:
+  absl::flat_hash_map<EntityId, std::pair<const v1::EntityBlock*, std::size_t>> rows_;
+};
+
+class Rehoming {
+ public:
+  Rehoming(Transaction& transaction, const Geometry& before, const Geometry& after)
+      : transaction_(transaction), before_(before), after_(after) {}
+
+  absl::Status Run() {
+    const auto& leases = transaction_.ledger().leases();
+    const absl::btree_map<Epoch, v1::LeaseRecord> resting(leases.begin(), leases.end());
+    for (const auto& [epoch, lease] : resting) {
+      const ContainerKey container{lease.container()};
+      if (TypeOf(container) == ContainerType::kPlaceless) continue;
+      TESSERA_RETURN_IF_ERROR(Empty(lease));
+      TESSERA_RETURN_IF_ERROR(transaction_.Remove(epoch));
+      if (IsOnDemand(container)) {
+        TESSERA_RETURN_IF_ERROR(IndexResting(transaction_.database(), container, {}));
+      }
+    }
+    for (auto& [container, home] : homes_) TESSERA_RETURN_IF_ERROR(Settle(container, home));
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Home {
+    v1::Batch image;
+    // All that it has came from idle containers, the first of which was due to wake at this tick.
+    bool idle = true;
+    std::uint64_t wake_tick = 0;
+  };
+
+  absl::Status Empty(const v1::LeaseRecord& lease) {
+    TESSERA_ASSIGN_OR_RETURN(const v1::Batch image, ReadImage(transaction_.database(), lease));
+    const ContainerKey container{lease.container()};
+    const Geometry::Instance instance = before_.InstanceOf(ScopeOf(container));
+    const std::optional<ScopeKey> scope = after_.FindScope(instance.scope, instance.number);
+    if (!scope) {
+      if (EntityCount(image) == 0) return absl::OkStatus();
+      return absl::InvalidArgumentError(absl::StrCat(
+          "the world file has no scope \"", instance.scope, "\", but entities are saved in ",
+          before_.LabelOf(ScopeOf(container)), "; put a [[container]] with that scope back"));
+    }
+    absl::btree_set<ContainerKey> heirs;
+    const Anchors anchors(image);
+    ForEachRow(image, [&](const v1::EntityBlock& block, std::size_t row) {
+      const ContainerKey home = after_.HomeOf(anchors.Of(block, row), *scope);
+      AppendRow(block, row, homes_[home].image);
+      heirs.insert(home);
+    });
+    for (const ContainerKey heir : heirs) {
+      Home& home = homes_[heir];
+      home.idle &= lease.idle();
+      if (lease.wake_tick() != 0 && (home.wake_tick == 0 || lease.wake_tick() < home.wake_tick)) {
+        home.wake_tick = lease.wake_tick();
+      }
+    }
+    if (image.filled()) PassOnFilled(container, *scope, std::move(heirs));
+    return absl::OkStatus();
+  }
+
+  // To the same container if there still is one, and otherwise to those that took its place.
+  void PassOnFilled(ContainerKey container, ScopeKey scope, absl::btree_set<ContainerKey> heirs) {
+    const Box box = before_.BoxOf(container);
+    const std::string name = before_.NameOf(container);
+    const bool is_cell = scope == kPublicScope;
+    const std::optional<ContainerKey> namesake =
+        after_.Find(is_cell ? name : absl::StrCat(after_.LabelOf(scope), "/", name));
+    if (namesake && (!is_cell || after_.BoxOf(*namesake) == box)) {
+      heirs = {*namesake};
+    } else if (is_cell) {
+      heirs.insert(after_.HomeOf(box.center));
+    }
+    for (const ContainerKey heir : heirs) {
+      if (IsOnDemand(heir)) homes_[heir].image.set_filled(true);
+    }
+  }
+
+  absl::Status Settle(ContainerKey container, Home& home) {
+    home.image.set_container(Raw(container));
+    TESSERA_ASSIGN_OR_RETURN(const BlobId blob,
+                             transaction_.shelves().Stage(home.image.SerializeAsString()));
+    TESSERA_RETURN_IF_ERROR(transaction_.Rest(container, blob, EntityCount(home.image)));
+    if (!home.idle || !IsOnDemand(container)) return absl::OkStatus();
+    v1::LeaseRecord lease = *transaction_.ledger().TenureOf(container).lease;
+    lease.set_idle(true);
+    lease.set_wake_tick(home.wake_tick);
+    transaction_.Put(lease);
+    std::vector<EntityId> ids;
+    ForEachRow(home.image, [&](const v1::EntityBlock& block, std::size_t row) {
+      ids.push_back(IdAt(block, row));
+    });
+    return IndexResting(transaction_.database(), container, std::move(ids));
+  }
+
+  Transaction& transaction_;
+  const Geometry& before_;
+  const Geometry& after_;
+  absl::btree_map<ContainerKey, Home> homes_;
+};
+
+}  // namespace
+
+absl::Status RehomeAll(Transaction& transaction, const Geometry& before, const Geometry& after) {
+  return Rehoming(transaction, before, after).Run();
+}
+
+}  // namespace tessera::store

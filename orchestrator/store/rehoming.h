@@ -1,0 +1,13 @@
+// Moves the saved entities into the containers of a changed geometry.
+#pragma once
+
+#include "common/geometry/geometry.h"
+#include "orchestrator/store/transaction.h"
+
+namespace tessera::store {
+
+// Every lease must rest. An entity goes to the home of its position in its scope, and a rider goes
+// with its carrier. INVALID_ARGUMENT if entities are saved in a scope that `after` lacks.
+absl::Status RehomeAll(Transaction& transaction, const Geometry& before, const Geometry& after);
+
+}  // namespace tessera::store
