@@ -15,8 +15,8 @@ constexpr std::size_t kMostIntrudersToList = 512;
 
 // As an intruder, it has every position's home searched for.
 const OrientedBox& Everywhere() {
-  static const OrientedBox kEverywhere(Box{.size = {1e18, 1e18, 1e18}});
-  return kEverywhere;
+  static const OrientedBox everywhere(Box{.size = {1e18, 1e18, 1e18}});
+  return everywhere;
 }
 
 Bounds BoundsOf(const OrientedBox& shape) { return SearchBounds(shape.WorldBounds()); }

@@ -220,7 +220,7 @@ void Act(Core& core, const v1::RemoveContainerRequest& request, Instant /*now*/,
 }
 
 void Act(Core& core, const v1::ListContainersRequest& /*request*/, Instant /*now*/,
-         Reply<v1::ListContainersResponse> reply) {
+         const Reply<v1::ListContainersResponse>& reply) {
   if (absl::Status status = CheckRunning(core); !status.ok()) return reply(std::move(status));
   v1::ListContainersResponse response;
   for (const auto& [name, edit] : core.mesh().ledger().containers()) {

@@ -25,7 +25,7 @@ void Act(Core& core, const v1::AddContainerRequest& request, Instant now,
 void Act(Core& core, const v1::RemoveContainerRequest& request, Instant now,
          Reply<v1::RemoveContainerResponse> reply);
 void Act(Core& core, const v1::ListContainersRequest& request, Instant now,
-         Reply<v1::ListContainersResponse> reply);
+         const Reply<v1::ListContainersResponse>& reply);
 void Act(Core& core, const v1::StopRequest& request, Instant now, Reply<v1::StopResponse> reply);
 void Act(Core& core, const v1::TakeCensusRequest& request, Instant now,
          Reply<v1::TakeCensusResponse> reply);
