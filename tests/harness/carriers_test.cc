@@ -53,7 +53,7 @@ TEST_F(CarrierTest, ARiderInACartOnAShipMissesNoTickAtSeams) {
   for (int tick = 0; tick < 45; ++tick) {
     mesh().Step();
     ExpectNested();
-    EXPECT_EQ(Get(person, person_id).age, Raw(mesh().tick()));
+    EXPECT_EQ(Get(person, person_id).state.age, Raw(mesh().tick()));
     EXPECT_EQ(Get(person, person_id).worker, Get(ship, ship_id).worker);
   }
   EXPECT_EQ(Get(ship, ship_id).container, "cell_3_0_0");

@@ -203,7 +203,7 @@ TEST_F(ScopeTest, APortalSaysWhatItWaitsForAndThenOpensOnOneWorker) {
 }
 
 TEST_F(ScopeTest, APortalBringsItsSidesTogetherAgainAfterACrash) {
-  StartHeroes(1, {.workers = 3, .settings = {"planner.max_moves=8", "planner.tolerance=100"}});
+  StartHeroes(1, {.settings = {"planner.max_moves=8", "planner.tolerance=100"}, .workers = 3});
   OpenHatch({{150, 0, 50}});
   mesh().Step();
   EXPECT_EQ(Status(), (PortalStatus{PortalState::kPreparing, PortalWait::kFarWorkerHandshake}));

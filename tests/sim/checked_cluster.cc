@@ -46,7 +46,7 @@ void CheckedCluster::Fail(std::string checker, std::string message) {
 
 void CheckedCluster::OnCommit(bool touched_entities) {
   Stored now;
-  if (!touched_entities) now.ages = stored_.ages;
+  if (!touched_entities) now = {.ages = stored_.ages, .on_demand = stored_.on_demand};
   const absl::Status status = disk().truth().Read([&] {
     TESSERA_ASSIGN_OR_RETURN(const v1::LedgerChange ledger, store::ReadLedger(disk().truth()));
     now.ledger.Apply(ledger);
@@ -59,11 +59,12 @@ void CheckedCluster::OnCommit(bool touched_entities) {
 
 absl::Status CheckedCluster::ReadEntities(Stored& stored) {
   return store::VisitSavedEntities(
-      disk().truth(), [&](ContainerKey, const v1::EntityBlock& block, std::size_t row) {
+      disk().truth(), [&](ContainerKey container, const v1::EntityBlock& block, std::size_t row) {
         if (block.presence() == v1::PRESENCE_ENDED) return absl::OkStatus();
         const EntityId id = IdAt(block, row);
         const bool is_new = stored.ages.try_emplace(id, workload().AgeOf(block, row)).second;
         if (!is_new) stored.doubled.push_back(id);
+        if (IsOnDemand(container)) stored.on_demand[id] = container;
         return absl::OkStatus();
       });
 }

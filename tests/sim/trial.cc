@@ -5,6 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "common/log.h"
 #include "tests/sim/faults.h"
+#include "tests/sim/workloads/adventures.h"
 
 namespace tessera::sim {
 namespace {
@@ -14,7 +15,7 @@ using namespace std::chrono_literals;
 constexpr Duration kStormLength = 15s;
 
 // Seeds take these in turn.
-constexpr std::array kWorkloads = {ChooseWalkers};
+constexpr std::array kWorkloads = {ChooseWalkers, ChooseAdventures};
 
 Setup ChooseSetup(std::uint64_t seed, Random& random) {
   Setup setup{.seed = seed};

@@ -19,6 +19,8 @@ struct Stored {
   // Each saved entity, with its Workload::AgeOf. Those that have ended do not count.
   absl::flat_hash_map<EntityId, std::uint64_t> ages;
   std::vector<EntityId> doubled;
+  // Those that are saved in on-demand containers, which need not be simulated.
+  absl::flat_hash_map<EntityId, ContainerKey> on_demand;
 };
 
 class Witness {

@@ -53,7 +53,10 @@ class Conservation final : public Checker {
                                             census.resident_ids().end());
     live.insert(census.travelling_ids().begin(), census.travelling_ids().end());
     for (const auto& [id, age] : cluster().stored().ages) {
-      if (!live.contains(Raw(id)) && !despawned_.contains(id)) {
+      const auto saved_in = cluster().stored().on_demand.find(id);
+      const bool rests = saved_in != cluster().stored().on_demand.end() &&
+                         cluster().OwnerOf(saved_in->second) == nullptr;
+      if (!rests && !live.contains(Raw(id)) && !despawned_.contains(id)) {
         Fail("entity ", Raw(id), " is saved but not live");
       }
     }
