@@ -39,6 +39,7 @@ void Liveness::OnHeard(WorkerId worker, Instant now) {
   if (vitals == nullptr) return;
   if (now - vitals->heard > timeouts_.silence / 4) vitals->troubled = now;
   vitals->heard = now;
+  vitals->has_spoken = true;
   vitals->refused = false;
 }
 
@@ -99,11 +100,13 @@ std::vector<Verdict> Liveness::Judge(Instant now, Duration store_well_for, Worke
   for (const auto& [worker, vitals] : vitals_) {
     const int allowance = worker == seeder ? kSeedingAllowance : 1;
     const Duration unsaved_for = std::min({now - vitals.answered, store_well_for, in_contact_for});
+    // It may be with a deposed leader, which takes most of a timeout to doubt itself.
+    const Duration silence = timeouts_.silence * (vitals.has_spoken ? 1 : 2);
     if (vitals.crashed_in) {
       verdicts.push_back({worker, Cause::kCrashed, vitals.crashed_in});
     } else if (vitals.refused) {
       verdicts.push_back({worker, Cause::kExited});
-    } else if (std::min(now - vitals.heard, in_contact_for) > timeouts_.silence) {
+    } else if (std::min(now - vitals.heard, in_contact_for) > silence) {
       verdicts.push_back({worker, Cause::kSilent});
     } else if (BusyTimeOf(vitals.heartbeat) / allowance > timeouts_.hang) {
       verdicts.push_back({worker, Cause::kHung, BusyContainerOf(vitals.heartbeat)});

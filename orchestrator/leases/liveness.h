@@ -77,6 +77,8 @@ class Liveness {
     // Since when it has been complaining of each peer.
     absl::btree_map<WorkerId, Instant> unreachable;
     Instant next_probe{};
+    // To this orchestrator.
+    bool has_spoken = false;
     bool refused = false;
     std::optional<Instant> waiting_save;
   };

@@ -32,13 +32,12 @@ class CarrierTest : public PuppetTest {
   void ExpectNested() {
     EXPECT_EQ(Get(cart, cart_id).carrier, ship_id);
     EXPECT_EQ(Get(person, person_id).carrier, cart_id);
-    EXPECT_THAT(Get(person, person_id).position,
-                IsAt(Get(ship, ship_id).position + Vec3{5, 0, 1}));
+    EXPECT_THAT(Get(person, person_id).position, IsAt(Get(ship, ship_id).position + Vec3{5, 0, 1}));
   }
 
   Kind<Body> person = AddKind("person", {.on_turn = [](Body& body, const Quaternion& turn) {
-                                           body.velocity = Rotate(turn, body.velocity);
-                                         }});
+                                body.velocity = Rotate(turn, body.velocity);
+                              }});
   Kind<Body> cart = AddKind("cart", {.deck = Deck{.name = "bed", .size = {2, 2, 3}}});
   Kind<Body> ship = AddKind(
       "ship", {.deck = Deck{.size = {20, 6, 10}, .rooms = {{"cabin", {-7, 0, 0}, {4, 4, 4}}}}});
@@ -121,7 +120,8 @@ TEST_F(CarrierTest, AWalkerKeepsItsCourseAcrossADeckAndItsCabin) {
 
 TEST_F(CarrierTest, TheRidersOfADespawnedShipArePutDownWithTheirOwn) {
   StartNested({50, 0, 50});
-  Do(ship, ship_id, [](Container& container, Entity<Body> entity) { container.Despawn(entity.id); });
+  Do(ship, ship_id,
+     [](Container& container, Entity<Body> entity) { container.Despawn(entity.id); });
   EXPECT_EQ(Get(cart, cart_id).carrier, EntityId{});
   EXPECT_EQ(Get(person, person_id).carrier, cart_id);
   EXPECT_THAT(Get(person, person_id).position, IsAt(Vec3{55, 0, 51}));
@@ -159,12 +159,14 @@ TEST_F(CarrierTest, TelemetryDescribesEachDeckAndRoom) {
   const std::string id = std::to_string(Raw(ship_id));
   EXPECT_THAT(
       mesh().Telemetry("w1"),
-      AllOf(HasSubstr(R"("carried":[{"id":"deck#)" + id + R"(","carrier":")" + id +
-                      R"(","enclosing":"cell_0_0_0","depth":1,"pinned":false,"frame":true,"contents":1,)"),
-            HasSubstr(R"("size":[20,6,10],"rotation":[0,0,0,1],)"),
-            HasSubstr(R"("velocity":[0,0,2]},{"id":"cabin#)" + id),
-            HasSubstr(R"("enclosing":"deck#)" + id + R"(","depth":2,"fixed":true,)"),
-            HasSubstr(R"("scope":"","enclosing":"deck#)" + id + R"(","cost":1,)")));
+      AllOf(
+          HasSubstr(
+              R"("carried":[{"id":"deck#)" + id + R"(","carrier":")" + id +
+              R"(","enclosing":"cell_0_0_0","depth":1,"pinned":false,"frame":true,"contents":1,)"),
+          HasSubstr(R"("size":[20,6,10],"rotation":[0,0,0,1],)"),
+          HasSubstr(R"("velocity":[0,0,2]},{"id":"cabin#)" + id),
+          HasSubstr(R"("enclosing":"deck#)" + id + R"(","depth":2,"fixed":true,)"),
+          HasSubstr(R"("scope":"","enclosing":"deck#)" + id + R"(","cost":1,)")));
 }
 
 TEST_F(CarrierTest, ARoomMustFitInItsDeck) {

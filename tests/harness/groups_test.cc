@@ -79,7 +79,8 @@ TEST_F(GroupTest, AMemberWhoLeavesItCrossesAlone) {
   const EntityId scout = mesh().Entities(member)[1].id;
   Do(member, scout, [](Container&, Entity<Body> entity) { entity.position.x = 150; });
   EXPECT_EQ(Get(member, scout).worker, "w1");
-  Do(member, scout, [](Container& here, Entity<Body> entity) { here.SetGroup(entity.id, kNoGroup); });
+  Do(member, scout,
+     [](Container& here, Entity<Body> entity) { here.SetGroup(entity.id, kNoGroup); });
   EXPECT_EQ(Get(member, scout).worker, "w2");
 }
 

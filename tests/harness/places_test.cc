@@ -114,7 +114,8 @@ TEST_F(ScopeTest, AnIdleInstanceIsRetiredAndRestoredAsItWas) {
 
   Send(heroes[0], Cellar(7));
   ASSERT_EQ(mesh().Entities(rat).size(), 1);
-  EXPECT_THAT(Get(rat, rat_id).state.age, ::testing::AllOf(::testing::Gt(age), ::testing::Lt(age + 9)));
+  EXPECT_THAT(Get(rat, rat_id).state.age,
+              ::testing::AllOf(::testing::Gt(age), ::testing::Lt(age + 9)));
   EXPECT_EQ(created[7], 2);
 }
 
@@ -149,7 +150,8 @@ TEST_F(ScopeTest, AnInstanceIsNotCreatedAgainAfterAMoveOrACrash) {
 TEST_F(ScopeTest, ASleepersTimerBringsItsInstanceBack) {
   StartHeroes(1);
   Send(heroes[0], Cellar(1));
-  Do(hero, heroes[0], [](Container& here, Entity<Body> self) { here.Sleep(self.id, {.seconds = 20}); });
+  Do(hero, heroes[0],
+     [](Container& here, Entity<Body> self) { here.Sleep(self.id, {.seconds = 20}); });
   const Tick due{Raw(mesh().tick()) + 200};
   AwaitRetirement();
   mesh().StepTo(due);
@@ -186,18 +188,17 @@ TEST_F(ScopeTest, APortalSaysWhatItWaitsForAndThenOpensOnOneWorker) {
   OpenHatch(Cellar(5));
   EXPECT_EQ(Status(), (PortalStatus{PortalState::kPreparing, PortalWait::kFarScopeActivating}));
   mesh().Step(20);
-  EXPECT_THAT(mesh().Telemetry("w1"),
-              HasSubstr(R"("portal":"hatch","state":"Preparing","wait":"FarWorkerContent","split":0,)"
-                        R"("in":["cell_0_0_0","rt_)"));
-  Do(hero, heroes[0], [&](Container& here, Entity<Body> self) {
-    EXPECT_FALSE(here.PassThrough(self.id, hatch));
-  });
+  EXPECT_THAT(
+      mesh().Telemetry("w1"),
+      HasSubstr(R"("portal":"hatch","state":"Preparing","wait":"FarWorkerContent","split":0,)"
+                R"("in":["cell_0_0_0","rt_)"));
+  Do(hero, heroes[0],
+     [&](Container& here, Entity<Body> self) { EXPECT_FALSE(here.PassThrough(self.id, hatch)); });
   for (const Ready& ready : loading) ready.Signal();
   AwaitOpen();
   mesh().Step(100);
-  Do(hero, heroes[0], [&](Container& here, Entity<Body> self) {
-    EXPECT_TRUE(here.PassThrough(self.id, hatch));
-  });
+  Do(hero, heroes[0],
+     [&](Container& here, Entity<Body> self) { EXPECT_TRUE(here.PassThrough(self.id, hatch)); });
   EXPECT_EQ(Get(hero, heroes[0]).scope, "cellar/5");
   EXPECT_EQ(Get(hero, heroes[0]).worker, "w1");
 }
@@ -348,9 +349,8 @@ TEST_F(UnboundedGridTest, AMillimetreStillCountsTenThousandKilometresOut) {
   mesh().Restart();
   mesh().StepTo(Tick{100});
   EXPECT_THAT(Get(scout, id).position, IsAt(kFar + Vec3{0.1, 0, 0.001}));
-  Do(ship, mesh().Entities(ship).at(0).id, [&](Container& cell, Entity<Body>) {
-    EXPECT_EQ(cell.name(), "cell_100000_0_-100000");
-  });
+  Do(ship, mesh().Entities(ship).at(0).id,
+     [&](Container& cell, Entity<Body>) { EXPECT_EQ(cell.name(), "cell_100000_0_-100000"); });
 }
 
 }  // namespace

@@ -55,7 +55,8 @@ cells = [4, 1, 1]
   }
 
   // Runs `action` in the next tick, in the container of an awake entity.
-  void Do(Kind<Body> kind, EntityId id, const std::function<void(Container&, Entity<Body>)>& action) {
+  void Do(Kind<Body> kind, EntityId id,
+          const std::function<void(Container&, Entity<Body>)>& action) {
     bool done = false;
     once_ = [&](Container& container) {
       if (const auto entity = container.Find(kind, id)) {
@@ -78,7 +79,8 @@ cells = [4, 1, 1]
  private:
   void Alternate(int workers) {
     for (int cell = 0; cell < 4; ++cell) {
-      mesh().Move("cell_" + std::to_string(cell) + "_0_0", "w" + std::to_string(cell % workers + 1));
+      mesh().Move("cell_" + std::to_string(cell) + "_0_0",
+                  "w" + std::to_string(cell % workers + 1));
     }
   }
 

@@ -88,7 +88,9 @@ TEST_F(SleepTest, EntitiesWithATickIntervalTakeEvenTurnsWhereverTheyGo) {
     for (int i = 0; i < 40; ++i) seeder.Spawn(snail, {1.0 + i, 0, 50}, {.velocity = {20, 0, 0}});
   });
   std::map<Tick, std::size_t> turns;
-  script = [&](Container& container) { turns[container.tick()] += container.Entities(snail).size(); };
+  script = [&](Container& container) {
+    turns[container.tick()] += container.Entities(snail).size();
+  };
   mesh().StepTo(Tick{120});
   for (const auto& [tick, count] : turns) EXPECT_EQ(count, 10) << Raw(tick);
   EXPECT_THAT(mesh().Entities(snail).at(0).position, IsAt(Vec3{241, 0, 50}));

@@ -15,6 +15,14 @@ class Settling final : public Checker {
     active_at_[id] = now();
   }
 
+  // Time stands still in a container that rests.
+  void OnCommit(const Stored& before, const Stored& after) override {
+    for (const auto& [id, container] : after.on_demand) {
+      const v1::LeaseRecord* lease = before.ledger.TenureOf(container).lease;
+      if (lease != nullptr && lease->idle()) active_at_[id] = now();
+    }
+  }
+
   void OnCalm() override {
     v1::CensusReport census;
     for (const WorkerProcess* worker : LivingWorkers()) worker->core()->ListEntities(census);

@@ -193,15 +193,17 @@ class Togetherness final : public Checker {
     for (const WorkerProcess* worker : LivingWorkers()) {
       for (const auto& [container, holding] : worker->core()->holdings().all()) {
         int statues = 0;
-        worker->core()->simulation().VisitEntities(container, [&](const worker::EntitySample& entity) {
-          if (entity.kind == "statue" && ++statues > 1) Fail(Raw(container), " was created twice");
-          if (entity.traits == nullptr || entity.traits->group() == 0) return true;
-          const auto party = parties.try_emplace(entity.traits->group(), worker->id()).first;
-          if (party->second != worker->id() && ledger().world().fences() == 0) {
-            Fail("party ", party->first, " is on two workers");
-          }
-          return true;
-        });
+        worker->core()->simulation().VisitEntities(
+            container, [&](const worker::EntitySample& entity) {
+              if (entity.kind == "statue" && ++statues > 1)
+                Fail(Raw(container), " was created twice");
+              if (entity.traits == nullptr || entity.traits->group() == 0) return true;
+              const auto party = parties.try_emplace(entity.traits->group(), worker->id()).first;
+              if (party->second != worker->id() && ledger().world().fences() == 0) {
+                Fail("party ", party->first, " is on two workers");
+              }
+              return true;
+            });
       }
     }
   }
@@ -270,16 +272,15 @@ std::shared_ptr<const Workload> ChooseAdventures(Random& random) {
   const auto sometimes = [&](double most) {
     return random.Chance(0.6) ? random.Uniform(0, most) : 0;
   };
-  return std::make_shared<AdventureWorkload>(
-      Options{.unbounded = random.Chance(0.4),
-              .heroes = static_cast<int>(random.Below(8)),
-              .parties = static_cast<int>(random.Below(3)),
-              .speed = random.Uniform(1, 12),
-              .naps = sometimes(1),
-              .quests = sometimes(0.6),
-              .camps = sometimes(0.5),
-              .sinkings = sometimes(0.2),
-              .prepare_wait = FromSeconds(sometimes(0.3))});
+  return std::make_shared<AdventureWorkload>(Options{.unbounded = random.Chance(0.4),
+                                                     .heroes = static_cast<int>(random.Below(8)),
+                                                     .parties = static_cast<int>(random.Below(3)),
+                                                     .speed = random.Uniform(1, 12),
+                                                     .naps = sometimes(1),
+                                                     .quests = sometimes(0.6),
+                                                     .camps = sometimes(0.5),
+                                                     .sinkings = sometimes(0.2),
+                                                     .prepare_wait = FromSeconds(sometimes(0.3))});
 }
 
 }  // namespace tessera::sim
