@@ -5,8 +5,8 @@ target_include_directories(tessera_sdk INTERFACE
   ${PROJECT_SOURCE_DIR}/worker/include ${PROJECT_SOURCE_DIR}/common/include)
 
 tessera_library(tessera_simulation
-  SOURCES anchors.cc batch_writer.cc boarding.cc container_edits.cc container_ticker.cc contents.cc
+  SOURCES alarms.cc anchors.cc batch_writer.cc boarding.cc container_edits.cc container_ticker.cc contents.cc
           creation.cc crossings.cc decks.cc declarations.cc floor.cc groups.cc layouts.cc
           neighbour_index.cc places.cc portals.cc residents.cc samples.cc save_history.cc sight.cc
-          simulation.cc sleepers.cc spawning.cc table.cc tick.cc
+          simulation.cc sleepers.cc spawning.cc still_index.cc table.cc tick.cc
   PUBLIC tessera_sdk tessera_entities tessera_geometry)

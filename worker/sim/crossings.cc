@@ -104,6 +104,7 @@ void Crossings::Cross(const Resident& resident, ContainerKey home) {
 }
 
 void Crossings::Stay(const Resident& resident) {
+  residents_.FindContainer(resident.container())->has_waiters = true;
   if (!resident.table->is_awake())
     residents_.FindContainer(resident.container())->has_strays = true;
 }

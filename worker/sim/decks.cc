@@ -27,7 +27,7 @@ ContainerInfo InfoOf(const Deck& deck, const FloorKey& key, const Scope& scope) 
 void SurveyCarrier(const Table& table, std::size_t row, double dt, std::vector<Floor*>& decks) {
   Floor& parent = table.floor();
   const Deck& deck = *table.layout().kind->deck;
-  const Pose mount = MountOf(table, row);
+  const Pose mount = MountOf(*table.layout().kind, table.positions()[row], table.StateAt(row));
   const Pose frame{parent.ToWorld(mount.position), parent.frame.rotation * mount.rotation};
   for (std::uint32_t room = 0; room <= deck.rooms.size(); ++room) {
     Floor& floor = parent.contents().FloorAt({table.ids()[row], room}, frame);
@@ -86,13 +86,12 @@ bool RescueRiders(Residents& residents, Contents& contents) {
 
 }  // namespace
 
-Pose MountOf(const Table& table, std::size_t row) {
-  const internal::KindDeclaration& kind = *table.layout().kind;
-  Pose mount{.position = table.positions()[row]};
+Pose MountOf(const internal::KindDeclaration& kind, const Vec3& position, const void* state) {
+  Pose mount{.position = position};
   if (kind.rotation) {
-    mount.rotation = Normalised(kind.rotation(table.StateAt(row)));
+    mount.rotation = Normalised(kind.rotation(state));
   } else if (kind.yaw_degrees) {
-    mount.rotation = Normalised(Quaternion::FromYawDegrees(kind.yaw_degrees(table.StateAt(row))));
+    mount.rotation = Normalised(Quaternion::FromYawDegrees(kind.yaw_degrees(state)));
   }
   return mount;
 }

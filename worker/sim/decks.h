@@ -10,7 +10,7 @@
 namespace tessera::worker {
 
 // Where a carrier's frame lies in the frame of its floor. It runs game code.
-Pose MountOf(const Table& table, std::size_t row);
+Pose MountOf(const internal::KindDeclaration& kind, const Vec3& position, const void* state);
 
 // Makes a floor for each deck and room of each carrier, and gives it its frame. Returns them, each
 // after the floor that its carrier is on. With a `dt`, the carriers have just moved for that long.

@@ -24,6 +24,9 @@ struct Directory {
   std::size_t ended = 0;
   // Entities with traits that have come from a peer or the store, until somebody takes note.
   std::vector<EntityId> newcomers;
+  // Entities that have come, gone or changed table, and sleepers that have been edited, until Sight
+  // takes note.
+  std::vector<EntityId> stirred;
 };
 
 }  // namespace tessera::worker

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -12,7 +11,7 @@ namespace tessera::worker {
 
 class NeighbourIndex::Grid {
  public:
-  explicit Grid(double cells_per_metre) : cells_per_metre_(cells_per_metre) {}
+  explicit Grid(Lattice lattice) : lattice_(lattice) {}
 
   bool built() const { return built_; }
   void Invalidate() { built_ = false; }
@@ -27,9 +26,10 @@ class NeighbourIndex::Grid {
     for (std::size_t row = 0; row < count; ++row) {
       const Vec3& position = source.positions_[row];
       // A position that is not finite goes past the last bucket, where no query looks.
-      bucket_of_row_[row] =
-          IsFinite(position) ? BucketOf(CellOf(position.x), CellOf(position.y), CellOf(position.z))
-                             : buckets;
+      bucket_of_row_[row] = IsFinite(position)
+                                ? BucketOf(lattice_.CellOf(position.x), lattice_.CellOf(position.y),
+                                           lattice_.CellOf(position.z))
+                                : buckets;
       ++starts_[bucket_of_row_[row]];
     }
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
@@ -44,15 +44,17 @@ class NeighbourIndex::Grid {
 
   // The centre's own cell comes first, so that a search that ends early in a crowd ends soon.
   std::size_t Find(const Vec3& center, double radius, internal::CandidateCells& cells) const {
-    const Reach x = ReachOf(center.x, radius);
-    const Reach y = ReachOf(center.y, radius);
-    const Reach z = ReachOf(center.z, radius);
+    const Lattice::Reach x = lattice_.ReachOf(center.x, radius);
+    const Lattice::Reach y = lattice_.ReachOf(center.y, radius);
+    const Lattice::Reach z = lattice_.ReachOf(center.z, radius);
     std::size_t count = 0;
     // All four cells of a layer are written, and only the wanted ones counted, which is quicker
     // than branching on what cannot be predicted.
     const auto add = [&](std::size_t bucket, bool wanted) {
-      cells[count] = {candidates_.data() + starts_[bucket], starts_[bucket + 1] - starts_[bucket]};
-      count += static_cast<std::size_t>(wanted) & static_cast<std::size_t>(!cells[count].empty());
+      const std::uint32_t first = starts_[bucket];
+      const std::uint32_t last = starts_[bucket + 1];
+      cells[count] = {candidates_.data() + first, candidates_.data() + last};
+      count += static_cast<std::size_t>(wanted) & static_cast<std::size_t>(first != last);
     };
     const auto add_layer = [&](std::uint64_t layer) {
       add(BucketOf(x.own, layer, z.own), true);
@@ -66,28 +68,6 @@ class NeighbourIndex::Grid {
   }
 
  private:
-  // The cells that a query touches along one axis. They are at least as wide as its sphere.
-  struct Reach {
-    std::uint64_t own;
-    std::uint64_t other;
-
-    bool has_other() const { return other != own; }
-  };
-
-  // Adding this constant leaves the nearest whole number in the mantissa's low bits, with no
-  // conversion to overflow. Rounding also puts a flat world at y = 0 in the middle of one layer.
-  std::uint64_t CellOf(double coordinate) const {
-    return std::bit_cast<std::uint64_t>(coordinate * cells_per_metre_ + 0x1.8p52);
-  }
-
-  Reach ReachOf(double coordinate, double radius) const {
-    const std::uint64_t own = CellOf(coordinate);
-    if (cells_per_metre_ == 0) return {own, own};
-    const std::uint64_t above = CellOf(coordinate + radius) != own ? 1 : 0;
-    const std::uint64_t below = CellOf(coordinate - radius) != own ? 1 : 0;
-    return {own, own + above - below};
-  }
-
   // Blocks of 2 x 2 x 2 cells are hashed, and the coordinates' parities choose within the block.
   // The cells of one query therefore never share a bucket, and nothing is found twice.
   std::size_t BucketOf(std::uint64_t x, std::uint64_t y, std::uint64_t z) const {
@@ -96,7 +76,7 @@ class NeighbourIndex::Grid {
     return (block >> block_shift_) << 3 | (y & 1) << 2 | (z & 1) << 1 | (x & 1);
   }
 
-  double cells_per_metre_;
+  Lattice lattice_;
   bool built_ = false;
   int block_shift_ = 0;
   std::vector<std::uint32_t> starts_;  // Of each bucket in `candidates_`.
@@ -135,9 +115,15 @@ void NeighbourIndex::Add(const Table& table) {
   states_.insert(states_.end(), table.states().begin(), table.states().end());
 }
 
+void NeighbourIndex::Add(EntityId id, const Vec3& position, std::span<const std::byte> state) {
+  state_size_ = state.size();
+  ids_.push_back(id);
+  positions_.push_back(position);
+  states_.insert(states_.end(), state.begin(), state.end());
+}
+
 std::size_t NeighbourIndex::FindCandidates(const Vec3& center, double radius,
                                            internal::CandidateCells& cells) {
-  if (std::isnan(radius) || radius < 0 || !IsFinite(center)) return 0;
   if (last_grid_ == nullptr || radius != last_radius_) {
     last_grid_ = &GridFor(radius);
     last_radius_ = radius;
@@ -146,15 +132,9 @@ std::size_t NeighbourIndex::FindCandidates(const Vec3& center, double radius,
 }
 
 const NeighbourIndex::Grid& NeighbourIndex::GridFor(double radius) {
-  // Cells are strictly wider than the sphere, with a margin for rounding, so that it never
-  // touches three in a row.
-  constexpr double kWidthInRadii = 2.001;
-  int level = 0;
-  double width = std::ldexp(1.0, kSmallestExponent);
-  for (; level < kLevels - 1 && width < kWidthInRadii * radius; ++level) width *= 2;
-
+  const int level = Lattice::LevelFor(radius);
   std::unique_ptr<Grid>& grid = grids_[level];
-  if (grid == nullptr) grid = std::make_unique<Grid>(level == kLevels - 1 ? 0 : 1 / width);
+  if (grid == nullptr) grid = std::make_unique<Grid>(Lattice(level));
   if (!grid->built()) {
     const Duration start = clock_();
     grid->Build(*this);

@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "common/time.h"
 #include "tessera/internal/runtime.h"
+#include "worker/sim/lattice.h"
 #include "worker/sim/table.h"
 
 namespace tessera::worker {
@@ -26,8 +28,11 @@ class NeighbourIndex {
   // Each tick begins with Clear, and then Add for each container in ascending order.
   void Clear();
   void Add(const Table& table);
+  void Add(EntityId id, const Vec3& position, std::span<const std::byte> state);
+  bool empty() const { return ids_.empty(); }
 
-  // See ContainerRuntime::FindCandidates. The cells are good until Clear.
+  // See internal::NeighbourSource. The centre is finite, and the radius is not negative. The cells
+  // are good until Clear.
   std::size_t FindCandidates(const Vec3& center, double radius, internal::CandidateCells& cells);
 
   // The time spent on building grids since Clear.
@@ -36,10 +41,6 @@ class NeighbourIndex {
  private:
   class Grid;
 
-  // Cells are powers of two from a quarter of a metre up; the last level is one endless cell.
-  static constexpr int kSmallestExponent = -2;
-  static constexpr int kLevels = 24;
-
   const Grid& GridFor(double radius);
 
   std::function<Duration()> clock_;
@@ -47,7 +48,7 @@ class NeighbourIndex {
   std::vector<EntityId> ids_;
   std::vector<Vec3> positions_;
   std::vector<std::byte> states_;
-  std::array<std::unique_ptr<Grid>, kLevels> grids_;
+  std::array<std::unique_ptr<Grid>, Lattice::kLevels> grids_;
   Duration build_time_{};
 
   // Queries in a row mostly have the same radius.

@@ -22,6 +22,8 @@ struct OpenContainer {
   std::vector<Floor*> decks;
   // Entities that do not move by themselves may be outside its box, and have to be looked at.
   bool has_strays = true;
+  // Entities wait in it to cross to another container, until Mirror takes note.
+  bool has_waiters = false;
   // As of the latest sweep of wants, something in it or near it keeps it loaded.
   bool anchored = true;
   std::uint64_t ticks_run = 0;

@@ -62,6 +62,7 @@ internal::Columns Table::ColumnsForGame(std::size_t first, std::size_t count) {
 void Table::MarkEdited(std::size_t row) {
   if (saved_[row] != kNeverSaved) saved_[row] = kEdited;
   ++version_;
+  if (directory_ != nullptr && !is_awake()) directory_->stirred.push_back(ids_[row]);
 }
 
 v1::Traits& Table::EditTraits(std::size_t row) {
@@ -92,6 +93,7 @@ void Table::Add(EntityId id, Hops hops, const Vec3& position, const void* state,
   saved_.push_back(kNeverSaved);
   ++version_;
   Enlist(size() - 1);
+  if (directory_ != nullptr) directory_->stirred.push_back(id);
   if (directory_ != nullptr && presence() == v1::PRESENCE_ENDED) ++directory_->ended;
 }
 
@@ -108,6 +110,7 @@ void Table::Strike(std::size_t row) {
   const auto entry = directory_->entries.find(ids_[row]);
   if (entry != directory_->entries.end() && entry->second.table == this) {
     directory_->entries.erase(entry);
+    directory_->stirred.push_back(ids_[row]);
   }
 }
 

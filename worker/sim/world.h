@@ -33,7 +33,7 @@ struct World {
   Crossings crossings{residents, geometry, groups};
   Boarding boarding{residents, geometry, crossings};
   Portals portals{residents, geometry};
-  Sight sight{game, residents, geometry, host};
+  Sight sight{game, residents, host};
   ContainerEdits edits{geometry};
 };
 

@@ -30,7 +30,7 @@ class World {
   World(const Game& game, const std::vector<v1::GameSetting>& settings) {
     v1::WorldSpec spec = LoadWorldFile(TESSERA_EXAMPLES "/caravans/world.toml").value().world();
     spec.mutable_game()->Assign(settings.begin(), settings.end());
-    const Geometry geometry = Geometry::Create(spec.geometry()).value();
+    const Geometry& geometry = geometry_.emplace(Geometry::Create(spec.geometry()).value());
     const SimulationHost host{
         .mint_id = [this] { return EntityId{++last_id_}; },
         .clock = [] { return std::chrono::steady_clock::now().time_since_epoch(); },
@@ -67,6 +67,7 @@ class World {
   std::uint64_t last_id_ = 0;
   std::uint64_t tick_ = 0;
   std::vector<ContainerKey> containers_;
+  std::optional<Geometry> geometry_;
   std::unique_ptr<Simulation> simulation_;
 };
 

@@ -16,8 +16,17 @@ struct Candidate {
   const void* state = nullptr;
 };
 
-// A query's sphere touches at most two of an index's cells along each axis.
-using CandidateCells = std::array<std::span<const Candidate>, 8>;
+// Unlike a span, it costs nothing to make an array of these.
+struct CandidateCell {
+  const Candidate* first;
+  const Candidate* last;
+
+  const Candidate* begin() const { return first; }
+  const Candidate* end() const { return last; }
+};
+
+// A query's sphere touches at most two cells along each axis, in each of two indexes.
+using CandidateCells = std::array<CandidateCell, 16>;
 
 class NeighbourSource {
  public:
@@ -35,7 +44,7 @@ void ForEachWithin(NeighbourSource& source, std::size_t kind, const Vec3& center
                    Visit visit) {
   CandidateCells cells;
   const std::size_t count = source.FindCandidates(kind, center, radius, cells);
-  for (const std::span<const Candidate> cell : std::span(cells).first(count)) {
+  for (const CandidateCell& cell : std::span(cells).first(count)) {
     for (const Candidate& candidate : cell) {
       if (LengthSquared(candidate.position - center) > radius * radius) continue;
       if (!visit(candidate)) return;

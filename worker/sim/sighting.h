@@ -1,0 +1,61 @@
+// One entity as others see it, and where a worker's sight gets those of other workers.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "common/geometry/keys.h"
+#include "worker/sim/contents.h"
+
+namespace tessera::worker {
+
+// It points to the entity's state, and is good for as long as that is.
+struct Sighting {
+  EntityId id{};
+  Hops hops = 0;
+  // The leased container that it is in, or has just left for.
+  ContainerKey container{};
+  std::size_t kind = 0;
+  Vec3 position;  // In the world's frame.
+  std::span<const std::byte> state;
+  bool asleep = false;
+  bool riding = false;
+};
+
+inline Sighting SightingOf(const Table& table, std::size_t row) {
+  return {.id = table.ids()[row],
+          .hops = table.hops()[row],
+          .container = table.floor().contents().container(),
+          .kind = table.key().slot,
+          .position = table.floor().ToWorld(table.positions()[row]),
+          .state = {table.StateAt(row), table.state_size()},
+          .asleep = !table.is_awake(),
+          .riding = !table.floor().is_ground()};
+}
+
+// Whether a table's entities are somewhere, and known to the game.
+inline bool IsInSight(const Table& table) {
+  return table.layout().kind != nullptr && table.presence() != v1::PRESENCE_ENDED &&
+         TypeOf(table.floor().contents().container()) != ContainerType::kPlaceless;
+}
+
+// Whether they are sleepers that need no attention from tick to tick: not riders, whom their deck
+// moves, nor carriers, who can be boarded.
+inline bool LiesStill(const Table& table) {
+  return IsInSight(table) && !table.is_awake() && table.floor().is_ground() &&
+         !table.layout().kind->deck;
+}
+
+// It has at most one ghost of any entity, and all are of the game's kinds.
+class GhostSource {
+ public:
+  virtual ~GhostSource() = default;
+
+  // Those that do not lie still, less any that is a resident. For the tick that is beginning.
+  virtual std::span<const Sighting> moving() const = 0;
+  // Nothing unless it lies still. When the answer changes, the id goes into Directory::stirred.
+  virtual std::optional<Sighting> FindStill(EntityId id) const = 0;
+};
+
+}  // namespace tessera::worker
