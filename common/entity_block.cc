@@ -121,7 +121,6 @@ absl::StatusOr<v1::Batch> FoldImage(std::span<const std::string> batches) {
   for (const std::string& bytes : std::views::reverse(batches)) {
     TESSERA_ASSIGN_OR_RETURN(const v1::Batch batch, ParseBatch(bytes));
     image.set_container(batch.container());
-    image.set_filled(image.filled() || batch.filled());
     ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
       if (decided.insert(IdAt(block, row)).second) AppendRow(block, row, image);
     });

@@ -20,6 +20,10 @@ static_assert(std::endian::native == std::endian::little, "Columns are copied as
 // How often an entity has changed worker.
 using Hops = std::uint64_t;
 
+// The kind of the entity that marks an on-demand container as created, and whose state is one byte.
+// No game's kind can have this name.
+inline constexpr char kCreationMarkKind[] = "tessera.created";
+
 // Whether every block's columns agree in length. The functions below rely on it, so check each
 // batch that comes from another process or from the store.
 absl::Status Validate(const v1::Batch& batch);

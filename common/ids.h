@@ -24,6 +24,12 @@ inline constexpr WorkerId kNoWorker{0};
 enum class Epoch : std::uint64_t {};
 inline constexpr Epoch kNoEpoch{0};
 
+// A minted id is 16 bits of its maker, 24 of a block that the store reserved, and 24 of a count.
+inline constexpr std::uint64_t kIdsInBlock = std::uint64_t{1} << 24;
+constexpr EntityId MintedId(WorkerId maker, std::uint64_t block, std::uint64_t count) {
+  return EntityId{Raw(maker) << 48 | block << 24 | count};
+}
+
 inline constexpr std::string_view kWorkerNameRule = "1 to 64 of A-Z a-z 0-9 _ . : -";
 bool IsWorkerName(std::string_view name);
 

@@ -39,6 +39,16 @@ class Anchors {
   absl::flat_hash_map<EntityId, std::pair<const v1::EntityBlock*, std::size_t>> rows_;
 };
 
+// Takes the block with its mark of creation out of an image.
+std::optional<v1::EntityBlock> TakeMark(v1::Batch& image) {
+  auto& blocks = *image.mutable_blocks();
+  const auto found = std::ranges::find(blocks, kCreationMarkKind, &v1::EntityBlock::kind);
+  if (found == blocks.end() || RowCount(*found) == 0) return std::nullopt;
+  v1::EntityBlock mark = std::move(*found);
+  blocks.erase(found);
+  return mark;
+}
+
 class Rehoming {
  public:
   Rehoming(Transaction& transaction, const Geometry& before, const Geometry& after)
@@ -66,10 +76,12 @@ class Rehoming {
     // All that it has came from idle containers, the first of which was due to wake at this tick.
     bool idle = true;
     std::uint64_t wake_tick = 0;
+    bool marked = false;
   };
 
   absl::Status Empty(const v1::LeaseRecord& lease) {
-    TESSERA_ASSIGN_OR_RETURN(const v1::Batch image, ReadImage(transaction_.database(), lease));
+    TESSERA_ASSIGN_OR_RETURN(v1::Batch image, ReadImage(transaction_.database(), lease));
+    const std::optional<v1::EntityBlock> mark = TakeMark(image);
     const ContainerKey container{lease.container()};
     const Geometry::Instance instance = before_.InstanceOf(ScopeOf(container));
     const std::optional<ScopeKey> scope = after_.FindScope(instance.scope, instance.number);
@@ -86,6 +98,13 @@ class Rehoming {
       AppendRow(block, row, homes_[home].image);
       heirs.insert(home);
     });
+    if (mark) {
+      for (const ContainerKey heir : HeirsOfMark(container, *scope, heirs)) {
+        if (!IsOnDemand(heir)) continue;
+        Mark(*mark, homes_[heir]);
+        heirs.insert(heir);
+      }
+    }
     for (const ContainerKey heir : heirs) {
       Home& home = homes_[heir];
       home.idle &= lease.idle();
@@ -93,25 +112,29 @@ class Rehoming {
         home.wake_tick = lease.wake_tick();
       }
     }
-    if (image.filled()) PassOnFilled(container, *scope, std::move(heirs));
     return absl::OkStatus();
   }
 
-  // To the same container if there still is one, and otherwise to those that took its place.
-  void PassOnFilled(ContainerKey container, ScopeKey scope, absl::btree_set<ContainerKey> heirs) {
+  // The same container if there still is one, and otherwise those that took its place.
+  absl::btree_set<ContainerKey> HeirsOfMark(ContainerKey container, ScopeKey scope,
+                                            absl::btree_set<ContainerKey> heirs) const {
     const Box box = before_.BoxOf(container);
     const std::string name = before_.NameOf(container);
     const bool is_cell = scope == kPublicScope;
     const std::optional<ContainerKey> namesake =
         after_.Find(is_cell ? name : absl::StrCat(after_.LabelOf(scope), "/", name));
-    if (namesake && (!is_cell || after_.BoxOf(*namesake) == box)) {
-      heirs = {*namesake};
-    } else if (is_cell) {
-      heirs.insert(after_.HomeOf(box.center));
-    }
-    for (const ContainerKey heir : heirs) {
-      if (IsOnDemand(heir)) homes_[heir].image.set_filled(true);
-    }
+    if (namesake && (!is_cell || after_.BoxOf(*namesake) == box)) return {*namesake};
+    if (is_cell) heirs.insert(after_.HomeOf(box.center));
+    return heirs;
+  }
+
+  // One mark may have several heirs, so each gets a new one.
+  void Mark(v1::EntityBlock mark, Home& home) {
+    if (std::exchange(home.marked, true)) return;
+    if (marks_made_ % kIdsInBlock == 0) id_block_ = transaction_.NewIdBlock();
+    const EntityId id = MintedId(kNoWorker, id_block_, marks_made_++ % kIdsInBlock);
+    mark.set_ids(&id, sizeof(id));
+    AppendRow(mark, 0, home.image);
   }
 
   absl::Status Settle(ContainerKey container, Home& home) {
@@ -135,6 +158,8 @@ class Rehoming {
   const Geometry& before_;
   const Geometry& after_;
   absl::btree_map<ContainerKey, Home> homes_;
+  std::uint64_t id_block_ = 0;
+  std::uint64_t marks_made_ = 0;
 };
 
 }  // namespace

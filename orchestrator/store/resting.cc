@@ -69,7 +69,7 @@ absl::Status Retire(Transaction& transaction, const v1::Retirement& retirement) 
   }
   // Without the newer lease, one that its holder has yet to let go of would count again.
   const bool supersedes = ledger.TenureOf(container).former != nullptr;
-  if (retirement.ids().empty() && !retirement.filled() && !supersedes) {
+  if (retirement.ids().empty() && !supersedes) {
     TESSERA_RETURN_IF_ERROR(transaction.Remove(Epoch{lease.epoch()}));
   }
   std::vector<EntityId> ids;

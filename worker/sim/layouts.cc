@@ -27,9 +27,8 @@ Layouts::Layouts(std::span<const internal::KindDeclaration> kinds) : mark_slot_(
     layout.header.set_state_size(kind.state_size);
     layout.header.set_transient(kind.transient);
   }
-  // No game's kind can have this name.
   Layout& mark = layouts_.emplace_back(Layout{.slot = mark_slot_});
-  mark.header.set_kind("tessera.created");
+  mark.header.set_kind(kCreationMarkKind);
   mark.header.set_state_size(sizeof(bool));
 }
 

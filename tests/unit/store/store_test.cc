@@ -351,7 +351,6 @@ class OnDemandTest : public StoreTest {
     v1::Retirement& retirement = *save.add_retired();
     retirement.set_epoch(Raw(EpochOf(container)));
     retirement.set_wake_tick(wake_tick);
-    retirement.set_filled(batch.filled());
     ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
       retirement.add_ids(Raw(IdAt(block, row)));
     });
@@ -367,12 +366,19 @@ class OnDemandTest : public StoreTest {
     return Must(found);
   }
 
-  bool IsFilled(ContainerKey container) {
+  bool IsCreated(ContainerKey container) {
     absl::StatusOr<v1::Batch> image;
     const v1::LeaseRecord& lease = *ledger_.TenureOf(container).lease;
     EXPECT_THAT(writer_->Read([&] { return (image = ReadImage(*writer_, lease)).status(); }),
                 IsOk());
-    return Must(image).filled();
+    return std::ranges::count(Must(image).blocks(), kCreationMarkKind, &v1::EntityBlock::kind) == 1;
+  }
+
+  static v1::Batch Created(v1::Batch batch, std::uint64_t mark) {
+    v1::EntityBlock& block = *batch.add_blocks() = BatchOf({}, {{.id = mark}}).blocks(0);
+    block.set_kind(kCreationMarkKind);
+    block.set_presence(v1::PRESENCE_ENDED);
+    return batch;
   }
 
   // Entity 2 stands at x = 19, and carries entity 3, which is at x = 24.
@@ -456,12 +462,8 @@ TEST_P(OnDemandTest, KeepsTheGamesContainersAndSkipsThoseThatAreRefused) {
 
 TEST_P(OnDemandTest, AChangedGeometryKeepsScopesRidersAndIdleState) {
   const ContainerKey placeless = PlacelessContainerOf(EntityId{5});
-  v1::Batch ferry = FerryIn(Key("cell_1_0_0"));
-  ferry.set_filled(true);
-  v1::Batch bare = BatchOf(Key("cell_9_0_0"), {});
-  bare.set_filled(true);
-  Retire(ferry, 500);
-  Retire(bare);
+  Retire(Created(FerryIn(Key("cell_1_0_0")), 8), 500);
+  Retire(Created(BatchOf(Key("cell_9_0_0"), {}), 9));
   Retire(BatchOf(Key("cellar/42/hall"), {{.id = 4}}));
   Retire(BatchOf(placeless, {{.id = 5}}));
 
@@ -469,14 +471,15 @@ TEST_P(OnDemandTest, AChangedGeometryKeepsScopesRidersAndIdleState) {
   const ContainerKey cell = Key("cell_1_0_0");
   const ContainerKey hall = Key("cellar/42/hall");
   EXPECT_THAT(Saved(), ElementsAre(Pair(1, Key("cell_0_0_0")), Pair(2, cell), Pair(3, cell),
-                                   Pair(4, hall), Pair(5, placeless)));
+                                   Pair(4, hall), Pair(5, placeless), Pair(testing::Gt(9), cell),
+                                   Pair(testing::Gt(9), Key("cell_9_0_0"))));
   EXPECT_THAT(Resting(1, 5), ElementsAre(Pair(EntityId{2}, cell), Pair(EntityId{3}, cell),
                                          Pair(EntityId{4}, hall), Pair(EntityId{5}, placeless)));
   EXPECT_FALSE(ledger_.TenureOf(Key("cell_0_0_0")).lease->idle());
   EXPECT_EQ(ledger_.TenureOf(cell).lease->wake_tick(), 500);
   EXPECT_EQ(ledger_.idle_leases(), 4);
-  EXPECT_TRUE(IsFilled(cell) && IsFilled(Key("cell_9_0_0")));
-  EXPECT_FALSE(IsFilled(hall));
+  EXPECT_TRUE(IsCreated(cell) && IsCreated(Key("cell_9_0_0")));
+  EXPECT_FALSE(IsCreated(hall));
 }
 
 TEST_P(OnDemandTest, ExportsWorldPositionsAndOnlyTheKeysThatApply) {
