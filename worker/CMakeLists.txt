@@ -2,6 +2,8 @@ add_subdirectory(sim)
 
 tessera_library(tessera_worker_core
   SOURCES core/attendance.cc core/core.cc core/holdings.cc core/routes.cc core/telemetry_document.cc
+          ghosts/borders.cc ghosts/farewells.cc ghosts/frame.cc ghosts/gallery.cc ghosts/ghosts.cc
+          ghosts/inlet.cc ghosts/mirror.cc ghosts/outlet.cc
           saves/saver.cc saves/store_client.cc seams/links.cc seams/seams.cc
   PUBLIC tessera_simulation)
 

@@ -78,7 +78,9 @@ Core::Core(const v1::Welcome& welcome, Foundation foundation, CoreOptions option
       links_(self_, clock_.period(), port),
       store_(port),
       holdings_(self_, *geometry_, routes_, *simulation_),
-      seams_(self_, *geometry_, *simulation_, holdings_, routes_, links_, saver_->handovers()),
+      ghosts_(self_, simulation_->world(), routes_, links_),
+      seams_(self_, *geometry_, *simulation_, holdings_, routes_, links_, ghosts_,
+             saver_->handovers()),
       prepare_timeout_(welcome.prepare_timeout_ns()),
       next_sweep_(now),
       telemetry_time_(now) {
@@ -135,6 +137,7 @@ void Core::OnUpdate(const v1::Update& update) {
       update.whole());
   if (geometry_->revision() != revision) simulation_->OnGeometryChanged();
   holdings_.OnUpdate(update);
+  ghosts_.OnUpdate(update);
 }
 
 void Core::OnSeam(v1::CrossRequest message, Instant now) {
@@ -252,7 +255,10 @@ void Core::RunTick(Instant now) {
 
   TakeIn(tick, now);
   MeshSurroundings surroundings(seams_, routes_, now);
-  const bool sent_container = seams_.SendOut(simulation_->RunTick(tick, surroundings), now);
+  ghosts_.BeginTick();
+  std::vector<v1::Batch> leavers = simulation_->RunTick(tick, surroundings);
+  ghosts_.Send(holdings_.TransfersDue(), surroundings, now);
+  const bool sent_container = seams_.SendOut(std::move(leavers), now);
   if (sent_container || simulation_->has_urgent_edits()) saver_->SaveSoon();
   TakeIn(next_tick_, now);
   links_.Flush(tick, now);
@@ -301,7 +307,7 @@ void Core::Report() {
 
 void Core::PostTelemetry(Instant now) {
   if (now - telemetry_time_ < (detail_ ? 500ms : 1000ms)) return;
-  telemetry_time_ = now;
+  const Duration window = now - std::exchange(telemetry_time_, now);
   stats_.dormant = simulation_->dormant_count();
   v1::AttendRequest message;
   // Detail lasts for one document: without a reply, the next has none.
@@ -311,7 +317,10 @@ void Core::PostTelemetry(Instant now) {
                                         .detail = std::exchange(detail_, false),
                                         .geometry = *geometry_,
                                         .holdings = holdings_,
-                                        .simulation = *simulation_}));
+                                        .simulation = *simulation_,
+                                        .ghosts = ghosts_.CountByContainer(),
+                                        .bytes_sent = seams_.TakeBytes(),
+                                        .window = window}));
   port_.SendControl(message);
 }
 
@@ -319,6 +328,7 @@ CoreStats Core::Stats() const {
   CoreStats stats = stats_;
   stats.containers = holdings_.all().size();
   stats.handovers = seams_.counts();
+  stats.ghosts = ghosts_.stats();
   stats.saved = saver_->counts();
   stats.save_failures = store_.failures();
   stats.saves_failing = store_.is_failing();

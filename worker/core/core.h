@@ -40,6 +40,7 @@ struct CoreStats {
   std::size_t dormant = 0;
   std::size_t containers = 0;
   SeamCounts handovers;
+  GhostStats ghosts;
   SaveCounts saved;
   std::uint64_t save_failures = 0;
   bool saves_failing = false;
@@ -120,6 +121,7 @@ class Core {
   StoreClient store_;
   Routes routes_;
   Holdings holdings_;
+  Ghosts ghosts_;
   Seams seams_;
 
   v1::Duty duty_ = v1::DUTY_SIMULATE;

@@ -43,10 +43,12 @@ constexpr std::array kWaitNames = {"None",
                                    "FarScopeRetired",
                                    "NearContainerMoving"};
 
-// A row of `containers`: a leased container, or one that is carried in it.
+// A row of `containers`: a leased container, or one that is carried in it; or else another worker's
+// container, of which this one has ghosts.
 struct Row {
-  const ContainerSample* leased;
+  const ContainerSample* leased = nullptr;
   const CarriedSample* carried = nullptr;
+  ContainerKey foreign{};
 
   const Occupancy& occupancy() const { return carried ? carried->occupancy : leased->occupancy; }
 };
@@ -66,8 +68,10 @@ class DocumentWriter {
     WriteHolds();
     WriteCohesion();
     WriteList("portalLinks", sample_.portals, kPortalLinksCap, &DocumentWriter::WritePortal);
+    ShareOutBytes();
     std::vector<Row> rows = ListRows();
     rows.resize(WriteList("containers", rows, kContainersCap, &DocumentWriter::WriteRow));
+    std::erase_if(rows, [](const Row& row) { return row.leased == nullptr; });
     WriteCarried();
     WriteSeams();
     if (source_.detail) WriteEntities(rows);
@@ -162,7 +166,31 @@ class DocumentWriter {
     json_.EndObject();
   }
 
-  // The leased containers, the dearest first if they may not all fit, and then the carried ones.
+  // What was bound for another worker's container counts for those that it came from.
+  void ShareOutBytes() {
+    absl::flat_hash_map<ContainerKey, double> arrivals;
+    for (const SeamSample& seam : sample_.seams) arrivals[seam.to] += seam.crossings_per_second;
+    const auto rate_of = [&](ContainerKey container) {
+      const auto sent = source_.bytes_sent.find(container);
+      if (sent == source_.bytes_sent.end()) return 0.0;
+      return static_cast<double>(sent->second) / ToSeconds(source_.window);
+    };
+    for (const ContainerSample& container : sample_.containers) {
+      bytes_out_[container.container] = rate_of(container.container);
+    }
+    for (const SeamSample& seam : sample_.seams) {
+      if (source_.holdings.IsOpen(seam.to) || arrivals[seam.to] <= 0) continue;
+      bytes_out_[seam.from] += rate_of(seam.to) * seam.crossings_per_second / arrivals[seam.to];
+    }
+  }
+
+  std::size_t GhostsIn(ContainerKey container) const {
+    const auto found = source_.ghosts.find(container);
+    return found == source_.ghosts.end() ? 0 : found->second;
+  }
+
+  // The leased containers, the dearest first if they may not all fit, then the carried ones, and
+  // then other workers'.
   std::vector<Row> ListRows() const {
     std::vector<Row> rows;
     for (const ContainerSample& container : sample_.containers) {
@@ -177,6 +205,9 @@ class DocumentWriter {
     for (const ContainerSample& container : sample_.containers) {
       for (const CarriedSample& carried : container.carried) rows.push_back({&container, &carried});
     }
+    for (const auto& [container, ghosts] : source_.ghosts) {
+      if (!source_.holdings.IsOpen(container)) rows.push_back({.foreign = container});
+    }
     return rows;
   }
 
@@ -184,17 +215,30 @@ class DocumentWriter {
     return row.carried != nullptr ? row.carried->id : geometry_.IdOf(row.leased->container);
   }
 
+  void WriteForeignRow(ContainerKey container) {
+    json_.BeginObject().Key("id").String(geometry_.IdOf(container)).Key("owned").Integer(0);
+    for (const char* count : {"players", "bots", "serverDriven", "other"}) {
+      json_.Key(count).Integer(0);
+    }
+    json_.Key("ghosts").Integer(GhostsIn(container));
+    json_.Key("scope").String(geometry_.LabelOf(ScopeOf(container))).EndObject();
+  }
+
   void WriteRow(const Row& row) {
+    if (row.leased == nullptr) return WriteForeignRow(row.foreign);
+    const ContainerKey container = row.leased->container;
     const Occupancy& occupancy = row.occupancy();
     json_.BeginObject().Key("id").String(IdOf(row)).Key("owned").Integer(1);
     json_.Key("players").Integer(0).Key("bots").Integer(0);
     json_.Key("serverDriven").Integer(occupancy.awake).Key("other").Integer(occupancy.still);
-    json_.Key("ghosts").Integer(0);
-    json_.Key("scope").String(geometry_.LabelOf(ScopeOf(row.leased->container)));
+    json_.Key("ghosts").Integer(row.carried != nullptr ? 0 : GhostsIn(container));
+    json_.Key("scope").String(geometry_.LabelOf(ScopeOf(container)));
     if (row.carried != nullptr) json_.Key("enclosing").String(row.carried->enclosing);
     json_.Key("cost").Number(occupancy.cost);
     WriteTimes(row);
-    json_.Key("bytesOut").Integer(0).Key("gatewayBytes").Integer(0).EndObject();
+    const double bytes_out = row.carried != nullptr ? 0 : bytes_out_[container];
+    json_.Key("bytesOut").Integer(static_cast<std::uint64_t>(bytes_out));
+    json_.Key("gatewayBytes").Integer(0).EndObject();
   }
 
   // `tickMs` is the row's own. `tickNs` is all that would move with a lease.
@@ -282,6 +326,7 @@ class DocumentWriter {
   const TelemetrySource& source_;
   const Geometry& geometry_;
   WorldSample sample_;
+  absl::flat_hash_map<ContainerKey, double> bytes_out_;
   JsonWriter json_;
 };
 

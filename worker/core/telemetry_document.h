@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "absl/container/btree_map.h"
+#include "absl/container/flat_hash_map.h"
 #include "worker/core/holdings.h"
 
 namespace tessera::worker {
@@ -16,6 +18,10 @@ struct TelemetrySource {
   const Geometry& geometry;
   const Holdings& holdings;
   Simulation& simulation;
+  absl::btree_map<ContainerKey, std::size_t> ghosts = {};
+  // Seams::TakeBytes, and the time that it covers.
+  absl::flat_hash_map<ContainerKey, std::uint64_t> bytes_sent = {};
+  Duration window = std::chrono::seconds(1);
 };
 
 // Every list has a cap that keeps the document within its limit. Starts a new measuring window.

@@ -20,6 +20,8 @@ class Links {
   void AddPeer(WorkerId peer, const std::string& address);
   void RemovePeer(WorkerId peer);
   std::vector<WorkerId> Peers() const;
+  bool HasPeer(WorkerId peer) const { return links_.contains(peer); }
+  bool HasPeers() const { return !links_.empty(); }
 
   // Whether the peer is keeping up. If not, entities do better to wait on this side, and tick.
   bool IsClear(WorkerId peer, Instant now) const;

@@ -13,13 +13,14 @@ void VisitBatches(const v1::Parcel& parcel, absl::FunctionRef<void(const v1::Bat
 }  // namespace
 
 Seams::Seams(WorkerId self, const Geometry& geometry, Simulation& simulation, Holdings& holdings,
-             Routes& routes, Links& links, HandoverLog& log)
+             Routes& routes, Links& links, Ghosts& ghosts, HandoverLog& log)
     : self_(self),
       geometry_(geometry),
       simulation_(simulation),
       holdings_(holdings),
       routes_(routes),
       links_(links),
+      ghosts_(ghosts),
       log_(log) {}
 
 bool Seams::IsSound(const v1::CrossRequest& message) {
@@ -37,7 +38,8 @@ WorkerId Seams::TakerOf(ContainerKey container, Instant now) {
 
 bool Seams::TakeIn(Tick tick, Instant now) {
   bool took_container = false;
-  links_.Deliver(tick, [&](WorkerId /*from*/, v1::Parcel& parcel) {
+  links_.Deliver(tick, [&](WorkerId from, v1::Parcel& parcel) {
+    ghosts_.Receive(from, parcel.ghosts());
     for (v1::Transfer& transfer : *parcel.mutable_transfers()) {
       holdings_.Activate(ContainerKey{transfer.batch().container()}, Epoch{transfer.epoch()});
       Accept(std::move(*transfer.mutable_batch()), now);
@@ -71,6 +73,7 @@ void Seams::Accept(v1::Batch batch, Instant now) {
     simulation_.Insert(batch);
   } else if (const WorkerId taker = TakerOf(container, now); taker != kNoWorker) {
     counts_.sent += EntityCount(batch);
+    handover_bytes_[container] += batch.ByteSizeLong();
     NoteDeparture(taker, batch);
     *links_.Outgoing(taker).add_handovers() = std::move(batch);
   } else {
@@ -114,6 +117,12 @@ void Seams::NoteDeparture(WorkerId to, v1::Batch& batch) {
   departure.set_to_worker(Raw(to));
   *departure.mutable_batch() = batch;
   log_.NoteDeparture(std::move(departure));
+}
+
+absl::flat_hash_map<ContainerKey, std::uint64_t> Seams::TakeBytes() {
+  absl::flat_hash_map<ContainerKey, std::uint64_t> bytes = ghosts_.TakeBytes();
+  for (const auto& [container, sent] : std::exchange(handover_bytes_, {})) bytes[container] += sent;
+  return bytes;
 }
 
 void Seams::VisitWaiting(absl::FunctionRef<void(const v1::Batch&)> visit) const {

@@ -6,6 +6,7 @@
 
 #include "common/handover_log.h"
 #include "worker/core/holdings.h"
+#include "worker/ghosts/ghosts.h"
 #include "worker/seams/links.h"
 
 namespace tessera::worker {
@@ -20,7 +21,7 @@ struct SeamCounts {
 class Seams {
  public:
   Seams(WorkerId self, const Geometry& geometry, Simulation& simulation, Holdings& holdings,
-        Routes& routes, Links& links, HandoverLog& log);
+        Routes& routes, Links& links, Ghosts& ghosts, HandoverLog& log);
 
   // Takes in what was sent before `tick`, the next to run. Called as messages come, it passes on
   // what has been misdirected in time for that same tick. Returns whether a container came.
@@ -41,6 +42,9 @@ class Seams {
   // Those that have reached this worker and are in none of its containers.
   void VisitWaiting(absl::FunctionRef<void(const v1::Batch&)> visit) const;
   const SeamCounts& counts() const { return counts_; }
+  // The ghosts and handovers sent since the last call, by the container that each entity was in or
+  // bound for.
+  absl::flat_hash_map<ContainerKey, std::uint64_t> TakeBytes();
 
  private:
   void NoteDeparture(WorkerId to, v1::Batch& batch);
@@ -54,11 +58,13 @@ class Seams {
   Holdings& holdings_;
   Routes& routes_;
   Links& links_;
+  Ghosts& ghosts_;
   HandoverLog& log_;
   // Entities whose container is neither here nor anywhere that they can be sent. They are saved
   // as departures to this same worker.
   std::vector<v1::Batch> parked_;
   SeamCounts counts_;
+  absl::flat_hash_map<ContainerKey, std::uint64_t> handover_bytes_;
 };
 
 }  // namespace tessera::worker

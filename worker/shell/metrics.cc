@@ -43,6 +43,14 @@ void Metrics::Write(MetricsSink& sink) const {
   counter("tessera_handovers_total", handovers, stats.handovers.sent, {{"direction", "sent"}});
   counter("tessera_handovers_total", handovers, stats.handovers.received,
           {{"direction", "received"}});
+  sink.Gauge("tessera_ghosts", "Copies of other workers' entities that this worker has.",
+             static_cast<double>(stats.ghosts.held));
+  counter("tessera_ghost_updates_total", "Ghosts sent: one that moves counts once a tick and peer.",
+          stats.ghosts.updates);
+  counter("tessera_ghost_bytes_total", "Bytes of ghosts sent.", stats.ghosts.bytes);
+  sink.Counter("tessera_ghost_cpu_seconds_total",
+               "CPU time on finding, sending and taking in ghosts.",
+               ToSeconds(stats.ghosts.cpu_time));
   counter("tessera_saves_total", "Saves that were committed.", stats.saved.saves);
   counter("tessera_save_failures_total", "Saves and loads that failed and were tried again.",
           stats.save_failures);

@@ -18,8 +18,9 @@ void SetTheScene(World& world, Surroundings& surroundings) {
   world.residents.ForgetDeparted();
   SortArrivals(world);
   SettleDecks(world.residents, world.host);
-  world.sleepers.WakeThoseDue(world.tick);
+  // Visitors first: one that a timer is about to wake is still asleep to other workers.
   for (const EntityId id : world.sight.FindDisturbed()) world.sleepers.Wake(id);
+  world.sleepers.WakeThoseDue(world.tick);
   SortArrivals(world);
   world.portals.Review(surroundings);
   world.sight.Begin();

@@ -1,4 +1,4 @@
 tessera_benchmark(sdk_bench
   SOURCES sdk_bench.cc
-  LIBRARIES caravans tessera_config tessera_simulation benchmark::benchmark_main)
+  LIBRARIES caravans tessera_config tessera_worker_core benchmark::benchmark_main)
 target_compile_definitions(sdk_bench PRIVATE TESSERA_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
