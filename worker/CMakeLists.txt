@@ -5,6 +5,7 @@ tessera_library(tessera_worker_core
           ghosts/borders.cc ghosts/farewells.cc ghosts/frame.cc ghosts/gallery.cc ghosts/ghosts.cc
           ghosts/inlet.cc ghosts/mirror.cc ghosts/outlet.cc
           saves/saver.cc saves/store_client.cc seams/links.cc seams/seams.cc
+          mail/courier.cc mail/lookout.cc
   PUBLIC tessera_simulation)
 
 tessera_library(tessera_worker

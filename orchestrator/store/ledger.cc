@@ -96,6 +96,7 @@ void Ledger::Put(const v1::LeaseRecord& lease) {
   Remove(epoch);
   leases_[epoch] = lease;
   if (lease.idle()) ++idle_leases_;
+  if (lease.worker() == 0 && !lease.idle()) unplaced_leases_.insert(epoch);
   for (const std::uint64_t worker : {lease.worker(), lease.from_worker()}) {
     if (worker != 0) leases_by_worker_[WorkerId{worker}].insert(epoch);
   }
@@ -107,6 +108,7 @@ void Ledger::Remove(Epoch epoch) {
   const auto found = leases_.find(epoch);
   if (found == leases_.end()) return;
   if (found->second.idle()) --idle_leases_;
+  unplaced_leases_.erase(epoch);
   const ContainerKey container{found->second.container()};
   auto& epochs = epochs_[container];
   epochs.erase(std::ranges::find(epochs, epoch));

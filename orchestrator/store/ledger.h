@@ -43,6 +43,8 @@ class Ledger {
   const absl::btree_map<WorkerId, v1::WorkerRecord>& workers() const { return workers_; }
   const absl::node_hash_map<Epoch, v1::LeaseRecord>& leases() const { return leases_; }
   std::size_t idle_leases() const { return idle_leases_; }
+  // The resting leases that are not idle.
+  const absl::btree_set<Epoch>& unplaced_leases() const { return unplaced_leases_; }
   // The runtime containers by name, each as the edit that makes it.
   const absl::btree_map<std::string, v1::ContainerEdit>& containers() const { return containers_; }
 
@@ -78,6 +80,7 @@ class Ledger {
   // In ascending order.
   absl::flat_hash_map<ContainerKey, absl::InlinedVector<Epoch, 2>> epochs_;
   std::size_t idle_leases_ = 0;
+  absl::btree_set<Epoch> unplaced_leases_;
   absl::btree_map<std::string, v1::ContainerEdit> containers_;
 };
 

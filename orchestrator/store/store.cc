@@ -42,6 +42,7 @@ absl::Status Store::EnsureOpen() {
   open_ = true;
   ledger_.Apply(whole);
   geometry_.reset();
+  inquests_ = Inquests();
   StartRound();
   options_.on_change(std::move(whole));
   options_.on_event();
@@ -130,6 +131,7 @@ absl::Status Store::Commit(Transaction& transaction, const v1::SaveRequest& save
     for (const v1::SeedImage& image : save.seed()) entities += image.entities();
   }
   TESSERA_RETURN_IF_ERROR(CommitSave(transaction, save, staged));
+  TESSERA_RETURN_IF_ERROR(inquests_.OnSave(transaction, save));
   TESSERA_RETURN_IF_ERROR(AdvanceRound(WorkerId{save.worker()}));
   return RecordEvent(transaction, entities, save.players_written());
 }
@@ -139,6 +141,7 @@ absl::StatusOr<v1::SaveResponse> Store::Answer(const v1::SaveRequest& save) {
   response.set_sequence(save.sequence());
   response.set_tick(ledger_.world().tick());
   if (save.last()) return response;
+  inquests_.Answer(save, response);
   const WorkerId worker{save.worker()};
   const v1::WorkerRecord& record = *ledger_.FindWorker(worker);
   response.set_id_block(record.id_block());

@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "orchestrator/store/commands.h"
+#include "orchestrator/store/inquests.h"
 #include "orchestrator/store/transaction.h"
 #include "tessera/v1/saves.pb.h"
 
@@ -55,6 +56,7 @@ class Store {
   Shelves shelves_;
   Ledger ledger_;
   std::optional<Geometry> geometry_;
+  Inquests inquests_;
   bool open_ = false;
   std::uint64_t openings_ = 0;
   bool event_pending_ = false;

@@ -1,6 +1,6 @@
 # Tests of what a game sees, written as a studio would write them.
 tessera_test(harness_test
-  SOURCES mesh_test.cc sight_test.cc
+  SOURCES mesh_test.cc messages_test.cc sight_test.cc
   LIBRARIES tessera::testing)
 
 tessera_test(world_test

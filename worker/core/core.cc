@@ -8,6 +8,7 @@
 #include "common/process/exit_code.h"
 #include "common/status.h"
 #include "worker/core/telemetry_document.h"
+#include "worker/sim/world.h"
 
 namespace tessera::worker {
 namespace {
@@ -79,7 +80,10 @@ Core::Core(const v1::Welcome& welcome, Foundation foundation, CoreOptions option
       store_(port),
       holdings_(self_, *geometry_, routes_, *simulation_),
       ghosts_(self_, simulation_->world(), routes_, links_),
-      seams_(self_, *geometry_, *simulation_, holdings_, routes_, links_, ghosts_,
+      lookout_(simulation_->world().residents, holdings_),
+      courier_(self_, simulation_->world().mail, lookout_, routes_, links_,
+               options_.max_unsaved_handovers),
+      seams_(self_, *geometry_, *simulation_, holdings_, routes_, links_, ghosts_, courier_,
              saver_->handovers()),
       prepare_timeout_(welcome.prepare_timeout_ns()),
       next_sweep_(now),
@@ -174,7 +178,11 @@ void Core::CatchUpWithStore(Tick saved, Instant now) {
 void Core::OnSaved(const v1::SaveRequest& save, v1::SaveResponse& response, Instant now) {
   saver_->OnCommitted(save, response);
   if (save.last()) return Finish();
-  if (!response.deliveries().empty()) CatchUpWithStore(Tick{response.tick()}, now);
+  if (!response.deliveries().empty() || !response.vanished().empty()) {
+    CatchUpWithStore(Tick{response.tick()}, now);
+  }
+  lookout_.OnInquest(response.inquest());
+  courier_.OnCommitted(response, now);
   for (v1::Batch& batch : *response.mutable_deliveries()) {
     seams_.Accept(std::move(batch), now);
   }
@@ -235,13 +243,24 @@ void Core::UseStore(Instant now) {
     v1::LoadRequest load = holdings_.WantedImages();
     if (!load.epochs().empty()) store_.Load(std::move(load), now);
   }
-  if (!store_.IsSaving() && saver_->IsDue(duty_, now)) {
-    store_.Save(saver_->Snapshot(duty_, last_tick(), *simulation_, holdings_, now), now);
+  if (!store_.IsSaving() && saver_->IsDue(duty_, now)) Save(now);
+}
+
+void Core::Save(Instant now) {
+  // Before the snapshot, which lets containers rest.
+  if (lookout_.is_watching()) {
+    seams_.VisitTravelling([&](const v1::Batch& batch) { lookout_.See(batch); });
   }
+  v1::Testimony testimony = lookout_.Testify();
+  v1::SaveRequest save = saver_->Snapshot(duty_, last_tick(), *simulation_, holdings_, now);
+  *save.mutable_testimony() = std::move(testimony);
+  courier_.OnSnapshot(save);
+  store_.Save(std::move(save), now);
 }
 
 void Core::TakeIn(Tick tick, Instant now) {
   if (seams_.TakeIn(tick, now)) saver_->SaveSoon();
+  courier_.Forward(now);
 }
 
 void Core::RunTick(Instant now) {
@@ -255,11 +274,13 @@ void Core::RunTick(Instant now) {
 
   TakeIn(tick, now);
   MeshSurroundings surroundings(seams_, routes_, now);
+  simulation_->world().mail.AllowDurable(saver_->has_room() && courier_.has_room());
   ghosts_.BeginTick();
   std::vector<v1::Batch> leavers = simulation_->RunTick(tick, surroundings);
   ghosts_.Send(holdings_.TransfersDue(), surroundings, now);
   const bool sent_container = seams_.SendOut(std::move(leavers), now);
   if (sent_container || simulation_->has_urgent_edits()) saver_->SaveSoon();
+  courier_.Dispatch(now);
   TakeIn(next_tick_, now);
   links_.Flush(tick, now);
   if (now >= next_sweep_) {
@@ -329,6 +350,7 @@ CoreStats Core::Stats() const {
   stats.containers = holdings_.all().size();
   stats.handovers = seams_.counts();
   stats.ghosts = ghosts_.stats();
+  stats.mail = simulation_->world().mail.counts();
   stats.saved = saver_->counts();
   stats.save_failures = store_.failures();
   stats.saves_failing = store_.is_failing();

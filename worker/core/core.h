@@ -28,7 +28,7 @@ struct CoreOptions {
   // See SimulationHost.
   std::function<Duration()> clock;
   std::function<Duration()> cpu_clock;
-  // See Saver.
+  // See Saver. It also bounds the durable posts that wait for a save.
   std::size_t max_unsaved_handovers = 1'000'000;
 };
 
@@ -41,6 +41,7 @@ struct CoreStats {
   std::size_t containers = 0;
   SeamCounts handovers;
   GhostStats ghosts;
+  MailCounts mail;
   SaveCounts saved;
   std::uint64_t save_failures = 0;
   bool saves_failing = false;
@@ -100,6 +101,7 @@ class Core {
   void OnSaved(const v1::SaveRequest& save, v1::SaveResponse& response, Instant now);
   Instant Simulate(Instant now);
   void UseStore(Instant now);
+  void Save(Instant now);
   void Finish();
   void CatchUpWithStore(Tick saved, Instant now);
   Tick last_tick() const { return Tick{Raw(next_tick_) - 1}; }
@@ -122,6 +124,8 @@ class Core {
   Routes routes_;
   Holdings holdings_;
   Ghosts ghosts_;
+  Lookout lookout_;
+  Courier courier_;
   Seams seams_;
 
   v1::Duty duty_ = v1::DUTY_SIMULATE;

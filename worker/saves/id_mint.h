@@ -8,7 +8,8 @@
 
 namespace tessera::worker {
 
-// An id is 16 bits of the worker's id, 24 of the block and 24 of a count. The store never reserves
+// An id is 16 bits of the worker's id, 24 of the block and 24 of a count. The block's top bit is
+// left clear, since it marks a placeless entity. The store never reserves
 // a block twice, so no rollback can bring an id back. From its first id on, the worker has a whole
 // block in reserve.
 class IdMint {
@@ -20,7 +21,7 @@ class IdMint {
       block_ = spare_;
       used_ = 0;
     }
-    if (used_ == kBlockSize || block_ >= kBlockSize) return std::nullopt;
+    if (used_ == kBlockSize || block_ >= kBlocks) return std::nullopt;
     return EntityId{Raw(worker_) << 48 | block_ << 24 | used_++};
   }
 
@@ -30,6 +31,7 @@ class IdMint {
 
  private:
   static constexpr std::uint64_t kBlockSize = std::uint64_t{1} << 24;
+  static constexpr std::uint64_t kBlocks = std::uint64_t{1} << 23;
 
   WorkerId worker_;
   std::uint64_t block_;

@@ -35,8 +35,7 @@ Saver::Saver(const v1::Welcome& welcome, Options options, Instant now)
       snapshot_time_(now) {}
 
 std::optional<EntityId> Saver::MintId() {
-  const bool has_room = handovers_.size() < options_.max_unsaved_handovers;
-  const std::optional<EntityId> id = has_room ? ids_.Mint() : std::nullopt;
+  const std::optional<EntityId> id = has_room() ? ids_.Mint() : std::nullopt;
   if (!id && counts_.spawns_refused++ == 0) log::Warning("refusing spawns until the store is back");
   return id;
 }

@@ -29,6 +29,7 @@ class Saver {
   Saver(const v1::Welcome& welcome, Options options, Instant now);
 
   HandoverLog& handovers() { return handovers_; }
+  bool has_room() const { return handovers_.size() < options_.max_unsaved_handovers; }
   std::optional<EntityId> MintId();
 
   // After the fenced peers' links have been dropped.

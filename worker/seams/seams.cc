@@ -13,7 +13,7 @@ void VisitBatches(const v1::Parcel& parcel, absl::FunctionRef<void(const v1::Bat
 }  // namespace
 
 Seams::Seams(WorkerId self, const Geometry& geometry, Simulation& simulation, Holdings& holdings,
-             Routes& routes, Links& links, Ghosts& ghosts, HandoverLog& log)
+             Routes& routes, Links& links, Ghosts& ghosts, Courier& courier, HandoverLog& log)
     : self_(self),
       geometry_(geometry),
       simulation_(simulation),
@@ -21,6 +21,7 @@ Seams::Seams(WorkerId self, const Geometry& geometry, Simulation& simulation, Ho
       routes_(routes),
       links_(links),
       ghosts_(ghosts),
+      courier_(courier),
       log_(log) {}
 
 bool Seams::IsSound(const v1::CrossRequest& message) {
@@ -49,6 +50,7 @@ bool Seams::TakeIn(Tick tick, Instant now) {
       counts_.received += EntityCount(batch);
       Accept(std::move(batch), now);
     }
+    courier_.TakeIn(parcel);
   });
   RetryParked(now);
   return took_container;
@@ -112,6 +114,7 @@ bool Seams::SendOut(std::vector<v1::Batch> leavers, Instant now) {
 
 void Seams::NoteDeparture(WorkerId to, v1::Batch& batch) {
   CountHop(batch);
+  courier_.OnDeparture(to, batch);
   v1::Departure departure;
   departure.set_from_worker(Raw(self_));
   departure.set_to_worker(Raw(to));

@@ -7,6 +7,7 @@
 #include "common/handover_log.h"
 #include "worker/core/holdings.h"
 #include "worker/ghosts/ghosts.h"
+#include "worker/mail/courier.h"
 #include "worker/seams/links.h"
 
 namespace tessera::worker {
@@ -21,7 +22,7 @@ struct SeamCounts {
 class Seams {
  public:
   Seams(WorkerId self, const Geometry& geometry, Simulation& simulation, Holdings& holdings,
-        Routes& routes, Links& links, Ghosts& ghosts, HandoverLog& log);
+        Routes& routes, Links& links, Ghosts& ghosts, Courier& courier, HandoverLog& log);
 
   // Takes in what was sent before `tick`, the next to run. Called as messages come, it passes on
   // what has been misdirected in time for that same tick. Returns whether a container came.
@@ -59,6 +60,7 @@ class Seams {
   Routes& routes_;
   Links& links_;
   Ghosts& ghosts_;
+  Courier& courier_;
   HandoverLog& log_;
   // Entities whose container is neither here nor anywhere that they can be sent. They are saved
   // as departures to this same worker.

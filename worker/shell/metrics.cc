@@ -51,6 +51,19 @@ void Metrics::Write(MetricsSink& sink) const {
   sink.Counter("tessera_ghost_cpu_seconds_total",
                "CPU time on finding, sending and taking in ghosts.",
                ToSeconds(stats.ghosts.cpu_time));
+  counter("tessera_messages_sent_total", "Messages that the game sent.", stats.mail.sent);
+  counter("tessera_messages_refused_total", "Messages that the game could not send.",
+          stats.mail.refused);
+  counter("tessera_messages_delivered_total", "Messages that the game handled.",
+          stats.mail.delivered);
+  for (const auto& [cause, label] : {std::pair(MessageFailure::kGone, "gone"),
+                                     std::pair(MessageFailure::kNotHandled, "not-handled"),
+                                     std::pair(MessageFailure::kUnreachable, "unreachable")}) {
+    counter("tessera_messages_failed_total", "Messages that went back to their senders.",
+            stats.mail.failed[Raw(cause)], {{"cause", label}});
+  }
+  sink.Gauge("tessera_messages_waiting", "Messages that wait in outboxes for an answer.",
+             static_cast<double>(stats.mail.waiting));
   counter("tessera_saves_total", "Saves that were committed.", stats.saved.saves);
   counter("tessera_save_failures_total", "Saves and loads that failed and were tried again.",
           stats.save_failures);

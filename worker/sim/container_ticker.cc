@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "worker/mail/placeless.h"
 #include "worker/sim/creation.h"
 #include "worker/sim/game_code_scope.h"
 #include "worker/sim/places.h"
@@ -19,10 +20,10 @@ void ContainerTicker::Run(OpenContainer& container) {
   container_ = &container;
   const GameCodeScope scope(world_.host, container.key);
   if (world_.game.create && NeedsCreating(container)) Create();
-  RunHook(world_.game.tick, container.contents.ground());
+  RunTickOn(container.contents.ground());
   for (Floor* deck : container.decks) {
     const Duration start = world_.host.clock() - world_.sight.shared_time();
-    RunHook(world_.game.tick, *deck);
+    RunTickOn(*deck);
     deck->carriage.elapsed = world_.host.clock() - world_.sight.shared_time() - start;
   }
 }
@@ -32,19 +33,26 @@ void ContainerTicker::Create() {
   const std::optional<EntityId> mark = world_.host.mint_id();
   if (!mark) return;
   MarkCreated(*container_, *mark);
-  RunHook(world_.game.create, container_->contents.ground());
+  RunOn(container_->contents.ground(), world_.game.create);
 }
 
-void ContainerTicker::RunHook(const std::function<void(Container&)>& hook, Floor& floor) {
-  if (!hook) return;
+void ContainerTicker::RunTickOn(Floor& floor) {
+  RunOn(floor, [&](Container& view) {
+    world_.mail.Deliver(floor, view);
+    if (world_.game.tick) world_.game.tick(view);
+  });
+}
+
+void ContainerTicker::RunOn(Floor& floor, absl::FunctionRef<void(Container&)> code) {
   floor_ = &floor;
   Container view({.info = floor.info,
                   .carrier = floor.is_ground() ? std::nullopt : std::optional(floor.key().carrier),
                   .frame = floor.frame,
                   .tick = world_.tick,
-                  .dt = 1 / world_.tick_hz},
+                  .dt = 1 / world_.tick_hz,
+                  .placeless = IsPlaceless(container_->key)},
                  *this);
-  hook(view);
+  code(view);
   if (!std::exchange(bytes_, std::nullopt)) return;
   for (const auto& spawned : nursery_.ground().tables()) {
     if (spawned->empty()) continue;
@@ -56,8 +64,7 @@ void ContainerTicker::RunHook(const std::function<void(Container&)>& hook, Floor
 
 void ContainerTicker::CarryOutOrders() {
   for (const EntityId id : std::exchange(despawns_, {})) {
-    if (const auto resident = world_.residents.FindLiving(id))
-      resident->table->Remove(resident->row);
+    if (const auto resident = world_.residents.FindLiving(id)) world_.mail.Despawn(*resident);
   }
   for (const auto& [id, wake] : std::exchange(sleep_orders_, {})) {
     if (!wake) {
@@ -74,10 +81,17 @@ std::optional<Resident> ContainerTicker::FindOwn(EntityId id) const {
   return own ? found : std::nullopt;
 }
 
+std::optional<Resident> ContainerTicker::FindOwnWithPlace(EntityId id) const {
+  return IsPlaceless(id) ? std::nullopt : FindOwn(id);
+}
+
 std::optional<EntityId> ContainerTicker::Spawn(std::size_t kind, const Vec3& position,
                                                const void* state) {
   if (!bytes_) bytes_ = container_->contents.bytes();
-  return SpawnInto(nursery_.ground(), {kind, position, state}, *bytes_, world_.host);
+  const std::optional<EntityId> id =
+      SpawnInto(nursery_.ground(), {kind, position, state}, *bytes_, world_.host);
+  if (id && IsPlaceless(container_->key)) Teleport(*id, {.position = position});
+  return id;
 }
 
 void ContainerTicker::Sleep(EntityId id, const WakeOn& wake) {
@@ -89,7 +103,9 @@ void ContainerTicker::Wake(EntityId id) {
 }
 
 void ContainerTicker::Despawn(EntityId id) {
-  if (FindOwn(id)) despawns_.push_back(id);
+  if (!FindOwnWithPlace(id)) return;
+  despawns_.push_back(id);
+  world_.mail.OnDoomed(id);
 }
 
 std::size_t ContainerTicker::FindCandidates(std::size_t kind, const Vec3& center, double radius,
@@ -115,7 +131,7 @@ internal::Columns ContainerTicker::Find(std::size_t kind, EntityId id) {
 }
 
 void ContainerTicker::SetGroup(EntityId id, GroupId group) {
-  if (const std::optional<Resident> own = FindOwn(id)) world_.groups.Join(*own, group);
+  if (const std::optional<Resident> own = FindOwnWithPlace(id)) world_.groups.Join(*own, group);
 }
 
 GroupId ContainerTicker::GroupOf(EntityId id) {
@@ -123,8 +139,22 @@ GroupId ContainerTicker::GroupOf(EntityId id) {
   return own ? worker::GroupOf(*own) : kNoGroup;
 }
 
-bool ContainerTicker::Teleport(EntityId id, const Place& to) {
+std::optional<MessageId> ContainerTicker::Send(std::size_t type, EntityId from, const Addressee& to,
+                                               const void* body,
+                                               std::optional<MessageId> in_reply_to) {
+  // One that has been despawned can still pass on what has come back to it.
+  const std::optional<Resident> sender =
+      world_.mail.IsHandling(from) ? world_.residents.Find(from) : FindOwn(from);
+  return world_.mail.Send(sender, {world_.game.messages[type], to, body, in_reply_to});
+}
+
+std::string_view ContainerTicker::NameOf(EntityId id) {
   const std::optional<Resident> own = FindOwn(id);
+  return own ? own->traits().name() : std::string_view();
+}
+
+bool ContainerTicker::Teleport(EntityId id, const Place& to) {
+  const std::optional<Resident> own = FindOwnWithPlace(id);
   std::optional<v1::Place> place = ToMessage(world_.geometry, to);
   if (!own || !place) return false;
   world_.crossings.Teleport(*own, *std::move(place));
@@ -137,12 +167,14 @@ bool ContainerTicker::IsTeleporting(EntityId id) {
 }
 
 void ContainerTicker::CancelTeleport(EntityId id) {
+  // What a placeless entity has spawned cannot stay with it.
+  if (IsPlaceless(container_->key)) return;
   const std::optional<Resident> own = FindOwn(id);
   if (own && own->traits().has_teleport()) own->EditTraits().clear_teleport();
 }
 
 bool ContainerTicker::OpenPortal(EntityId holder, const PortalOptions& options) {
-  const std::optional<Resident> own = FindOwn(holder);
+  const std::optional<Resident> own = FindOwnWithPlace(holder);
   return own && world_.portals.Open(*own, options);
 }
 

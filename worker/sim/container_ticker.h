@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "worker/sim/world.h"
 
 namespace tessera::worker {
@@ -27,9 +27,13 @@ class ContainerTicker final : private internal::ContainerRuntime {
   };
 
   void Create();
-  void RunHook(const std::function<void(Container&)>& hook, Floor& floor);
+  void RunTickOn(Floor& floor);
+  // Runs game code on a floor, and then adds what it has spawned.
+  void RunOn(Floor& floor, absl::FunctionRef<void(Container&)> code);
   // A living entity of the floor being run, or one that it has just spawned.
   std::optional<Resident> FindOwn(EntityId id) const;
+  // The same, unless it is placeless.
+  std::optional<Resident> FindOwnWithPlace(EntityId id) const;
 
   std::optional<EntityId> Spawn(std::size_t kind, const Vec3& position, const void* state) override;
   void Sleep(EntityId id, const WakeOn& wake) override;
@@ -41,6 +45,9 @@ class ContainerTicker final : private internal::ContainerRuntime {
   void Despawn(EntityId id) override;
   void Wake(EntityId id) override;
   GroupId GroupOf(EntityId id) override;
+  std::optional<MessageId> Send(std::size_t type, EntityId from, const Addressee& to,
+                                const void* body, std::optional<MessageId> in_reply_to) override;
+  std::string_view NameOf(EntityId id) override;
   bool Teleport(EntityId id, const Place& to) override;
   bool IsTeleporting(EntityId id) override;
   void CancelTeleport(EntityId id) override;

@@ -118,7 +118,28 @@ absl::Status CheckOptions(const internal::KindDeclaration& kind) {
     return Wrong("kind", kind.name,
                  absl::StrCat("needs a tick_interval from 1 to ", kMaxTickInterval));
   }
+  if (kind.placeless && kind.transient) {
+    return Wrong("kind", kind.name, "is placeless, and so cannot be transient");
+  }
   return kind.deck ? CheckDeck(*kind.deck) : absl::OkStatus();
+}
+
+absl::Status CheckHandlers(const Game::Declarations& game,
+                           const internal::MessageDeclaration& message,
+                           const std::vector<internal::Handler>& handlers) {
+  for (const internal::Handler& handler : handlers) {
+    const internal::KindDeclaration& kind = game.kinds[handler.kind];
+    if (std::ranges::count(handlers, handler.kind, &internal::Handler::kind) > 1) {
+      return Wrong("message", message.name,
+                   absl::StrCat("has two handlers for the kind \"", kind.name, "\""));
+    }
+    if (message.durable && kind.transient) {
+      return Wrong(
+          "message", message.name,
+          absl::StrCat("is durable, so the transient kind \"", kind.name, "\" cannot handle it"));
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -133,6 +154,12 @@ absl::Status CheckDeclarations(const Game::Declarations& game) {
   for (const internal::KindDeclaration& kind : game.kinds) {
     TESSERA_RETURN_IF_ERROR(ClaimName("kind", kind.name, names));
     TESSERA_RETURN_IF_ERROR(CheckOptions(kind));
+  }
+  std::vector<std::string> types;
+  for (const internal::MessageDeclaration& message : game.messages) {
+    TESSERA_RETURN_IF_ERROR(ClaimName("message", message.name, types));
+    TESSERA_RETURN_IF_ERROR(CheckHandlers(game, message, message.on_message));
+    TESSERA_RETURN_IF_ERROR(CheckHandlers(game, message, message.on_undelivered));
   }
   std::vector<std::string> keys;
   for (const SettingDeclaration& setting : game.settings) {

@@ -123,6 +123,7 @@ std::optional<Remains> Simulation::TryToRest(ContainerKey container) {
   if (removed ? open.contents.row_count() > 0 : !IsOnDemand(container) || HasAnchor(open)) {
     return std::nullopt;
   }
+  if (!world().mail.TryToRest(open)) return std::nullopt;
   ForgetIfEmpty(open);
   Remains remains{.wake_tick = FirstAlarmIn(open)};
   open.contents.ForEachTable([&](const Table& table) {
@@ -171,11 +172,13 @@ std::vector<v1::Batch> Simulation::RunTick(Tick tick, Surroundings& surroundings
 
 void Simulation::WantAnchored(Surroundings& surroundings) {
   worker::WantAnchored(world().residents, world().geometry, surroundings);
+  world().mail.WantUnsettled(surroundings);
 }
 
 std::optional<ContainerChanges> Simulation::Snapshot(ContainerKey container, bool everything) {
   OpenContainer* open = world().residents.FindContainer(container);
   if (open == nullptr) return std::nullopt;
+  world().mail.OnSnapshot();
   const double age_seconds = static_cast<double>(open->ticks_run) / world().tick_hz;
   return open->saves.Snapshot(open->contents, age_seconds, everything);
 }

@@ -68,7 +68,7 @@ class Simulation {
   // Ticks every open container, carries out what the game has asked for, and moves entities to
   // their new homes. Those bound for other workers are removed and returned, a batch a container.
   std::vector<v1::Batch> RunTick(Tick tick, Surroundings& surroundings);
-  // Wants the on-demand containers that this worker's entities keep loaded.
+  // Wants the on-demand containers that this worker's entities, or their mail, keep loaded.
   void WantAnchored(Surroundings& surroundings);
 
   // What has changed in an open container since it was opened or last snapshotted, if anything.

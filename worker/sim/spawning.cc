@@ -1,13 +1,14 @@
 #include "worker/sim/spawning.h"
 
 #include "common/log.h"
+#include "worker/mail/placeless.h"
 #include "worker/sim/batch_writer.h"
 
 namespace tessera::worker {
 namespace {
 
 // It fills a set of containers of its own, which are saved and not simulated.
-class SeedSpawner final : public internal::Spawner {
+class SeedSpawner final : public internal::SeedRuntime {
  public:
   SeedSpawner(const World& world, Tick tick) : world_(world), tick_(tick) {}
 
@@ -18,11 +19,21 @@ class SeedSpawner final : public internal::Spawner {
     return id;
   }
 
+  std::optional<EntityId> SpawnNamed(const Addressee& addressee, const void* state) override {
+    const bool spawned = IsSound(addressee) && !residents_.Find(addressee.id()) &&
+                         AddPlaceless(HomeAt(PlacelessContainerOf(addressee.id())), addressee.id(),
+                                      {*addressee.kind(), addressee.name(), state});
+    if (spawned) return addressee.id();
+    ++refused_;
+    return std::nullopt;
+  }
+
   void Sleep(EntityId id, const WakeOn& wake) override {
     if (const auto resident = residents_.Find(id)) sleepers_.Sleep(*resident, wake, tick_);
   }
 
   void SetGroup(EntityId id, GroupId group) override {
+    if (IsPlaceless(id)) return;
     if (const auto resident = residents_.Find(id)) resident->EditTraits().set_group(Raw(group));
   }
 
@@ -64,6 +75,7 @@ std::optional<EntityId> SpawnInto(Floor& floor, const Newborn& newborn,
                                   std::size_t& container_bytes, const SimulationHost& host) {
   const Layout& layout = floor.contents().layouts()[newborn.kind];
   const std::size_t bytes = container_bytes + RowBytes(layout.header.state_size());
+  if (layout.kind->placeless) return std::nullopt;
   if (!IsFinite(newborn.position) || bytes > kMaxContainerBytes) return std::nullopt;
   const std::optional<EntityId> id = host.mint_id();
   if (!id) return std::nullopt;

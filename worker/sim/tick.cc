@@ -21,6 +21,7 @@ void SetTheScene(World& world, Surroundings& surroundings) {
   // Visitors first: one that a timer is about to wake is still asleep to other workers.
   for (const EntityId id : world.sight.FindDisturbed()) world.sleepers.Wake(id);
   world.sleepers.WakeThoseDue(world.tick);
+  world.mail.BeginTick(world.tick, surroundings);
   SortArrivals(world);
   world.portals.Review(surroundings);
   world.sight.Begin();
@@ -44,6 +45,7 @@ Duration RunGame(World& world, ContainerTicker& ticker) {
 
 // Entities board before their carrier crosses, so that they cross with it.
 void MoveEntities(World& world, ContainerTicker& ticker, Surroundings& surroundings) {
+  world.mail.EndTick();
   ticker.CarryOutOrders();
   SettleDecks(world.residents, world.host, 1 / world.tick_hz);
   world.boarding.TakeSteps(world.host, surroundings);
@@ -78,6 +80,7 @@ void RunTick(World& world, ContainerTicker& ticker, Tick tick, Surroundings& sur
 
 void GreetNewcomers(World& world) {
   for (const EntityId id : std::exchange(world.residents.directory().newcomers, {})) {
+    world.mail.OnArrived(id);
     const std::optional<Resident> newcomer = world.residents.FindLiving(id);
     if (!newcomer) continue;
     world.sleepers.OnArrived(*newcomer);

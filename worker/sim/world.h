@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tessera/game.h"
+#include "worker/mail/post_office.h"
 #include "worker/sim/boarding.h"
 #include "worker/sim/container_edits.h"
 #include "worker/sim/crossings.h"
@@ -18,10 +19,15 @@ struct World {
   // The game's settings must have been applied.
   World(const Game::Declarations& game, const v1::WorldSpec& spec, const Geometry& geometry,
         SimulationHost host)
-      : game(game), tick_hz(spec.tick_hz()), geometry(geometry), host(std::move(host)) {}
+      : game(game),
+        tick_hz(spec.tick_hz()),
+        flush_seconds(spec.flush_seconds()),
+        geometry(geometry),
+        host(std::move(host)) {}
 
   const Game::Declarations& game;
   const double tick_hz;
+  const double flush_seconds;
   const Geometry& geometry;
   const SimulationHost host;
   // The one that is running, or that ran last.
@@ -35,6 +41,7 @@ struct World {
   Portals portals{residents, geometry};
   Sight sight{game, residents, host};
   ContainerEdits edits{geometry};
+  PostOffice mail{game, residents, sleepers, MailTiming(tick_hz, flush_seconds)};
 };
 
 }  // namespace tessera::worker

@@ -14,6 +14,7 @@
 #include "tessera/internal/runtime.h"
 #include "tessera/kind.h"
 #include "tessera/limits.h"
+#include "tessera/message.h"
 #include "tessera/place.h"
 #include "tessera/pose.h"
 #include "tessera/random.h"
@@ -36,6 +37,7 @@ class Container {
     const Pose& frame;
     Tick tick;
     double dt;
+    bool placeless = false;
   };
 
   // The runtime makes these.
@@ -56,6 +58,9 @@ class Container {
   std::optional<EntityId> carrier() const { return context_.carrier; }
   // Where that frame lay in the world when this tick began. On the ground, it changes nothing.
   const Pose& frame() const { return context_.frame; }
+
+  // It holds placeless entities, and its box means nothing. See Game::AddPlaceless.
+  bool is_placeless() const { return context_.placeless; }
 
   Tick tick() const { return context_.tick; }
   // The seconds that one tick stands for. It never varies.
@@ -86,7 +91,8 @@ class Container {
     return runtime_.Spawn(kind.index_, position, &state);
   }
 
-  // A carrier's riders are put down where they are.
+  // A carrier's riders are put down where they are. The messages that it has sent still arrive, and
+  // those that it has yet to handle, even in this tick, go back to their senders.
   void Despawn(EntityId id) { runtime_.Despawn(id); }
 
   // Calls `visit` for each entity of a findable kind that reached to within `radius` of `center`
@@ -106,6 +112,31 @@ class Container {
     for (const char letter : id()) random = random.Fork(static_cast<unsigned char>(letter));
     return random;
   }
+
+  // Messages.
+
+  // Sends a message from an entity of this container to any entity in the world. It is handled
+  // once, in order with the sender's others to that entity, or else comes back to
+  // Game::OnUndelivered. Plain and durable messages can overtake each other.
+  //
+  // Returns nothing, and sends nothing, if the sender's outbox is full or a name is too long or
+  // empty. A durable message is also refused from a transient entity, and while the worker refuses
+  // spawns.
+  template <typename Body>
+  std::optional<MessageId> Send(MessageType<Body> type, EntityId from, const Addressee& to,
+                                const std::type_identity_t<Body>& body = {}) {
+    return runtime_.Send(type.index_, from, to, &body, std::nullopt);
+  }
+
+  // The same, back to the sender of `message`, with `in_reply_to` set.
+  template <typename Received, typename Body>
+  std::optional<MessageId> Reply(const Message<Received>& message, MessageType<Body> type,
+                                 const std::type_identity_t<Body>& body = {}) {
+    return runtime_.Send(type.index_, message.to, message.from, &body, message.id);
+  }
+
+  // Of a placeless entity, and empty for any other. Good until the hook returns.
+  std::string_view NameOf(EntityId id) const { return runtime_.NameOf(id); }
 
   // Sleep.
 

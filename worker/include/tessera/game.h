@@ -1,7 +1,10 @@
 // A game: its kinds of entity, its settings, and the hooks that the runtime calls.
 #pragma once
 
+#include <array>
 #include <atomic>
+#include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <functional>
@@ -17,6 +20,7 @@
 #include "tessera/ids.h"
 #include "tessera/internal/runtime.h"
 #include "tessera/kind.h"
+#include "tessera/message.h"
 #include "tessera/setting.h"
 #include "tessera/vec3.h"
 
@@ -26,7 +30,7 @@ namespace tessera {
 class Seeder {
  public:
   // The runtime makes these.
-  explicit Seeder(internal::Spawner& spawner) : spawner_(spawner) {}
+  explicit Seeder(internal::SeedRuntime& spawner) : spawner_(spawner) {}
 
   Seeder(const Seeder&) = delete;
   Seeder& operator=(const Seeder&) = delete;
@@ -38,12 +42,19 @@ class Seeder {
     return spawner_.Spawn(kind.index_, position, &state);
   }
 
+  // Makes a placeless entity. Returns nothing if the name is not one, or is taken.
+  template <typename State>
+  std::optional<EntityId> Spawn(const NamedAddressee<State>& addressee,
+                                const std::type_identity_t<State>& state = {}) {
+    return spawner_.SpawnNamed(addressee, &state);
+  }
+
   // As in Container, for entities that the seed has spawned.
   void Sleep(EntityId id, const WakeOn& wake = {}) { spawner_.Sleep(id, wake); }
   void SetGroup(EntityId id, GroupId group) { spawner_.SetGroup(id, group); }
 
  private:
-  internal::Spawner& spawner_;
+  internal::SeedRuntime& spawner_;
 };
 
 // Tells the runtime that a container's content has loaded.
@@ -59,6 +70,11 @@ class Ready {
   std::shared_ptr<std::atomic<bool>> flag_;
 };
 
+// Is given an entity, in its container, and a Message or an Undelivered for it.
+template <typename State, typename Mail>
+using MailHandler =
+    std::type_identity_t<std::function<void(Container&, Entity<State>, const Mail&)>>;
+
 // Declare everything before the game runs; a wrong declaration is reported when it starts. Every
 // worker runs the same game, and calls its hooks on one thread. A Game serves one world at a time.
 class Game {
@@ -67,6 +83,7 @@ class Game {
   struct Declarations {
     std::vector<internal::KindDeclaration> kinds;
     std::vector<internal::SettingDeclaration> settings;
+    std::vector<internal::MessageDeclaration> messages;
     std::function<void(Seeder&)> seed;
     std::function<void(Container&)> create;
     std::function<void(Container&)> tick;
@@ -77,6 +94,26 @@ class Game {
   // Saves know a kind by its name: 1 to 64 of A-Z a-z 0-9 _ -
   template <EntityState State>
   Kind<State> AddKind(std::string name, KindOptions<State> options = {});
+
+  // A kind for world-wide state, such as a guild, whose entities have names instead of places. The
+  // seed makes one, or else the first message to its name does, with a default State. It lasts for
+  // ever, and can sleep but not move. Options that concern place are ignored.
+  template <EntityState State>
+  Placeless<State> AddPlaceless(std::string name, KindOptions<State> options = {});
+
+  // Saves know a message by its name, which follows the same rule as a kind's, and by its size.
+  template <MessageBody Body>
+  MessageType<Body> AddMessage(std::string name, MessageOptions options = {});
+
+  // Called in the recipient's container, just before its tick hook. A sleeper is woken first.
+  template <typename State, typename Body>
+  void OnMessage(Kind<State> recipient, MessageType<Body> type,
+                 MailHandler<State, Message<Body>> handler);
+
+  // Called in the same way for the sender of a message that has failed.
+  template <typename State, typename Body>
+  void OnUndelivered(Kind<State> sender, MessageType<Body> type,
+                     MailHandler<State, Undelivered<Body>> handler);
 
   // Declares `key` of the world file's [game] table, named by the same rule as a kind. A world
   // with an undeclared key, or a value of the wrong type or out of range, does not start.
@@ -116,6 +153,18 @@ class Game {
  private:
   template <typename T>
   Setting<T> Declare(std::string key, T default_value, T min, T max);
+
+  template <typename State>
+  static Entity<State> EntityOf(const internal::Columns& self) {
+    return {*self.ids, *self.positions, *static_cast<State*>(self.states)};
+  }
+
+  template <typename Body>
+  static Body BodyOf(const internal::Envelope& envelope) {
+    std::array<std::byte, sizeof(Body)> bytes;
+    std::memcpy(bytes.data(), envelope.body, bytes.size());
+    return std::bit_cast<Body>(bytes);
+  }
 
   Declarations declarations_;
 };
@@ -161,6 +210,54 @@ Kind<State> Game::AddKind(std::string name, KindOptions<State> options) {
     };
   }
   return Kind<State>(declarations_.kinds.size() - 1, options.extent);
+}
+
+template <EntityState State>
+Placeless<State> Game::AddPlaceless(std::string name, KindOptions<State> options) {
+  options.findable = false;
+  options.wakes_sleepers = false;
+  options.rides = false;
+  options.deck.reset();
+  const Placeless<State> placeless(AddKind<State>(name, std::move(options)), name);
+  internal::KindDeclaration& kind = declarations_.kinds.back();
+  kind.placeless = true;
+  const State state{};
+  kind.default_state.resize(sizeof(State));
+  std::memcpy(kind.default_state.data(), &state, sizeof(State));
+  return placeless;
+}
+
+template <MessageBody Body>
+MessageType<Body> Game::AddMessage(std::string name, MessageOptions options) {
+  internal::MessageDeclaration& message = declarations_.messages.emplace_back();
+  message.name = std::move(name);
+  message.body_size = sizeof(Body);
+  message.durable = options.durable;
+  return MessageType<Body>(declarations_.messages.size() - 1);
+}
+
+template <typename State, typename Body>
+void Game::OnMessage(Kind<State> recipient, MessageType<Body> type,
+                     MailHandler<State, Message<Body>> handler) {
+  auto call = [handler = std::move(handler)](Container& container, const internal::Columns& self,
+                                             const internal::Envelope& envelope) {
+    handler(
+        container, EntityOf<State>(self),
+        {envelope.from, envelope.to, envelope.id, envelope.in_reply_to, BodyOf<Body>(envelope)});
+  };
+  declarations_.messages[type.index_].on_message.push_back({recipient.index_, std::move(call)});
+}
+
+template <typename State, typename Body>
+void Game::OnUndelivered(Kind<State> sender, MessageType<Body> type,
+                         MailHandler<State, Undelivered<Body>> handler) {
+  auto call = [handler = std::move(handler)](Container& container, const internal::Columns& self,
+                                             const internal::Envelope& envelope) {
+    handler(container, EntityOf<State>(self),
+            {envelope.to, envelope.id, envelope.cause, envelope.sender_despawned,
+             BodyOf<Body>(envelope)});
+  };
+  declarations_.messages[type.index_].on_undelivered.push_back({sender.index_, std::move(call)});
 }
 
 template <SettingType T>

@@ -115,6 +115,8 @@ struct KindOptions {
 template <EntityState State>
 class Kind {
  private:
+  template <EntityState>
+  friend class Placeless;
   friend class Container;
   friend class Game;
   friend class Seeder;

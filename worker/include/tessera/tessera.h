@@ -8,6 +8,7 @@
 #include "tessera/ids.h"
 #include "tessera/kind.h"
 #include "tessera/limits.h"
+#include "tessera/message.h"
 #include "tessera/place.h"
 #include "tessera/pose.h"
 #include "tessera/random.h"

@@ -8,14 +8,20 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "tessera/entities.h"
 #include "tessera/ids.h"
 #include "tessera/internal/neighbours.h"
 #include "tessera/kind.h"
+#include "tessera/message.h"
 #include "tessera/place.h"
 #include "tessera/setting.h"
 #include "tessera/vec3.h"
+
+namespace tessera {
+class Container;
+}
 
 namespace tessera::internal {
 
@@ -39,6 +45,9 @@ struct KindDeclaration {
   std::function<Quaternion(const void* state)> rotation;
   bool rides = false;
   std::function<void(void* state, const Quaternion& turn)> on_turn;
+  bool placeless = false;
+  // Of a placeless entity that a message makes.
+  std::vector<std::byte> default_state;
 };
 
 using SettingValue = std::variant<bool, std::int64_t, double, std::string>;
@@ -60,6 +69,31 @@ struct Columns {
   int tick_interval = 1;
 };
 
+// A Message or an Undelivered.
+struct Envelope {
+  EntityId from{};
+  EntityId to{};
+  MessageId id{};
+  std::optional<MessageId> in_reply_to;
+  const void* body = nullptr;
+  MessageFailure cause = MessageFailure::kGone;
+  bool sender_despawned = false;
+};
+
+struct Handler {
+  std::size_t kind = 0;
+  std::function<void(Container&, const Columns& self, const Envelope&)> call;
+};
+
+// See MessageOptions.
+struct MessageDeclaration {
+  std::string name;
+  std::size_t body_size = 0;
+  bool durable = false;
+  std::vector<Handler> on_message;
+  std::vector<Handler> on_undelivered;
+};
+
 // What both the seed and a tick can do. See Container.
 class Spawner {
  public:
@@ -71,6 +105,12 @@ class Spawner {
   virtual void SetGroup(EntityId id, GroupId group) = 0;
 };
 
+// See Seeder.
+class SeedRuntime : public Spawner {
+ public:
+  virtual std::optional<EntityId> SpawnNamed(const Addressee& addressee, const void* state) = 0;
+};
+
 // See Container.
 class ContainerRuntime : public Spawner, public NeighbourSource {
  public:
@@ -80,6 +120,10 @@ class ContainerRuntime : public Spawner, public NeighbourSource {
   virtual void Despawn(EntityId id) = 0;
   virtual void Wake(EntityId id) = 0;
   virtual GroupId GroupOf(EntityId id) = 0;
+
+  virtual std::optional<MessageId> Send(std::size_t type, EntityId from, const Addressee& to,
+                                        const void* body, std::optional<MessageId> in_reply_to) = 0;
+  virtual std::string_view NameOf(EntityId id) = 0;
 
   virtual bool Teleport(EntityId id, const Place& to) = 0;
   virtual bool IsTeleporting(EntityId id) = 0;

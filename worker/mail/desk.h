@@ -1,0 +1,101 @@
+// What the sending and the receiving side of a post office share.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "absl/container/btree_map.h"
+#include "absl/container/btree_set.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "tessera/game.h"
+#include "worker/mail/counts.h"
+#include "worker/mail/mailbox.h"
+#include "worker/mail/message_types.h"
+#include "worker/mail/timing.h"
+#include "worker/sim/residents.h"
+
+namespace tessera::worker {
+
+// A letter for this tick's game code: one that has come, or one that has come back.
+struct Delivery {
+  const Floor* floor = nullptr;
+  EntityId from{};
+  EntityId to{};
+  const v1::Letter* letter = nullptr;
+  // Null if the game has none.
+  const internal::Handler* handler = nullptr;
+  // Set if it has come back.
+  std::optional<MessageFailure> failure;
+  // Otherwise: see Inboxes.
+  std::size_t intake = 0;
+
+  EntityId self() const { return failure ? from : to; }
+};
+
+// When to look at each mailbox next. The mailboxes hold the truth, so a needless look is harmless.
+class Reminders {
+ public:
+  // Unless it has an earlier one.
+  void Set(EntityId id, Tick tick);
+  std::vector<EntityId> TakeDue(Tick tick);
+
+ private:
+  absl::flat_hash_map<EntityId, Tick> first_;
+  absl::btree_map<Tick, std::vector<EntityId>> by_tick_;
+};
+
+inline const v1::Mailbox& MailboxOf(const Resident& resident) {
+  return resident.traits().mailbox();
+}
+// The entity's next save has its state too, as of the same moment.
+inline v1::Mailbox& EditMailbox(const Resident& resident) {
+  return *resident.EditTraits().mutable_mailbox();
+}
+
+struct Desk {
+  // More of them wait for a later save.
+  static constexpr std::size_t kMaxMissing = 16'384;
+
+  v1::Post& AddPost(EntityId from, Correspondent to);
+
+  // Starts the wait of a channel or a receipt for an answer.
+  template <typename Entry>
+  void Await(EntityId self, Entry& entry) {
+    entry.set_waiting_since(Raw(tick));
+    entry.set_due_tick(Raw(tick) + timing.PauseAfter(0, entry.durable()));
+    reminders.Set(self, Tick{entry.due_tick()});
+    unsettled.insert(self);
+  }
+
+  // Goes on with one that is due.
+  template <typename Entry>
+  void AwaitLonger(Entry& entry) {
+    const std::uint64_t waited = Raw(tick) - entry.waiting_since();
+    entry.set_due_tick(Raw(tick) + timing.PauseAfter(waited, entry.durable()));
+    if (waited >= timing.Patience(entry.durable())) ReportMissing(CorrespondentOf(entry).id);
+  }
+
+  void ReportMissing(EntityId id);
+
+  const Game::Declarations& game;
+  Residents& residents;
+  const MailTiming timing;
+  MessageTypes types{game.messages};
+  Tick tick{};
+  MailCounts counts;
+  Reminders reminders;
+  // Every resident with unsettled mail, among others.
+  absl::flat_hash_set<EntityId> unsettled;
+  // For the store to look for.
+  absl::btree_set<EntityId> missing;
+
+  // Of this tick.
+  std::vector<Delivery> deliveries;
+  std::vector<v1::Post> posts;
+  // The residents whose mailboxes may have become empty.
+  std::vector<EntityId> lightened;
+};
+
+}  // namespace tessera::worker
