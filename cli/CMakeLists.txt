@@ -10,11 +10,11 @@ tessera_library(tessera_cli_base
   PRIVATE tessera_rpc tessera_services)
 
 add_executable(tessera
-  audit.cc containers.cc control.cc folder_lock.cc main.cc store.cc supervised.cc
-  supervisor.cc up.cc world.cc ${CMAKE_CURRENT_BINARY_DIR}/default_world.cc)
+  audit.cc containers.cc control.cc folder_lock.cc line_reader.cc main.cc plan.cc store.cc
+  supervised.cc supervisor.cc up.cc world.cc ${CMAKE_CURRENT_BINARY_DIR}/default_world.cc)
 target_link_libraries(tessera PRIVATE
   tessera_cli_base tessera_config tessera_events tessera_geometry tessera_store
-  tessera_store_record CLI11::CLI11)
+  tessera_store_record tessera_traces CLI11::CLI11 ZLIB::ZLIB)
 target_compile_definitions(tessera PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
 # Parsing arguments takes no time, while optimising CLI11 takes half a minute.
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)

@@ -12,6 +12,7 @@
 #include "cli/audit.h"
 #include "cli/containers.h"
 #include "cli/control.h"
+#include "cli/plan.h"
 #include "cli/store.h"
 #include "cli/up.h"
 #include "cli/world.h"
@@ -55,6 +56,7 @@ class CommandLine {
     AddContainerCommands();
     AddEvents();
     AddSaveCommands();
+    AddPlanCommands();
   }
 
   int Run(int argc, char** argv) {
@@ -200,6 +202,23 @@ class CommandLine {
     }
   }
 
+  void AddPlanCommands() {
+    CLI::App& plan = *app_.add_subcommand("plan", "Try the planner on a trace");
+    plan.require_subcommand(1);
+    CLI::App& replay = Add(plan, "replay", "Print the plan for a trace, one step a line", [this] {
+      replay_.overrides = world_.overrides;
+      return ReplayTrace(replay_);
+    });
+    replay.add_option("trace", replay_.trace, "Plain or gzipped; - for standard input")
+        ->type_name("FILE")
+        ->required();
+    replay.add_option("--policy", replay_.policy, "cost (the default), pack, curve or static")
+        ->type_name("NAME");
+    replay.add_option("--capacity", replay_.capacity, "The load that fills a worker, for pack")
+        ->type_name("LOAD");
+    AddOverrides(replay);
+  }
+
   CLI::App& Add(CLI::App& parent, const char* name, const char* summary, Action action) {
     CLI::App& command = *parent.add_subcommand(name, summary);
     command.callback([this, action = std::move(action)] { chosen_ = action; });
@@ -287,6 +306,7 @@ class CommandLine {
   UpOptions up_;
   EventsOptions events_;
   ContainerShape shape_;
+  ReplayOptions replay_;
   std::string store_url_;
   std::string container_;
   std::string worker_;

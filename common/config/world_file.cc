@@ -136,11 +136,18 @@ absl::Status ReadSaves(Section& section, v1::WorldConfig& config) {
 
 absl::Status ReadPlanner(Section& section, v1::PlannerSettings& planner) {
   planner.set_policy(section.Text("policy", "cost"));
-  if (planner.policy() != "cost") section.Fail("policy", "unknown policy; expected \"cost\"");
+  constexpr std::array<std::string_view, 4> kPolicies = {"cost", "pack", "curve", "static"};
+  if (std::ranges::count(kPolicies, planner.policy()) == 0) {
+    section.Fail("policy", "unknown policy; expected cost, pack, curve or static");
+  }
   planner.set_interval_seconds(section.Number("interval_seconds", 2, {0.01, kDaySeconds}));
   planner.set_tolerance(section.Number("tolerance", 0.1, {0, 100}));
   planner.set_max_moves(static_cast<std::uint32_t>(
       section.Number("max_moves", 8, {.least = 0, .most = 10'000, .whole = true})));
+  // A world that sets its own limit gets exactly that.
+  planner.set_max_move_share(
+      section.Number("max_move_share", section.Has("max_moves") ? 0 : 0.05, {0, 1}));
+  planner.set_target_utilization(section.Number("target_utilization", 0.7, {0.001, 100}));
   planner.set_cooldown_seconds(section.Number("cooldown_seconds", 10, {0, kDaySeconds}));
   return section.Finish();
 }

@@ -120,7 +120,7 @@ void Scheduler::Start(std::span<const planner::Assignment> assignments, Instant 
     if (assignment.from == kNoWorker) {
       commands.emplace_back(store::command::Grant{assignment.container, assignment.to});
     } else {
-      balancer_->NoteMove(assignment.container, now);
+      balancer_->NoteMove(assignment.container, now, assignment.reason);
       mesh_.moves().Explain(assignment.container, assignment.reason);
       commands.emplace_back(store::command::Reserve{assignment.container, assignment.to});
     }
@@ -182,7 +182,8 @@ planner::Fleet Scheduler::TakeStock() const {
     fleet.placements.push_back(PlacementOf(container));
   }
   for (const ContainerKey container : Quarantined()) {
-    if (const auto index = fleet.Find(container)) fleet.placements[*index].busy = true;
+    const planner::Index index = fleet.IndexOf(container);
+    if (index != planner::kNoIndex) fleet.placements[index].busy = true;
   }
   return fleet;
 }

@@ -3,18 +3,15 @@
 #include <algorithm>
 #include <set>
 #include <span>
-#include <string>
 #include <utility>
 
 #include "common/status.h"
-#include "orchestrator/planner/survey.h"
+#include "orchestrator/planner/bound_sets.h"
+#include "orchestrator/planner/rules.h"
 #include "tessera/v1/world.pb.h"
 
 namespace tessera::planner {
 namespace {
-
-// A steady mesh is looked at for ever, so noise gets many more chances to pass for an imbalance.
-constexpr double kSteadyNoiseFactor = 1.5;
 
 // Documents are up to a second apart, and a party that walks over a seam is on both sides for one.
 constexpr Duration kSpreadPatience = std::chrono::seconds(3);
@@ -25,75 +22,85 @@ bool AnyAccepting(const Fleet& fleet) {
 
 bool HasEmptyWorker(const Problem& problem) {
   return std::ranges::any_of(problem.workers, [](const Problem::Worker& worker) {
-    return worker.accepting && worker.load == 0;
+    return worker.open && worker.load.Peak() == 0;
   });
 }
 
-double ImbalanceOf(const Survey& survey) {
-  double total = 0;
-  double busiest = 0;
-  int workers = 0;
-  for (Slot slot = 0; slot < survey.fleet.workers.size(); ++slot) {
-    if (survey.fleet.workers[slot].leaving) continue;
-    total += survey.problem.workers[slot].load;
-    busiest = std::max(busiest, survey.problem.workers[slot].load);
-    ++workers;
+// Of the workers that are not leaving.
+struct Totals {
+  float utilization = 0;
+  float busiest = 0;
+  float largest_capacity = 0;
+};
+
+Totals TotalsOf(const Fleet& fleet, absl::FunctionRef<Load(Slot)> load_of) {
+  Totals totals;
+  Load load;
+  float capacity = 0;
+  for (Slot slot = 0; slot < fleet.workers.size(); ++slot) {
+    const FleetWorker& worker = fleet.workers[slot];
+    if (worker.leaving) continue;
+    load += load_of(slot);
+    capacity += worker.capacity;
+    totals.busiest = std::max(totals.busiest, load_of(slot).Peak() / worker.capacity);
+    totals.largest_capacity = std::max(totals.largest_capacity, worker.capacity);
   }
-  return total > 0 ? busiest * workers / total : 1;
+  if (capacity > 0) totals.utilization = load.Peak() / capacity;
+  return totals;
 }
 
-std::string WhyPlaced(const Fleet& fleet, Index container) {
-  const Slot owner = SlotOf(fleet, fleet.placements[container].owner);
-  return owner == kNoSlot ? "it has no owner" : fleet.workers[owner].name + " is leaving";
-}
-
-// The one worker that has all the members, or else kNoSlot.
-Slot SoleOwnerOf(std::span<const Index> members, const Survey& survey) {
-  const Slot owner = survey.problem.owners[members.front()];
-  const auto is_there = [&](Index member) { return survey.problem.owners[member] == owner; };
-  return std::ranges::all_of(members, is_there) ? owner : kNoSlot;
-}
-
-// Gathers each bound set that is spread over several workers, except for its held members.
-std::vector<Assignment> Reunite(const BoundSets& sets, Survey& survey, MoveBudget& budget) {
-  const auto is_busy = [&](Index member) { return survey.fleet.placements[member].busy; };
-  std::vector<Assignment> moves;
-  for (std::size_t set = 0; set < sets.size(); ++set) {
-    const std::span<const Index> members = sets.MembersOf(set);
-    if (SoleOwnerOf(members, survey) != kNoSlot || std::ranges::any_of(members, is_busy)) continue;
-    const Slot home = survey.HomeOf(members);
-    if (home == kNoSlot) continue;
-    for (const Index member : members) {
-      const Slot owner = survey.problem.owners[member];
-      if (owner == home || owner == kNoSlot || survey.held[member]) continue;
-      if (!survey.problem.workers[owner].accepting || !budget.Allows(1)) continue;
-      budget.Spend(1);
-      moves.push_back(survey.Assign(member, home, "reunites " + sets.NameOf(set)));
+// Each orphan to the worker that wants it. Empty if any container needs more thought than that.
+std::optional<std::vector<Assignment>> PlaceAsWanted(const Fleet& fleet) {
+  std::vector<Assignment> plan;
+  const std::vector<Slot> owners = fleet.Owners();
+  for (Index index = 0; index < owners.size(); ++index) {
+    if (owners[index] != kNoSlot && !fleet.workers[owners[index]].leaving) continue;
+    const Placement& placement = fleet.placements[index];
+    if (placement.busy) continue;
+    if (WantOf(fleet, placement) == kNoSlot || placement.dedicated ||
+        placement.pinned_to != kNoWorker) {
+      return std::nullopt;
     }
+    plan.push_back({placement.container, kNoWorker, placement.wanted_on, "it has no owner"});
   }
-  return moves;
+  return plan;
 }
 
-// Makes a unit of each bound set that is whole on one worker.
-void AddOwnedUnits(Survey& survey, absl::FunctionRef<bool(Index)> is_cooling) {
-  survey.problem.units.reserve(survey.sets.size());
-  for (std::size_t set = 0; set < survey.sets.size(); ++set) {
-    const std::span<const Index> members = survey.sets.MembersOf(set);
-    Unit unit{.containers = {members.begin(), members.end()},
-              .owner = SoleOwnerOf(members, survey)};
-    if (unit.owner == kNoSlot) continue;
-    for (const Index member : members) {
-      const Placement& placement = survey.fleet.placements[member];
-      const bool just_reunited = placement.owner != survey.fleet.workers[unit.owner].id;
-      unit.load += survey.weights[member];
-      if (survey.held[member]) unit.held = true;
-      if (placement.busy || just_reunited || is_cooling(member)) unit.waiting = true;
-    }
-    survey.problem.units.push_back(std::move(unit));
-  }
+std::vector<Assignment> Conclude(Survey& survey, std::span<const Decision> decisions) {
+  for (const Decision& decision : decisions)
+    survey.Assign(decision.unit, decision.to, decision.reason);
+  return std::move(survey.plan);
 }
 
 }  // namespace
+
+bool Balancer::Measurements::Matches(const Fleet& fleet, const Geometry& geometry) const {
+  return geometry_revision == geometry.revision() &&
+         std::ranges::equal(containers, fleet.placements, {}, {}, &Placement::container);
+}
+
+void Balancer::Measurements::Follow(const Fleet& fleet, const Geometry& geometry) {
+  if (Matches(fleet, geometry)) return;
+  std::vector<Index> numbers;
+  numbers.reserve(containers.size());
+  for (const ContainerKey container : containers) numbers.push_back(fleet.IndexOf(container));
+  loads.Renumber(numbers, fleet.placements.size());
+  std::vector<bool> reshaped(numbers.size());
+  if (std::exchange(geometry_revision, geometry.revision()) != geometry.revision()) {
+    for (Index index = 0; index < numbers.size(); ++index) {
+      reshaped[index] = TypeOf(containers[index]) == ContainerType::kRuntime;
+    }
+  }
+  traffic.Renumber(numbers, reshaped, fleet, geometry);
+  containers.resize(fleet.placements.size());
+  std::ranges::transform(fleet.placements, containers.begin(), &Placement::container);
+}
+
+Index Balancer::Measurements::IndexOf(ContainerKey container) const {
+  const auto found = std::ranges::lower_bound(containers, container);
+  if (found == containers.end() || *found != container) return kNoIndex;
+  return static_cast<Index>(found - containers.begin());
+}
 
 absl::StatusOr<std::unique_ptr<Balancer>> Balancer::Create(const v1::WorldConfig& config,
                                                            const Geometry& geometry) {
@@ -105,24 +112,64 @@ Balancer::Balancer(const v1::WorldConfig& config, const Geometry& geometry,
                    std::unique_ptr<Policy> policy)
     : geometry_(geometry),
       policy_(std::move(policy)),
-      tolerance_(config.planner().tolerance()),
+      tolerance_(static_cast<float>(config.planner().tolerance())),
+      target_utilization_(static_cast<float>(config.planner().target_utilization())),
       max_moves_(config.planner().max_moves()),
+      max_move_share_(config.planner().max_move_share()),
       cooldown_(FromSeconds(config.planner().cooldown_seconds())),
       capacity_saturation_(config.cost().capacity_saturation()),
-      loads_(telemetry::CostModel::From(config), geometry_) {}
+      sampler_(telemetry::CostModel::From(config), geometry),
+      measurements_{.loads = Loads(config.cost().base())},
+      at_capacity_(capacity_saturation_) {}
 
-void Balancer::Observe(const Fleet& fleet, const telemetry::Board& board, Instant now) {
-  loads_.Follow(fleet);
+absl::Status Balancer::SetPolicy(std::string_view name) {
+  TESSERA_ASSIGN_OR_RETURN(policy_, MakePolicy(name));
+  pacer_.Wake();
+  return absl::OkStatus();
+}
+
+const Balancer::Measurements& Balancer::MeasurementsFor(const Fleet& fleet,
+                                                        std::optional<Measurements>& spare) const {
+  if (measurements_.Matches(fleet, geometry_)) return measurements_;
+  spare.emplace(measurements_).Follow(fleet, geometry_);
+  return *spare;
+}
+
+std::unique_ptr<Survey> Balancer::TakeSurvey(const Measurements& measurements, const Fleet& fleet,
+                                             const telemetry::Board& board, Instant now,
+                                             bool with_base_weight) const {
+  auto survey =
+      std::make_unique<Survey>(geometry_, fleet, board, measurements.loads, measurements.traffic,
+                               with_base_weight ? measurements.loads.BaseWeight() : 0, now);
+  Problem& problem = survey->problem;
+  const auto by_share =
+      static_cast<std::size_t>(max_move_share_ * static_cast<double>(fleet.placements.size()));
+  problem.budget.limit = max_moves_ == 0 ? 0 : std::max(max_moves_, by_share);
+  problem.tolerance = tolerance_;
+  problem.target_utilization = target_utilization_;
+  problem.seed = passes_;
+  return survey;
+}
+
+const Sample& Balancer::Observe(const Fleet& fleet, const telemetry::Board& board, Instant now) {
+  const Sample& sample = sampler_.Take(fleet, board, now);
+  Observe(fleet, sample, board, now);
+  return sample;
+}
+
+void Balancer::Observe(const Fleet& fleet, const Sample& sample, const telemetry::Board& board,
+                       Instant now) {
+  measurements_.Follow(fleet, geometry_);
+  measurements_.loads.Observe(fleet, sample, now);
+  measurements_.traffic.Observe(sample.seams);
+  absl::erase_if(last_moves_,
+                 [&](const auto& move) { return fleet.IndexOf(move.first) == kNoIndex; });
+  std::erase_if(cooling_, [&](ContainerKey container) {
+    const auto move = last_moves_.find(container);
+    return move == last_moves_.end() || move->second.cool_at <= now;
+  });
   NoteSpreadGroups(fleet, board, now);
-  absl::erase_if(cool_at_, [now](const auto& entry) { return entry.second <= now; });
-  loads_.Observe(fleet, board, now);
-  worker_loads_.clear();
-  for (std::uint32_t index = 0; index < fleet.placements.size(); ++index) {
-    worker_loads_[fleet.placements[index].owner] += loads_.MeasuredLoadOf(index);
-  }
-  const Survey survey(geometry_, fleet, board, loads_, loads_.BaseWeight(), now);
-  imbalance_ = ImbalanceOf(survey);
-  hot_spots_ = FindHotSpots(survey, loads_, capacity_saturation_);
+  Summarize(*TakeSurvey(measurements_, fleet, board, now));
 }
 
 void Balancer::NoteSpreadGroups(const Fleet& fleet, const telemetry::Board& board, Instant now) {
@@ -130,9 +177,8 @@ void Balancer::NoteSpreadGroups(const Fleet& fleet, const telemetry::Board& boar
   for (const telemetry::CohesionEntry& entry : board.Cohesion(now)) {
     std::set<WorkerId> owners;
     for (const std::string& id : entry.containers) {
-      const std::optional<ContainerKey> key = geometry_.Find(id);
-      const std::optional<Index> index = key ? fleet.Find(*key) : std::nullopt;
-      if (index) owners.insert(fleet.placements[*index].owner);
+      const Index index = fleet.IndexOf(id, geometry_);
+      if (index != kNoIndex) owners.insert(fleet.placements[index].owner);
     }
     if (entry.group == 0 || owners.size() < 2) continue;
     spread_since[entry.group] = spread_since_.try_emplace(entry.group, now).first->second;
@@ -140,127 +186,140 @@ void Balancer::NoteSpreadGroups(const Fleet& fleet, const telemetry::Board& boar
   spread_since_ = std::move(spread_since);
 }
 
+void Balancer::Summarize(const Survey& survey) {
+  const Fleet& fleet = survey.fleet;
+  const Loads& loads = measurements_.loads;
+  const Totals weights =
+      TotalsOf(fleet, [&](Slot slot) { return survey.problem.workers[slot].load; });
+  imbalance_ = weights.utilization > 0 ? weights.busiest / weights.utilization : 1;
+
+  const std::vector<Slot> owners = fleet.Owners();
+  std::vector<Load> measured(fleet.workers.size());
+  for (Index index = 0; index < owners.size(); ++index) {
+    if (owners[index] != kNoSlot) measured[owners[index]] += loads.MeasuredLoadOf(index);
+  }
+  worker_loads_.clear();
+  for (Slot slot = 0; slot < measured.size(); ++slot) {
+    worker_loads_[fleet.workers[slot].id] = measured[slot].Peak() / fleet.workers[slot].capacity;
+  }
+  const Totals totals = TotalsOf(fleet, [&](Slot slot) { return measured[slot]; });
+  even_share_ = totals.utilization * totals.largest_capacity;
+
+  heavy_containers_.clear();
+  for (Index index = 0; index < owners.size() && even_share_ > 0; ++index) {
+    const Load& load = loads.MeasuredLoadOf(index);
+    if (load.Peak() <= even_share_ * (1 + tolerance_)) continue;
+    heavy_containers_.push_back(
+        {fleet.placements[index].container, load, load.Peak() / even_share_});
+  }
+  std::ranges::sort(heavy_containers_, {}, [](const HeavyContainer& heavy) {
+    return std::pair(-heavy.shares, heavy.container);
+  });
+  at_capacity_.Update(fleet, loads, owners, measured);
+  hot_spots_ = FindHotSpots(survey, loads, capacity_saturation_);
+}
+
 std::vector<Assignment> Balancer::Place(const Fleet& fleet, const telemetry::Board& board,
                                         Instant now) {
   if (!AnyAccepting(fleet)) return {};
-  const auto is_wanted = [&](const Placement& placement) {
-    const Slot slot = SlotOf(fleet, placement.wanted_on);
-    return placement.owner == kNoWorker && slot != kNoSlot && fleet.workers[slot].accepting;
-  };
-  const auto needs_owner = [&](const Placement& placement) {
-    return NeedsOwner(fleet, placement) && !is_wanted(placement);
-  };
-  std::vector<Assignment> assignments;
-  for (const Placement& placement : fleet.placements) {
-    if (placement.busy || !is_wanted(placement)) continue;
-    assignments.push_back(
-        {placement.container, kNoWorker, placement.wanted_on, "its worker wants it"});
-  }
-  if (std::ranges::none_of(fleet.placements, needs_owner)) return assignments;
+  if (std::optional<std::vector<Assignment>> plan = PlaceAsWanted(fleet)) return *std::move(plan);
+  measurements_.Follow(fleet, geometry_);
+  measurements_.loads.EstimateOrphans(fleet);
+  const std::unique_ptr<Survey> survey =
+      TakeSurvey(measurements_, fleet, board, now, /*with_base_weight=*/false);
+  PlaceOrphans(*survey, *policy_);
+  return std::move(survey->plan);
+}
 
-  loads_.Follow(fleet);
-  loads_.EstimateOrphans(fleet);
-  Survey survey(geometry_, fleet, board, loads_, /*base_weight=*/0, now);
-  const auto assign = [&](const Unit& unit, Slot to) {
-    for (const Index container : unit.containers) {
-      assignments.push_back(survey.Assign(container, to, WhyPlaced(fleet, container)));
-    }
-  };
-  for (std::size_t set = 0; set < survey.sets.size(); ++set) {
-    Unit unit;
-    for (const Index member : survey.sets.MembersOf(set)) {
-      if (!needs_owner(fleet.placements[member])) continue;
-      unit.containers.push_back(member);
-      unit.load += survey.weights[member];
-    }
-    if (unit.containers.empty()) continue;
-    if (const Slot home = survey.HomeOf(survey.sets.MembersOf(set)); home != kNoSlot) {
-      assign(unit, home);
-    } else {
-      survey.problem.units.push_back(std::move(unit));
-    }
+std::vector<Decision> Balancer::Plan(Survey& survey, Pacer& pacer, const telemetry::Board& board,
+                                     Instant now, bool asked_by_operator) const {
+  Problem& problem = survey.problem;
+  for (Index index = 0; index < problem.units.size(); ++index) {
+    // Those are for Place.
+    if (problem.owners[index] == kNoSlot) problem.units[index].mobility = Mobility::kWaiting;
   }
-  survey.problem.tolerance = tolerance_;
-  for (const Decision& decision : policy_->Place(survey.problem)) {
-    assign(survey.problem.units[decision.unit], decision.to);
+  for (const ContainerKey container : cooling_) {
+    const Index index = survey.fleet.IndexOf(container);
+    if (asked_by_operator || index == kNoIndex || last_moves_.at(container).cool_at <= now)
+      continue;
+    problem.units[index].mobility = std::max(problem.units[index].mobility, Mobility::kWaiting);
   }
-  return assignments;
+  std::vector<telemetry::CohesionEntry> lasting = board.Cohesion(now);
+  std::erase_if(lasting, [&](const telemetry::CohesionEntry& entry) {
+    const auto since = spread_since_.find(entry.group);
+    return entry.group != 0 &&
+           (since == spread_since_.end() ? entry.split : now - since->second < kSpreadPatience);
+  });
+  EnforceRules(survey, FindParties(geometry_, survey.fleet, lasting), *policy_);
+
+  if (!problem.budget.Allows(1) || (!asked_by_operator && measurements_.loads.WarmingUp(now)))
+    return {};
+  Proposal proposal = policy_->Balance(problem);
+  if (asked_by_operator || (proposal.worth >= 1 && HasEmptyWorker(problem))) pacer.Wake();
+  if (!pacer.Admits(proposal.worth)) return {};
+  return std::move(proposal.decisions);
 }
 
 std::vector<Assignment> Balancer::Rebalance(const Fleet& fleet, const telemetry::Board& board,
                                             Instant now, bool asked_by_operator) {
-  const std::size_t moving = std::ranges::count_if(fleet.placements, &Placement::moving);
-  if (!AnyAccepting(fleet) || moving >= max_moves_) return {};
-  MoveBudget budget{.containers = max_moves_ - moving, .untouched = moving == 0};
-
-  loads_.Follow(fleet);
-  Survey survey(geometry_, fleet, board, loads_, loads_.BaseWeight(), now);
-  std::vector<telemetry::CohesionEntry> lasting = board.Cohesion(now);
-  std::erase_if(lasting, [&](const telemetry::CohesionEntry& entry) {
-    const auto since = spread_since_.find(entry.group);
-    if (since == spread_since_.end()) return entry.group != 0 && entry.split;
-    return now - since->second < kSpreadPatience;
-  });
-  std::vector<Assignment> moves = Reunite(BoundSets(geometry_, fleet, lasting), survey, budget);
-  for (const Decision& decision : Level(survey, budget, now, asked_by_operator)) {
-    for (const Index container : survey.problem.units[decision.unit].containers) {
-      moves.push_back(survey.Assign(container, decision.to, decision.reason));
-    }
-  }
-  if (!moves.empty()) ++rebalances_;
-  return moves;
+  if (!AnyAccepting(fleet)) return {};
+  measurements_.Follow(fleet, geometry_);
+  const std::unique_ptr<Survey> survey = TakeSurvey(measurements_, fleet, board, now);
+  std::vector<Assignment> plan =
+      Conclude(*survey, Plan(*survey, pacer_, board, now, asked_by_operator));
+  ++passes_;
+  if (!plan.empty()) ++rebalances_;
+  return plan;
 }
 
-std::vector<Decision> Balancer::Level(Survey& survey, MoveBudget budget, Instant now,
-                                      bool asked_by_operator) {
-  if (!asked_by_operator && loads_.WarmingUp(now)) return {};
-  AddOwnedUnits(survey, [&](Index container) {
-    const auto cool_at = cool_at_.find(survey.fleet.placements[container].container);
-    return !asked_by_operator && cool_at != cool_at_.end() && now < cool_at->second;
-  });
-  survey.problem.tolerance = phase_ == Phase::kLevelling ? tolerance_ / 2 : tolerance_;
-  if (phase_ != Phase::kLevelling && !asked_by_operator) {
-    for (Problem::Worker& worker : survey.problem.workers) worker.jitter *= kSteadyNoiseFactor;
-  }
-  std::vector<Decision> decisions = policy_->Balance(survey.problem, budget);
-
-  if (decisions.empty()) {
-    phase_ = Phase::kSteady;
-  } else if (phase_ == Phase::kSteady && !asked_by_operator && !HasEmptyWorker(survey.problem)) {
-    phase_ = Phase::kSuspicious;
-    decisions.clear();
-  } else {
-    phase_ = Phase::kLevelling;
-  }
-  return decisions;
+std::vector<Assignment> Balancer::DryRun(const Fleet& fleet, const telemetry::Board& board,
+                                         Instant now) const {
+  if (!AnyAccepting(fleet)) return {};
+  std::optional<Measurements> spare;
+  const std::unique_ptr<Survey> survey =
+      TakeSurvey(MeasurementsFor(fleet, spare), fleet, board, now);
+  Pacer pacer = pacer_;
+  return Conclude(*survey, Plan(*survey, pacer, board, now, /*asked_by_operator=*/true));
 }
 
-void Balancer::NoteMove(ContainerKey container, Instant now) {
-  cool_at_[container] = now + cooldown_;
+const Sizing& Balancer::Resize(const Fleet& fleet, const telemetry::Board& board, Instant now) {
+  measurements_.Follow(fleet, geometry_);
+  const std::unique_ptr<Survey> survey = TakeSurvey(measurements_, fleet, board, now);
+  const std::vector<HotSpot> blockers =
+      FindHotSpots(*survey, measurements_.loads, target_utilization_);
+  sizing_.blocker.reset();
+  if (!blockers.empty()) sizing_.blocker = std::ranges::max(blockers, {}, &HotSpot::utilization);
+  survey->FormUnits();
+  sizing_.desired_workers = sizer_.Update(*survey, now);
+  return sizing_;
+}
+
+void Balancer::NoteMove(ContainerKey container, Instant now, std::string reason) {
+  last_moves_[container] = {now + cooldown_, std::move(reason)};
+  cooling_.push_back(container);
+}
+
+void Balancer::NoteReshaped(ContainerKey container) {
+  const Index index = measurements_.IndexOf(container);
+  if (index != kNoIndex) measurements_.loads.Restart(index);
 }
 
 std::vector<ContainerKey> Balancer::BoundTo(ContainerKey container, const telemetry::Board& board,
                                             Instant now) const {
-  const std::vector<telemetry::CohesionEntry> entries = board.Cohesion(now);
-  std::set<ContainerKey> named = {container};
-  for (const telemetry::CohesionEntry& entry : entries) {
-    for (const std::string& id : entry.containers) {
-      if (const std::optional<ContainerKey> key = geometry_.Find(id)) named.insert(*key);
-    }
+  for (BoundSet& set : FindBoundSets(geometry_, board.Cohesion(now))) {
+    if (std::ranges::binary_search(set.members, container)) return std::move(set.members);
   }
-  Fleet fleet;
-  for (const ContainerKey key : named) fleet.placements.push_back({.container = key});
-  const BoundSets sets(geometry_, fleet, entries);
-  std::vector<ContainerKey> bound;
-  for (const Index member : sets.MembersOf(sets.SetOf(fleet.Find(container).value_or(0)))) {
-    bound.push_back(fleet.placements[member].container);
-  }
-  return bound;
+  return {container};
 }
 
 double Balancer::LoadOf(WorkerId worker) const {
   const auto load = worker_loads_.find(worker);
   return load != worker_loads_.end() ? load->second : 0;
+}
+
+Load Balancer::LoadOf(ContainerKey container) const {
+  const Index index = measurements_.IndexOf(container);
+  return index != kNoIndex ? measurements_.loads.MeasuredLoadOf(index) : Load{};
 }
 
 void Balancer::WriteSaturated(JsonWriter& json) const { planner::WriteSaturated(json, hot_spots_); }

@@ -1,8 +1,10 @@
-// Turns telemetry and the fleet into problems for a policy, and its answers into assignments.
+// The planner's front: takes in telemetry and the fleet, and answers with assignments and advice.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -11,15 +13,42 @@
 #include "common/geometry/geometry.h"
 #include "common/json.h"
 #include "common/time.h"
+#include "orchestrator/planner/capacity_flags.h"
 #include "orchestrator/planner/hot_spots.h"
 #include "orchestrator/planner/loads.h"
+#include "orchestrator/planner/pacer.h"
 #include "orchestrator/planner/plan.h"
 #include "orchestrator/planner/policy.h"
+#include "orchestrator/planner/sample.h"
+#include "orchestrator/planner/sizing.h"
+#include "orchestrator/planner/traffic.h"
 #include "orchestrator/telemetry/board.h"
 
 namespace tessera::planner {
 
-// Has no I/O, lock or clock. The geometry must outlive it, and may change between calls.
+// Why a container is where it is, and what the planner makes of it now.
+struct Explanation {
+  WorkerId owner = kNoWorker;
+  // Smoothed and measured.
+  Load load;
+  // The reason for its last move, or that it has had none.
+  std::string why_here;
+  // Where the next pass would send it. kNoWorker if it would stay.
+  WorkerId destination = kNoWorker;
+  // Why it would move, or why not.
+  std::string verdict;
+};
+
+// A container that no move can bring within the tolerance: a candidate for splitting.
+struct HeavyContainer {
+  ContainerKey container{};
+  Load load;
+  // Its load over the largest worker's even share.
+  double shares = 0;
+};
+
+// Has no I/O, lock or clock. The geometry must outlive it, and may change between calls. Nothing is
+// kept about a container or a worker that a fleet has stopped listing.
 class Balancer {
  public:
   // INVALID_ARGUMENT if the config names no known policy.
@@ -28,68 +57,129 @@ class Balancer {
 
   Balancer(const v1::WorldConfig& config, const Geometry& geometry, std::unique_ptr<Policy> policy);
 
-  // Takes in the latest loads. Call it about once a second.
-  void Observe(const Fleet& fleet, const telemetry::Board& board, Instant now);
+  // Takes effect from the next call. INVALID_ARGUMENT, with nothing changed, for an unknown name.
+  absl::Status SetPolicy(std::string_view name);
+  std::string_view policy_name() const { return policy_->name(); }
+
+  // Takes in the latest documents. Call it about once a second. The result is what they said, for
+  // a TraceRecorder, and lasts until the next call.
+  const Sample& Observe(const Fleet& fleet, const telemetry::Board& board, Instant now);
+  // The same for measurements from elsewhere. The board still gives the holds and groups.
+  void Observe(const Fleet& fleet, const Sample& sample, const telemetry::Board& board,
+               Instant now);
 
   // Owners for orphans and for the containers of leaving workers, held or not. Empty if no worker
-  // is accepting. With nothing to place, it costs one scan of the fleet.
+  // is accepting. If each is wanted on some worker, or there is none, it costs one scan of the
+  // fleet.
   std::vector<Assignment> Place(const Fleet& fleet, const telemetry::Board& board, Instant now);
 
-  // Moves that reunite bound sets or even out the load. The caller decides how often to ask. An
+  // Moves that the rules call for, and then the policy's. The caller decides how often to ask. An
   // operator's pass does not wait for cooldowns, or for an imbalance to prove lasting.
   std::vector<Assignment> Rebalance(const Fleet& fleet, const telemetry::Board& board, Instant now,
                                     bool asked_by_operator);
 
+  // Exactly what an operator's pass would answer now. It changes nothing.
+  std::vector<Assignment> DryRun(const Fleet& fleet, const telemetry::Board& board,
+                                 Instant now) const;
+
+  // NOT_FOUND if the fleet does not list the container. It changes nothing.
+  absl::StatusOr<Explanation> Explain(ContainerKey container, const Fleet& fleet,
+                                      const telemetry::Board& board, Instant now) const;
+
   // Starts a container's cooldown. Call it for every move that starts, whoever chose it.
-  void NoteMove(ContainerKey container, Instant now);
+  void NoteMove(ContainerKey container, Instant now, std::string reason = "");
+
+  // The container's past load no longer applies, as after it has been split or merged.
+  void NoteReshaped(ContainerKey container);
 
   // The container and all that must share its worker, in ascending order.
   std::vector<ContainerKey> BoundTo(ContainerKey container, const telemetry::Board& board,
                                     Instant now) const;
 
-  // As of the last Observe: smoothed load as a share of one worker's capacity, and the busiest
-  // worker's load over the mean.
-  double LoadOf(WorkerId worker) const;
-  double imbalance() const { return imbalance_; }
+  // Brings the desired worker count up to date. Call it every few seconds.
+  const Sizing& Resize(const Fleet& fleet, const telemetry::Board& board, Instant now);
+  const Sizing& sizing() const { return sizing_; }
 
   // How many passes have proposed a move.
   std::uint64_t rebalances() const { return rebalances_; }
-  std::string_view policy_name() const { return policy_->name(); }
 
-  // Pieces of /api/state, as of the last Observe. Each writes one array.
+  // The rest is as of the last Observe, from smoothed, measured load.
+
+  // As a share of the worker's own capacity.
+  double LoadOf(WorkerId worker) const;
+  // Zero for a container that is not known.
+  Load LoadOf(ContainerKey container) const;
+  // The busiest worker's utilization over that of the fleet as a whole.
+  double imbalance() const { return imbalance_; }
+  // The load that the largest worker would have if all were equally busy.
+  double even_share() const { return even_share_; }
+  // Those above `even_share` by more than the tolerance, heaviest first.
+  const std::vector<HeavyContainer>& heavy_containers() const { return heavy_containers_; }
+  const CapacityFlags& at_capacity() const { return at_capacity_; }
+
+  // Pieces of /api/state. Each writes one array.
   void WriteSaturated(JsonWriter& json) const;     // assignment.saturated
   void WriteUnsplittable(JsonWriter& json) const;  // cohesion.unsplittable
 
  private:
-  enum class Phase : std::uint8_t {
-    kSteady,
-    // The last pass found moves, and held them back to see whether the imbalance lasts.
-    kSuspicious,
-    // Moves are under way. They go on to half the tolerance, so that noise does not restart them.
-    kLevelling,
+  // What has been measured, by the indices of the fleet that it last followed.
+  struct Measurements {
+    bool Matches(const Fleet& fleet, const Geometry& geometry) const;
+    void Follow(const Fleet& fleet, const Geometry& geometry);
+    Index IndexOf(ContainerKey container) const;
+
+    Loads loads;
+    Traffic traffic;
+    std::vector<ContainerKey> containers;
+    std::uint64_t geometry_revision = 0;
   };
 
+  struct LastMove {
+    Instant cool_at;
+    std::string reason;
+  };
+
+  // `measurements_` if they match the fleet, or else a copy in `spare` that does.
+  const Measurements& MeasurementsFor(const Fleet& fleet, std::optional<Measurements>& spare) const;
+  std::unique_ptr<Survey> TakeSurvey(const Measurements& measurements, const Fleet& fleet,
+                                     const telemetry::Board& board, Instant now,
+                                     bool with_base_weight = true) const;
   void NoteSpreadGroups(const Fleet& fleet, const telemetry::Board& board, Instant now);
-  std::vector<Decision> Level(Survey& survey, MoveBudget budget, Instant now,
-                              bool asked_by_operator);
+  void Summarize(const Survey& survey);
+  // Adds the moves that the rules call for to the survey's plan, and returns those of the policy's
+  // that the pacer admits.
+  std::vector<Decision> Plan(Survey& survey, Pacer& pacer, const telemetry::Board& board,
+                             Instant now, bool asked_by_operator) const;
+  std::string WhyStays(Index container, const Survey& survey, Instant now) const;
 
   const Geometry& geometry_;
   std::unique_ptr<Policy> policy_;
-  double tolerance_;
+  float tolerance_;
+  float target_utilization_;
   std::size_t max_moves_;
+  double max_move_share_;
   Duration cooldown_;
   double capacity_saturation_;
 
-  Loads loads_;
-  absl::flat_hash_map<ContainerKey, Instant> cool_at_;
+  Sampler sampler_;
+  Measurements measurements_;
+  absl::flat_hash_map<ContainerKey, LastMove> last_moves_;
+  // Those of `last_moves_` that may still be cooling down.
+  std::vector<ContainerKey> cooling_;
   // Since when each cohesion group that is on several workers has been.
   absl::flat_hash_map<std::uint32_t, Instant> spread_since_;
-  Phase phase_ = Phase::kSteady;
+  Pacer pacer_;
+  std::uint32_t passes_ = 0;
   std::uint64_t rebalances_ = 0;
 
   absl::flat_hash_map<WorkerId, double> worker_loads_;
   double imbalance_ = 1;
+  double even_share_ = 0;
+  std::vector<HeavyContainer> heavy_containers_;
   std::vector<HotSpot> hot_spots_;
+  CapacityFlags at_capacity_;
+  Sizer sizer_;
+  Sizing sizing_;
 };
 
 }  // namespace tessera::planner

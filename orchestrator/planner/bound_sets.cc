@@ -1,7 +1,7 @@
 #include "orchestrator/planner/bound_sets.h"
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -13,37 +13,35 @@ namespace {
 // Union-find, in which a set's root is its lowest member.
 class Forest {
  public:
-  explicit Forest(std::size_t size) : parents_(size) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
-
-  std::uint32_t RootOf(std::uint32_t member) {
-    while (parents_[member] != member) {
-      parents_[member] = parents_[parents_[member]];
-      member = parents_[member];
+  ContainerKey RootOf(ContainerKey member) {
+    auto node = parents_.try_emplace(member, member).first;
+    while (node->second != node->first) {
+      node->second = parents_[node->second];
+      node = parents_.find(node->second);
     }
-    return member;
+    return node->first;
   }
 
-  void Join(Index a, Index b) {
-    const std::uint32_t root_a = RootOf(a);
-    const std::uint32_t root_b = RootOf(b);
+  void Join(ContainerKey a, ContainerKey b) {
+    const ContainerKey root_a = RootOf(a);
+    const ContainerKey root_b = RootOf(b);
     parents_[std::max(root_a, root_b)] = std::min(root_a, root_b);
   }
 
+  const std::map<ContainerKey, ContainerKey>& parents() const { return parents_; }
+
  private:
-  std::vector<std::uint32_t> parents_;
+  std::map<ContainerKey, ContainerKey> parents_;
 };
 
 // Joins an entry's containers, and returns one of them if there were at least two.
-std::optional<Index> Bind(const telemetry::CohesionEntry& entry, const Geometry& geometry,
-                          const Fleet& fleet, Forest& forest) {
-  std::optional<Index> first;
+std::optional<ContainerKey> Bind(const telemetry::CohesionEntry& entry, const Geometry& geometry,
+                                 Forest& forest) {
+  std::optional<ContainerKey> first;
   bool binds = false;
   for (const std::string& id : entry.containers) {
-    const std::optional<ContainerKey> key = geometry.Find(id);
-    const std::optional<Index> container = key ? fleet.Find(*key) : std::nullopt;
-    if (!container) continue;
+    const std::optional<ContainerKey> container = geometry.Find(id);
+    if (!container || container == first) continue;
     if (first) {
       forest.Join(*first, *container);
       binds = true;
@@ -56,38 +54,26 @@ std::optional<Index> Bind(const telemetry::CohesionEntry& entry, const Geometry&
 
 }  // namespace
 
-BoundSets::BoundSets(const Geometry& geometry, const Fleet& fleet,
-                     std::span<const telemetry::CohesionEntry> entries)
-    : set_of_(fleet.placements.size()), members_(fleet.placements.size()), starts_{0} {
-  Forest forest(fleet.placements.size());
-  std::vector<std::pair<Index, const telemetry::CohesionEntry*>> binders;
+std::vector<BoundSet> FindBoundSets(const Geometry& geometry,
+                                    std::span<const telemetry::CohesionEntry> entries) {
+  Forest forest;
+  std::vector<std::pair<ContainerKey, const telemetry::CohesionEntry*>> binders;
   for (const telemetry::CohesionEntry& entry : entries) {
-    if (const auto member = Bind(entry, geometry, fleet, forest))
-      binders.emplace_back(*member, &entry);
+    if (const auto member = Bind(entry, geometry, forest)) binders.emplace_back(*member, &entry);
   }
-
-  // A counting sort by set.
-  for (std::uint32_t index = 0; index < fleet.placements.size(); ++index) {
-    const std::uint32_t root = forest.RootOf(index);
-    if (root == index) starts_.push_back(0);
-    set_of_[index] = root == index ? size() - 1 : set_of_[root];
-    ++starts_[set_of_[index] + 1];
-  }
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  std::vector<std::uint32_t> next = starts_;
-  for (std::uint32_t index = 0; index < fleet.placements.size(); ++index) {
-    members_[next[set_of_[index]]++] = index;
-  }
-
+  std::map<ContainerKey, BoundSet> by_root;
   for (const auto& [member, entry] : binders) {
-    names_.try_emplace(SetOf(member),
-                       entry->group != 0 ? absl::StrCat("group ", entry->group) : entry->label);
+    std::string& name = by_root[forest.RootOf(member)].name;
+    if (name.empty())
+      name = entry->group != 0 ? absl::StrCat("group ", entry->group) : entry->label;
   }
-}
-
-std::string BoundSets::NameOf(std::size_t set) const {
-  const auto name = names_.find(set);
-  return name != names_.end() ? name->second : "";
+  for (const auto& [member, parent] : forest.parents()) {
+    by_root[forest.RootOf(member)].members.push_back(member);
+  }
+  std::vector<BoundSet> sets;
+  sets.reserve(by_root.size());
+  for (auto& [root, set] : by_root) sets.push_back(std::move(set));
+  return sets;
 }
 
 }  // namespace tessera::planner

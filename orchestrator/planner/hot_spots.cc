@@ -9,57 +9,92 @@
 namespace tessera::planner {
 namespace {
 
-double LoadOf(std::span<const Index> containers, const Loads& loads) {
-  double load = 0;
-  for (const Index container : containers) load += loads.MeasuredLoadOf(container);
-  return load;
-}
-
-HotSpot Describe(std::span<const Index> members, const Survey& survey, const Loads& loads,
-                 std::string cause, const std::string& what) {
-  std::vector<Index> containers(members.begin(), members.end());
-  std::ranges::sort(containers, {}, [&](Index container) {
-    return std::pair(-loads.MeasuredLoadOf(container), container);
-  });
-  HotSpot spot{.utilization = LoadOf(containers, loads), .cause = std::move(cause)};
-  spot.reason = absl::StrFormat("%s: %.0f%% of a worker's capacity", what, 100 * spot.utilization);
-  for (const Index container : containers) {
-    spot.containers.push_back(
-        survey.problem.geometry.IdOf(survey.fleet.placements[container].container));
+class Finder {
+ public:
+  Finder(const Survey& survey, const Loads& loads, double limit)
+      : survey_(survey), loads_(loads), limit_(limit) {
+    for (const FleetWorker& worker : survey.fleet.workers)
+      largest_ = std::max(largest_, worker.capacity);
   }
-  const Slot owner = SlotOf(survey.fleet, survey.fleet.placements[containers.front()].owner);
-  if (owner != kNoSlot) spot.worker = survey.fleet.workers[owner].name;
-  return spot;
-}
+
+  std::vector<HotSpot> Run() {
+    for (Index index = 0; index < survey_.problem.units.size(); ++index) {
+      if (loads_.MeasuredLoadOf(index).Peak() < limit_ * largest_ ||
+          survey_.PartyOf(index) != nullptr)
+        continue;
+      Consider({.members = {index}});
+    }
+    for (const Party& party : survey_.parties) Consider(party);
+    for (const Index index : survey_.held) {
+      const bool considered = survey_.PartyOf(index) != nullptr ||
+                              loads_.MeasuredLoadOf(index).Peak() >= limit_ * largest_;
+      if (!considered) Consider({.members = {index}});
+    }
+    for (const auto& [owner, stuck] : stuck_) {
+      const bool is_held =
+          std::ranges::any_of(stuck, [&](Index index) { return survey_.held.contains(index); });
+      const std::string cause = is_held ? "held" : "pinned";
+      Add(stuck, survey_.fleet.workers[owner].capacity, cause, cause + " containers");
+    }
+    return std::move(spots_);
+  }
+
+ private:
+  void Consider(const Party& party) {
+    const bool alone = party.members.size() == 1;
+    if (Add(party.members, largest_, alone ? "no-boundary" : "cohesion-group",
+            alone ? "one container" : "containers bound by " + party.name)) {
+      spots_.back().group = party.name;
+      return;
+    }
+    const auto must_stay = [&](Index member) {
+      return survey_.held.contains(member) || survey_.PinOf(member) != kNoSlot;
+    };
+    if (std::ranges::none_of(party.members, must_stay)) return;
+    for (const Index member : party.members) {
+      if (const Slot owner = survey_.problem.owners[member]; owner != kNoSlot)
+        stuck_[owner].push_back(member);
+    }
+  }
+
+  // Adds a hot spot if the containers reach the limit.
+  bool Add(std::vector<Index> containers, float capacity, const std::string& cause,
+           const std::string& what) {
+    Load load;
+    for (const Index container : containers) load += loads_.MeasuredLoadOf(container);
+    if (load.Peak() < limit_ * capacity) return false;
+    std::ranges::sort(containers, {}, [&](Index container) {
+      return std::pair(-loads_.MeasuredLoadOf(container).Peak(), container);
+    });
+    const Placement& heaviest = survey_.fleet.placements[containers.front()];
+    HotSpot spot{.scope = survey_.geometry.LabelOf(ScopeOf(heaviest.container)),
+                 .utilization = load.Peak() / capacity,
+                 .dominant = load.Dominant(),
+                 .cause = cause};
+    spot.reason =
+        absl::StrFormat("%s: %.0f%% of a worker's capacity", what, 100 * spot.utilization);
+    for (const Index container : containers) spot.containers.push_back(survey_.IdOf(container));
+    if (const Slot owner = survey_.fleet.SlotOf(heaviest.owner); owner != kNoSlot) {
+      spot.worker = survey_.fleet.workers[owner].name;
+    }
+    spots_.push_back(std::move(spot));
+    return true;
+  }
+
+  const Survey& survey_;
+  const Loads& loads_;
+  double limit_;
+  float largest_ = 0;
+  // By owner: what cannot leave it, and is not a hot spot by itself.
+  std::map<Slot, std::vector<Index>> stuck_;
+  std::vector<HotSpot> spots_;
+};
 
 }  // namespace
 
 std::vector<HotSpot> FindHotSpots(const Survey& survey, const Loads& loads, double limit) {
-  std::vector<HotSpot> spots;
-  if (limit <= 0) return spots;
-  std::map<Slot, std::vector<Index>> held_by_owner;
-  for (std::size_t set = 0; set < survey.sets.size(); ++set) {
-    const std::span<const Index> members = survey.sets.MembersOf(set);
-    const auto is_held = [&](Index member) { return survey.held[member]; };
-    if (LoadOf(members, loads) < limit) {
-      if (std::ranges::none_of(members, is_held)) continue;
-      for (const Index member : members) {
-        held_by_owner[survey.problem.owners[member]].push_back(member);
-      }
-    } else if (members.size() == 1) {
-      spots.push_back(Describe(members, survey, loads, "no-boundary", "one container"));
-    } else {
-      const std::string group = survey.sets.NameOf(set);
-      spots.push_back(
-          Describe(members, survey, loads, "cohesion-group", "containers bound by " + group));
-      spots.back().group = group;
-    }
-  }
-  for (const auto& [owner, held] : held_by_owner) {
-    if (owner == kNoSlot || LoadOf(held, loads) < limit) continue;
-    spots.push_back(Describe(held, survey, loads, "held", "held containers"));
-  }
-  return spots;
+  if (limit <= 0 || survey.fleet.workers.empty()) return {};
+  return Finder(survey, loads, limit).Run();
 }
 
 void WriteSaturated(JsonWriter& json, std::span<const HotSpot> hot_spots) {

@@ -3,10 +3,10 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/json.h"
-#include "orchestrator/planner/loads.h"
 #include "orchestrator/planner/survey.h"
 
 namespace tessera::planner {
@@ -16,17 +16,19 @@ struct HotSpot {
   std::vector<std::string> containers;
   std::string scope;
   std::string worker;
-  // Their measured load, as a share of one worker's capacity.
+  // Their measured load, as a share of the largest worker, or of their own if they must stay on it.
   double utilization = 0;
+  // "simulation", "replication" or "gateway".
+  std::string_view dominant;
   // What binds the containers, such as "group 41". Empty if nothing does.
   std::string group;
-  // "no-boundary", "cohesion-group" or "held".
+  // "no-boundary", "cohesion-group", "held" or "pinned".
   std::string cause;
   std::string reason;
 };
 
-// Containers, bound sets, and one worker's held containers, that take `limit` or more of a worker.
-// None if `limit` is not positive.
+// Containers, bound sets, and one worker's held or pinned containers, that take `limit` or more of
+// a worker. None if `limit` is not positive. The survey's units have not been formed.
 std::vector<HotSpot> FindHotSpots(const Survey& survey, const Loads& loads, double limit);
 
 void WriteSaturated(JsonWriter& json, std::span<const HotSpot> hot_spots);

@@ -7,148 +7,127 @@
 namespace tessera::planner {
 namespace {
 
-// A new sample counts for one part in this many. With these, a worker's jitter is about three
-// standard deviations of its smoothed load, which makes it the margin that a real gap must clear.
-constexpr std::uint32_t kLoadWindow = 4;
-constexpr std::uint32_t kJitterWindow = 16;
+// What a new reading counts for.
+constexpr float kLeastGain = 0.1F;
+constexpr float kMostGain = 0.9F;
+constexpr std::uint8_t kMostSamples = 16;
 
-// How long to wait for the first trusted sample of a container before balancing without it.
+// How fast the gain follows the evidence, and how much of the evidence outlasts each sample.
+constexpr double kLearningRate = 0.3;
+constexpr double kMemory = 0.8;
+// Surprises must repeat by more than this to raise the gain, since a few may do so by chance.
+constexpr double kChance = 0.1;
+
+// About three standard deviations of a smoothed load, for each unit of jitter in the readings.
+constexpr float kNoise = 1.5F;
+
+// How long to wait for each container's first trusted reading before balancing without it.
 constexpr Duration kWarmUp = std::chrono::seconds(10);
 
 // Smoothing only ever approaches zero. A value below this has arrived.
-constexpr double kNegligible = 1e-9;
+constexpr float kNegligible = 1e-9F;
 
-// The plain mean of the first samples, and a moving average once `count` stops growing.
-void Smooth(double& average, double sample, std::uint32_t count) {
-  average += (sample - average) / count;
-  if (average < kNegligible) average = 0;
+float Smoothed(float average, float reading, float gain) {
+  average += (reading - average) * gain;
+  return average < kNegligible ? 0 : average;
 }
 
 }  // namespace
 
-Loads::Loads(const telemetry::CostModel& cost, const Geometry& geometry)
-    : cost_(cost), geometry_(geometry) {}
-
-void Loads::Follow(const Fleet& fleet) {
-  if (std::ranges::equal(containers_, fleet.placements, {}, &Container::key, &Placement::container))
-    return;
-  std::vector<Container> containers;
-  containers.reserve(fleet.placements.size());
-  auto known = containers_.begin();
-  for (const Placement& placement : fleet.placements) {
-    while (known != containers_.end() && known->key < placement.container) ++known;
-    const bool stays = known != containers_.end() && known->key == placement.container;
-    containers.push_back(stays ? *known : Container{.key = placement.container});
+void Loads::Renumber(std::span<const Index> numbers, std::size_t containers) {
+  std::vector<Container> renumbered(containers);
+  for (Index index = 0; index < numbers.size(); ++index) {
+    if (numbers[index] != kNoIndex) renumbered[numbers[index]] = containers_[index];
   }
-  containers_ = std::move(containers);
+  containers_ = std::move(renumbered);
 }
 
-absl::flat_hash_map<WorkerId, Loads::Report> Loads::NewReports(const Fleet& fleet,
-                                                               const telemetry::Board& board,
-                                                               Instant now) {
-  absl::flat_hash_map<WorkerId, Report> reports;
-  absl::flat_hash_map<WorkerId, Worker> present;
-  for (const FleetWorker& member : fleet.workers) {
-    Worker& worker = present[member.id] = workers_[member.id];
-    const auto summary = board.SummaryOf(member.name, now);
-    if (!summary || worker.last_post == now - summary->age) continue;
-    worker.last_post = now - summary->age;
-    reports[member.id] = {.worker = member.name, .truncated = summary->containers_truncated};
-  }
-  workers_ = std::move(present);
-  return reports;
-}
-
-void Loads::Observe(const Fleet& fleet, const telemetry::Board& board, Instant now) {
-  absl::flat_hash_map<WorkerId, Report> reports = NewReports(fleet, board, now);
-  std::vector<telemetry::CostRow> rows(containers_.size());
-  for (const telemetry::CostRow& row : board.CostRows(now)) {
-    const std::optional<ContainerKey> key = geometry_.Find(row.row->id);
-    if (const auto container = key ? fleet.Find(*key) : std::nullopt) rows[*container] = row;
-  }
-
-  warm_at_ = now;
-  for (std::size_t index = 0; index < containers_.size(); ++index) {
+void Loads::Observe(const Fleet& fleet, const Sample& sample, Instant now) {
+  Surprises surprises;
+  const std::vector<Slot> owners = fleet.Owners();
+  std::vector<float> by_worker(fleet.workers.size());
+  double measured_load = 0;
+  double measured_cost = 0;
+  bool any_active = false;
+  bool all_sampled = true;
+  for (Index index = 0; index < containers_.size(); ++index) {
     const Placement& placement = fleet.placements[index];
-    if (placement.busy || placement.owner == kNoWorker) continue;
+    const Reading& reading = sample.readings[index];
     Container& container = containers_[index];
-    if (const auto entry = reports.find(placement.owner); entry != reports.end()) {
-      Report& report = entry->second;
-      const bool listed = rows[index].worker == report.worker;
-      Sample(container, listed ? rows[index].row : nullptr, placement.owner, report);
+    if (reading.fresh) {
+      // An owner's first report may predate its lease, or cover a single cold tick.
+      if (std::exchange(container.reporter, placement.owner) == placement.owner ||
+          sample.recorded) {
+        Take(reading, container, surprises);
+        if (owners[index] != kNoSlot) by_worker[owners[index]] += container.surprise;
+      } else if (container.samples == 0 && reading.cost > 0) {
+        container.cost = reading.cost;
+      }
     }
-    if (!container.first_active) container.first_active = now;
-    // Containers that come and go would otherwise put balancing off for ever.
-    if (container.samples == 0 && TypeOf(container.key) == ContainerType::kAuthored)
-      warm_at_ = std::max(warm_at_, *container.first_active + kWarmUp);
+    if (container.measured && container.load.Peak() > 0) {
+      measured_load += container.load.Peak();
+      measured_cost += std::max(container.cost, 1.0F);
+    }
+    if (placement.owner == kNoWorker) continue;
+    if (!placement.busy) any_active = true;
+    if (container.samples == 0) all_sampled = false;
   }
-
-  for (const auto& [id, report] : reports) {
-    Worker& worker = workers_[id];
-    worker.reports = std::min(worker.reports + 1, kJitterWindow);
-    Smooth(worker.jitter, std::abs(report.change), worker.reports);
-  }
+  load_per_cost_ = measured_cost > 0 ? static_cast<float>(measured_load / measured_cost) : 0;
+  if (any_active || sample.recorded)
+    warm_at_ = std::min(warm_at_, all_sampled ? now : now + kWarmUp);
+  Learn(surprises);
+  NoteJitter(by_worker, measured_load);
 }
 
-void Loads::Sample(Container& container, const telemetry::ContainerRow* row, WorkerId owner,
-                   Report& report) const {
-  // An owner's first report may predate its lease, or cover a single cold tick.
-  if (std::exchange(container.reporter, owner) != owner) {
-    if (row != nullptr && container.samples == 0) container.cost = cost_.ContentCostOf(*row);
-    return;
-  }
-  // Workers leave out empty containers, so a missing row says nothing only in a shortened list.
-  if (row == nullptr && report.truncated) return;
-  const double load = row != nullptr ? cost_.MeasuredLoadOf(*row) : 0;
-  const double cost = row != nullptr ? cost_.ContentCostOf(*row) : 0;
+void Loads::NoteJitter(std::span<const float> surprises_by_worker, double load) {
+  double surprise = 0;
+  for (const float worker : surprises_by_worker) surprise += std::abs(worker);
+  if (load <= 0 || (surprise == 0 && jitter_samples_ == 0)) return;
+  if (jitter_samples_ < kMostSamples) ++jitter_samples_;
+  jitter_ = Smoothed(jitter_, static_cast<float>(surprise / load),
+                     1.0F / static_cast<float>(jitter_samples_));
+}
 
-  if (container.samples > 0) report.change += load - container.last_sample;
-  container.last_sample = load;
-  container.samples = std::min(container.samples + 1, kLoadWindow);
-  container.measured = load > 0 || (cost == 0 && (container.measured || container.cost == 0));
-  Smooth(container.load, load, container.samples);
-  Smooth(container.cost, cost, container.samples);
+void Loads::Take(const Reading& reading, Container& container, Surprises& surprises) const {
+  const float surprise = container.samples > 0 ? reading.load.Peak() - container.load.Peak() : 0;
+  const double previous = std::exchange(container.surprise, surprise);
+  surprises.repeated += previous * surprise;
+  surprises.squared += (previous * previous + double{surprise} * surprise) / 2;
+
+  if (container.samples < kMostSamples) ++container.samples;
+  // The first readings get their plain mean.
+  const float gain = std::max(gain_, 1.0F / static_cast<float>(container.samples));
+  container.measured =
+      reading.load.Peak() > 0 || (reading.cost == 0 && (container.measured || container.cost == 0));
+  container.cost = Smoothed(container.cost, reading.cost, gain);
+  container.load = {Smoothed(container.load.simulation, reading.load.simulation, gain),
+                    Smoothed(container.load.replication, reading.load.replication, gain),
+                    Smoothed(container.load.gateway, reading.load.gateway, gain)};
+}
+
+void Loads::Learn(const Surprises& latest) {
+  surprises_.repeated = kMemory * surprises_.repeated + latest.repeated;
+  surprises_.squared = kMemory * surprises_.squared + latest.squared;
+  const double correlation = latest.squared > 0 ? surprises_.repeated / surprises_.squared : 0;
+  gain_ = std::clamp<float>(gain_ + static_cast<float>(kLearningRate * (correlation - kChance)),
+                            kLeastGain, kMostGain);
 }
 
 void Loads::EstimateOrphans(const Fleet& fleet) {
-  for (std::size_t index = 0; index < containers_.size(); ++index) {
+  for (Index index = 0; index < containers_.size(); ++index) {
     const Placement& placement = fleet.placements[index];
     if (placement.owner == kNoWorker && containers_[index].samples == 0) {
-      containers_[index].cost = static_cast<double>(placement.saved_entities);
+      containers_[index].cost = static_cast<float>(placement.saved_entities);
     }
   }
 }
 
-std::optional<double> Loads::LoadPerCost() const {
-  double load = 0;
-  double cost = 0;
-  for (const Container& container : containers_) {
-    if (!container.measured || container.load == 0) continue;
-    load += container.load;
-    cost += std::max(container.cost, 1.0);
-  }
-  if (load == 0) return std::nullopt;
-  return load / cost;
+void Loads::Restart(Index container) {
+  containers_[container].samples = 0;
+  containers_[container].reporter = kNoWorker;
 }
 
-std::vector<double> Loads::Weights() const {
-  const std::optional<double> load_per_cost = LoadPerCost();
-  std::vector<double> weights;
-  weights.reserve(containers_.size());
-  for (const Container& container : containers_) {
-    weights.push_back(container.measured ? container.load
-                                         : container.cost * load_per_cost.value_or(1));
-  }
-  return weights;
-}
-
-double Loads::BaseWeight() const { return LoadPerCost() ? 0 : cost_.base; }
-
-double Loads::MeasuredLoadOf(Index container) const { return containers_[container].load; }
-
-double Loads::JitterOf(WorkerId worker) const {
-  const auto entry = workers_.find(worker);
-  return entry != workers_.end() ? entry->second.jitter : 0;
-}
+// What the gain follows is real change. The rest is noise.
+float Loads::noise() const { return kNoise * jitter_ * (1 - gain_); }
 
 }  // namespace tessera::planner

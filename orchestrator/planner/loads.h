@@ -2,88 +2,90 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string_view>
+#include <span>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "common/geometry/geometry.h"
 #include "common/time.h"
+#include "orchestrator/planner/load.h"
 #include "orchestrator/planner/plan.h"
-#include "orchestrator/telemetry/board.h"
+#include "orchestrator/planner/sample.h"
 
 namespace tessera::planner {
 
+// How much a new reading counts is learnt from the readings. Surprises that repeat mean that the
+// load is changing, and raise it. Those that cancel out are noise, and lower it.
 class Loads {
  public:
-  Loads(const telemetry::CostModel& cost, const Geometry& geometry);
+  explicit Loads(double base_cost) : base_cost_(static_cast<float>(base_cost)) {}
 
-  // Makes the containers those of the fleet, and forgets the rest. All else needs this first.
-  void Follow(const Fleet& fleet);
+  // `numbers` has each known container's index among `containers`, or kNoIndex if it has gone.
+  void Renumber(std::span<const Index> numbers, std::size_t containers);
 
-  // Takes one sample from each worker that has posted since the last call.
-  void Observe(const Fleet& fleet, const telemetry::Board& board, Instant now);
+  void Observe(const Fleet& fleet, const Sample& sample, Instant now);
 
   // Sizes up, by their saved entities, the orphans that no worker has reported on.
   void EstimateOrphans(const Fleet& fleet);
 
-  // What to balance, by Index: measured load, and the count formula on the same scale
-  // where a container has no measurement. Zero for an empty container.
-  std::vector<double> Weights() const;
+  // The container's next trusted reading replaces all before it.
+  void Restart(Index container);
+
+  // Zero until the container has a trusted reading.
+  const Load& MeasuredLoadOf(Index container) const { return containers_[container].load; }
+
+  // What to balance: measured load, or else the count formula on the same scale. Zero for an empty
+  // container.
+  Load WeightOf(Index index) const {
+    const Container& container = containers_[index];
+    if (container.measured) return container.load;
+    return {.simulation = container.cost * (measured() ? load_per_cost_ : 1)};
+  }
 
   // What every container weighs besides: the base cost while nothing at all is measured.
-  double BaseWeight() const;
+  float BaseWeight() const { return measured() ? 0 : base_cost_; }
 
-  // A share of one worker's capacity. Zero until the container has a trusted sample.
-  double MeasuredLoadOf(Index container) const;
+  // Whether any load is measured, so that weights are shares of a worker and not mere ratios.
+  bool measured() const { return load_per_cost_ > 0; }
 
-  // How much a worker's measured load usually differs from one report to the next.
-  double JitterOf(WorkerId worker) const;
+  // By how much of the mean a worker's smoothed load may well be wrong.
+  float noise() const;
 
-  // Whether some container has only just begun to be simulated, so that its load is still a guess.
+  // Whether the world has only just begun to be simulated, so that its load is still a guess.
   bool WarmingUp(Instant now) const { return now < warm_at_; }
 
  private:
   struct Container {
-    ContainerKey key{};
-    double load = 0;
+    Load load;
     // The count formula, without the base cost.
-    double cost = 0;
-    double last_sample = 0;
+    float cost = 0;
+    // By how much the last reading differed from `load`.
+    float surprise = 0;
+    // Trusted readings, counted as far as smoothing needs.
+    std::uint8_t samples = 0;
     // `load` is all that there is to know: it was measured, or the container is empty.
     bool measured = false;
-    // Trusted samples, counted as far as smoothing needs.
-    std::uint32_t samples = 0;
     // The last worker to post while it was simulating the container.
     WorkerId reporter = kNoWorker;
-    std::optional<Instant> first_active;
   };
 
-  struct Worker {
-    std::optional<Instant> last_post;
-    double jitter = 0;
-    std::uint32_t reports = 0;
+  // Sums over containers of each surprise times the one before, and times itself.
+  struct Surprises {
+    double repeated = 0;
+    double squared = 0;
   };
 
-  // A document that has not been sampled before.
-  struct Report {
-    std::string_view worker;
-    bool truncated = false;
-    // In the measured load of the containers that were in its previous report too.
-    double change = 0;
-  };
+  void Take(const Reading& reading, Container& container, Surprises& surprises) const;
+  void NoteJitter(std::span<const float> surprises_by_worker, double load);
+  void Learn(const Surprises& latest);
 
-  absl::flat_hash_map<WorkerId, Report> NewReports(const Fleet& fleet,
-                                                   const telemetry::Board& board, Instant now);
-  void Sample(Container& container, const telemetry::ContainerRow* row, WorkerId owner,
-              Report& report) const;
-  // Measured load for each point of the count formula. Empty while nothing is measured.
-  std::optional<double> LoadPerCost() const;
-
-  telemetry::CostModel cost_;
-  const Geometry& geometry_;
+  float base_cost_;
   std::vector<Container> containers_;
-  absl::flat_hash_map<WorkerId, Worker> workers_;
+  float gain_ = 0.25;
+  Surprises surprises_;
+  // How much a worker's report usually differs from what was expected, as a part of the mean load.
+  float jitter_ = 0;
+  std::uint8_t jitter_samples_ = 0;
+  // Measured load for each point of the count formula.
+  float load_per_cost_ = 0;
   Instant warm_at_ = Instant::max();
 };
 

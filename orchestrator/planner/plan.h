@@ -1,15 +1,18 @@
 // What the planner is told, and what it decides.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <optional>
+#include <limits>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/ids.h"
 
-namespace tessera::planner {
+namespace tessera {
+class Geometry;
+
+namespace planner {
 
 struct FleetWorker {
   WorkerId id;
@@ -18,6 +21,8 @@ struct FleetWorker {
   bool leaving = false;
   // It may be given containers. Never true while it is leaving.
   bool accepting = true;
+  // How much load it can take, where 1 is a whole tick period and a whole link. Above zero.
+  float capacity = 1;
 };
 
 struct Placement {
@@ -27,25 +32,34 @@ struct Placement {
   // It is loading, moving, being recovered or quarantined: this plan must leave it alone.
   bool busy = false;
   bool moving = false;
+  // It is to have a worker to itself, so long as that leaves one for the rest.
+  bool dedicated = false;
+  // Containers with the same number, other than zero, share a worker where the balance allows.
+  std::uint32_t affinity = 0;
   // For an orphan: how many entities it has saved.
   std::uint64_t saved_entities = 0;
   // For an orphan: the worker that needs it beside its own, if any.
   WorkerId wanted_on = kNoWorker;
+  // The worker that it must be on. It counts for nothing while that one is absent or leaving.
+  WorkerId pinned_to = kNoWorker;
 };
 
 // A container's position in Fleet::placements.
 using Index = std::uint32_t;
+inline constexpr Index kNoIndex = std::numeric_limits<Index>::max();
+
+// A worker's position in Fleet::workers.
+using Slot = std::uint32_t;
+inline constexpr Slot kNoSlot = std::numeric_limits<Slot>::max();
 
 struct Fleet {
-  std::optional<Index> Find(ContainerKey container) const {
-    // Authored containers come first, and their keys count from zero.
-    if (Raw(container) < placements.size() && placements[Raw(container)].container == container) {
-      return static_cast<Index>(Raw(container));
-    }
-    const auto found = std::ranges::lower_bound(placements, container, {}, &Placement::container);
-    if (found == placements.end() || found->container != container) return std::nullopt;
-    return static_cast<Index>(found - placements.begin());
-  }
+  // kNoIndex or kNoSlot for what is not listed.
+  Index IndexOf(ContainerKey container) const;
+  Index IndexOf(std::string_view id, const Geometry& geometry) const;
+  Slot SlotOf(WorkerId worker) const;
+
+  // The slot of each placement's owner.
+  std::vector<Slot> Owners() const;
 
   // In ascending order of id. Only a busy container has an owner that is not listed.
   std::vector<FleetWorker> workers;
@@ -60,4 +74,5 @@ struct Assignment {
   std::string reason;
 };
 
-}  // namespace tessera::planner
+}  // namespace planner
+}  // namespace tessera

@@ -18,8 +18,8 @@ std::size_t BytesOf(const Elements& elements) {
 std::size_t FootprintOf(const Document& document) {
   // The rows' strings are at most a second copy of the text.
   std::size_t bytes = 2 * document.text.size() + BytesOf(document.containers) +
-                      BytesOf(document.holds) + BytesOf(document.cohesion) +
-                      BytesOf(document.portal_links);
+                      BytesOf(document.seams) + BytesOf(document.holds) +
+                      BytesOf(document.cohesion) + BytesOf(document.portal_links);
   for (const CohesionRow& row : document.cohesion) bytes += BytesOf(row.containers);
   for (const PortalLinkRow& row : document.portal_links) bytes += BytesOf(row.containers);
   return bytes;
@@ -162,6 +162,12 @@ std::optional<WorkerSummary> Board::SummaryOf(std::string_view worker, Instant n
   const Post* post = FindLive(worker, now);
   if (post == nullptr) return std::nullopt;
   return post->Summary(now);
+}
+
+std::optional<Posting> Board::PostingOf(std::string_view worker, Instant now) const {
+  const Post* post = FindLive(worker, now);
+  if (post == nullptr) return std::nullopt;
+  return Posting{&post->document, post->received};
 }
 
 std::vector<WorkerSummary> Board::Summaries(Instant now) const {

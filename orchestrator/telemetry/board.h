@@ -46,6 +46,12 @@ struct WorkerSummary {
   bool containers_truncated = false;
 };
 
+// A live document. The pointer lasts until the board next changes.
+struct Posting {
+  const Document* document = nullptr;
+  Instant received;
+};
+
 // The live row about a container. The pointer and the view last until the board next changes.
 struct CostRow {
   const ContainerRow* row = nullptr;
@@ -84,6 +90,7 @@ class Board {
 
   std::vector<CohesionEntry> Cohesion(Instant now) const;
 
+  std::optional<Posting> PostingOf(std::string_view worker, Instant now) const;
   std::optional<WorkerSummary> SummaryOf(std::string_view worker, Instant now) const;
   // Of every poster with a live document, in order of name.
   std::vector<WorkerSummary> Summaries(Instant now) const;

@@ -38,10 +38,11 @@ Saturation CostModel::SaturationOf(const ContainerRow& row) const {
   return std::ranges::max({simulation, replication, gateway}, {}, &Saturation::share);
 }
 
-double CostModel::MeasuredLoadOf(const ContainerRow& row) const {
+Usage CostModel::UsageOf(const ContainerRow& row) const {
   const float tick_ms = row.tick_ns ? *row.tick_ns / 1e6F : row.tick_ms;
-  const auto bytes = static_cast<float>(std::max(row.bytes_out, row.gateway_bytes));
-  return std::max(ShareOf(tick_ms, tick_period_ms), ShareOf(bytes, link_bytes_per_second));
+  return {ShareOf(tick_ms, tick_period_ms),
+          ShareOf(static_cast<float>(row.bytes_out), link_bytes_per_second),
+          ShareOf(static_cast<float>(row.gateway_bytes), link_bytes_per_second)};
 }
 
 bool CostModel::AtCapacity(float saturation) const {

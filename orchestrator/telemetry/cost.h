@@ -19,6 +19,13 @@ struct Saturation {
   std::string_view dominant;
 };
 
+// Each component as a share of its budget.
+struct Usage {
+  float simulation = 0;
+  float replication = 0;
+  float gateway = 0;
+};
+
 struct CostModel {
   static CostModel From(const v1::WorldConfig& config);
 
@@ -26,7 +33,7 @@ struct CostModel {
   Saturation SaturationOf(const ContainerRow& row) const;
 
   // From `tickNs` where the row has it, since `tickMs` rounds a light container to nothing.
-  double MeasuredLoadOf(const ContainerRow& row) const;
+  Usage UsageOf(const ContainerRow& row) const;
 
   bool AtCapacity(float saturation) const;
 

@@ -22,6 +22,8 @@ inline constexpr std::size_t kMaxDepth = 32;
 struct ContainerRow {
   std::string id;
   std::string scope;
+  // Only for a carried container: the one that its carrier is in.
+  std::string enclosing;
   std::uint32_t players = 0;
   std::uint32_t bots = 0;
   std::uint32_t server_driven = 0;
@@ -36,6 +38,13 @@ struct ContainerRow {
   std::uint64_t gateway_bytes = 0;
 
   std::uint64_t entities() const { return std::uint64_t{players} + bots + server_driven + other; }
+};
+
+// Entities that cross from one of the poster's containers into any other.
+struct SeamRow {
+  std::string from;
+  std::string to;
+  float per_second = 0;
 };
 
 struct HoldRow {
@@ -71,7 +80,7 @@ struct Interest {
 };
 
 // Rows that the format discards are left out: those without an id or a group, holds with no time
-// left, and containers that the poster does not own.
+// left, seams without both ends or any traffic, and containers that the poster does not own.
 struct Document {
   // As it was posted.
   std::string text;
@@ -79,6 +88,7 @@ struct Document {
   // There can be tens of thousands, and a deque grows without moving them.
   std::deque<ContainerRow> containers;
   bool containers_truncated = false;
+  std::deque<SeamRow> seams;
   std::vector<HoldRow> holds;
   std::vector<CohesionRow> cohesion;
   std::vector<PortalLinkRow> portal_links;

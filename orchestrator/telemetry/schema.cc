@@ -51,6 +51,12 @@ void FinishContainer(Draft& draft) {
   row = ContainerRow{};
 }
 
+void FinishSeam(Draft& draft) {
+  auto row = Take<SeamRow>(draft);
+  if (row.from.empty() || row.to.empty() || row.per_second <= 0) return;
+  std::get<Document>(draft).seams.push_back(std::move(row));
+}
+
 void FinishHold(Draft& draft) {
   auto row = Take<HoldRow>(draft);
   if (row.container.empty() || row.seconds <= 0) return;
@@ -161,7 +167,7 @@ constexpr std::array kContainerKeys = {
     Count("other", Into<&ContainerRow::other>),
     Count("ghosts", Into<&ContainerRow::ghosts>),
     String("scope", Into<&ContainerRow::scope>),
-    String("enclosing"),
+    String("enclosing", Into<&ContainerRow::enclosing>),
     Measure("cost", Into<&ContainerRow::cost>),
     Measure("tickMs", Into<&ContainerRow::tick_ms>),
     Measure("bytesOut", Into<&ContainerRow::bytes_out>),
@@ -169,6 +175,13 @@ constexpr std::array kContainerKeys = {
     Measure("tickNs", Into<&ContainerRow::tick_ns>),
 };
 constexpr Node kContainer = Object("", kContainerKeys, FinishContainer);
+
+constexpr std::array kSeamKeys = {
+    String("from", Into<&SeamRow::from>),
+    String("to", Into<&SeamRow::to>),
+    Measure("perSecond", Into<&SeamRow::per_second>),
+};
+constexpr Node kSeam = Object("", kSeamKeys, FinishSeam);
 
 constexpr std::array kCarriedKeys = {
     String("id"),
@@ -206,6 +219,7 @@ constexpr std::array kDocumentKeys = {
     List("portalLinks", kPortalLink),
     List("containers", kContainer),
     Boolean("containersTruncated", Into<&Document::containers_truncated>),
+    List("seams", kSeam),
     List("carried", kCarried),
     List("entities", kEntity),
     Boolean("entitiesTruncated"),

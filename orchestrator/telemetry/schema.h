@@ -17,8 +17,8 @@ struct Ownership {
 };
 
 // The document so far, and the row of each kind that is being read.
-using Draft =
-    std::tuple<Document, ContainerRow, Ownership, HoldRow, CohesionRow, PortalLinkRow, Interest>;
+using Draft = std::tuple<Document, ContainerRow, Ownership, SeamRow, HoldRow, CohesionRow,
+                         PortalLinkRow, Interest>;
 
 // A string or a number. A boolean is 0 or 1.
 struct Scalar {

@@ -1,2 +1,1 @@
 tessera_benchmark(telemetry_bench SOURCES telemetry_bench.cc LIBRARIES tessera_telemetry)
-tessera_benchmark(planner_bench SOURCES planner_bench.cc LIBRARIES tessera_planner)

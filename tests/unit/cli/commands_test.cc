@@ -45,7 +45,7 @@ class CommandsTest : public e2e::MeshTest {
 
 TEST_F(CommandsTest, BadUsageExitsWithTwoAndNamesTheMistake) {
   ExpectFailure({"statsu"}, 2, "did you mean \"status\"");
-  ExpectFailure({"plan", "replay", "x"}, 2, "there is no command \"plan\"\n");
+  ExpectFailure({"quux", "replay", "x"}, 2, "there is no command \"quux\"\n");
   ExpectFailure({"status", "a", "b"}, 2, "did not expect: a b");
   ExpectFailure({"up", "--worker", "./nope"}, 2, "./nope: there is no such executable file");
   ExpectFailure({"up", "--worker", "no-such-game"}, 2, "no such program on the PATH");
@@ -91,6 +91,30 @@ TEST_F(CommandsTest, CheckReportsAWorldOrItsMistake) {
   const Outcome invalid = sandbox().Run({e2e::Program("tessera"), {"check", wrong}});
   EXPECT_EQ(invalid.code, 2);
   EXPECT_THAT(invalid.errors, HasSubstr("wrong.toml:2"));
+}
+
+TEST_F(CommandsTest, PlanReplayReadsPlainOrGzippedInputAndLocatesItsMistakes) {
+  const std::string trace = R"({"containers":[{"id":"a","center":[0,0,0],"size":[1,1,1]},)"
+                            R"({"id":"b","center":[1,0,0],"size":[1,1,1]}],"links":[[0,1]]})"
+                            "\n"
+                            R"({"workers":2,"load":[3,3],"traffic":[1]})"
+                            "\n";
+  const auto replay = [&](const std::string& text, const std::string& command) {
+    const std::string file = sandbox().WriteFile("trace", text);
+    return sandbox().Run({"/bin/sh", {"-c", command, e2e::Program("tessera"), file}});
+  };
+  const Outcome gzipped = replay(trace, R"(gzip <"$1" | "$0" plan replay - --policy static)");
+  EXPECT_EQ(gzipped.output, "[0,1]\n");
+  EXPECT_THAT(gzipped.errors, HasSubstr("1 step: peak"));
+
+  const std::string plain = R"("$0" plan replay "$1")";
+  const Outcome wrong = replay(trace + R"({"workers":0})", plain);
+  EXPECT_EQ(wrong.code, 2);
+  EXPECT_THAT(wrong.errors, HasSubstr("trace:3: workers: expected"));
+  EXPECT_THAT(replay("", plain).errors, HasSubstr("the trace is empty"));
+  EXPECT_THAT(replay(trace, plain + " --policy luck").errors, HasSubstr("no policy \"luck\""));
+  EXPECT_THAT(replay(trace, R"(gzip <"$1" | head -c 40 | "$0" plan replay -)").errors,
+              HasSubstr("cut short"));
 }
 
 TEST_F(CommandsTest, StatusIsATableForPeopleAndNumbersForScripts) {

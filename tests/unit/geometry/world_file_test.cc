@@ -78,6 +78,7 @@ policy = "cost"
 interval_seconds = 5
 tolerance = 0.2
 max_moves = 4.0
+target_utilization = 0.6
 cooldown_seconds = 0
 [cost]
 link_bytes_per_second = 1_000
@@ -104,7 +105,8 @@ TEST(WorldFileTest, FillsInEveryDefault) {
     world { name: "world" tick_hz: 60 flush_seconds: 1
       geometry { ghost_band_margin: 4 handover_hysteresis: 0.35
         grid { cell_size { x: 10 y: 10 z: 10 } cells_x: 2 cells_y: 1 cells_z: 2 } } }
-    planner { policy: "cost" interval_seconds: 2 tolerance: 0.1 max_moves: 8 cooldown_seconds: 10 }
+    planner { policy: "cost" interval_seconds: 2 tolerance: 0.1 max_moves: 8 cooldown_seconds: 10
+              max_move_share: 0.05 target_utilization: 0.7 }
     cost { link_bytes_per_second: 12500000 capacity_saturation: 0.9
            base: 1 player: 4 bot: 2 server_driven: 1 other: 0.5 }
     mesh { worker_timeout_seconds: 2 hang_timeout_seconds: 10 prepare_timeout_seconds: 30
@@ -124,7 +126,8 @@ TEST(WorldFileTest, ReadsEveryKey) {
       game { key: "count" integer: 9007199254740993 origin: "w.toml:42" }
       game { key: "map" text: "north" origin: "w.toml:41" }
       game { key: "speed" number: 1.5 origin: "w.toml:39" } }
-    planner { policy: "cost" interval_seconds: 5 tolerance: 0.2 max_moves: 4 }
+    planner { policy: "cost" interval_seconds: 5 tolerance: 0.2 max_moves: 4
+              target_utilization: 0.6 }
     cost { link_bytes_per_second: 1000 capacity_saturation: 0.8
            base: 11 player: 12 bot: 13 server_driven: 14 other: 15 }
     mesh { worker_timeout_seconds: 21 hang_timeout_seconds: 22 prepare_timeout_seconds: 23
@@ -168,7 +171,8 @@ TEST(WorldFileTest, AWrongValueGetsFileLineKeyAndExpectation) {
       {"[world]\nname = ''", "w.toml:2: world.name: expected a name of 1 to 128 bytes"},
       {"world = 1", "w.toml:1: world: expected one [world] table, found 1"},
       {"[planner]\nmax_moves = 1.5", "w.toml:2: planner.max_moves: expected a whole number"},
-      {"[planner]\npolicy = 'best'", "w.toml:2: planner.policy: unknown policy; expected \"cost\""},
+      {"[planner]\npolicy = 'best'",
+       "w.toml:2: planner.policy: unknown policy; expected cost, pack"},
       {"[game]\nlist = [1]", "w.toml:2: game.list: expected true, false, a finite number"},
   });
 }

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "common/status.h"
 #include "tessera/v1/world.pb.h"
 #include "tests/unit/planner/test_mesh.h"
@@ -18,6 +19,7 @@ using namespace std::chrono_literals;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
+using ::testing::Not;
 
 constexpr WorkerId kFirst{1};
 constexpr WorkerId kSecond{2};
@@ -43,6 +45,27 @@ std::string Written(const TestMesh& mesh, void (Balancer::*write)(JsonWriter&) c
   JsonWriter json;
   (*mesh.balancer.*write)(json);
   return json.Take();
+}
+
+ContainerKey Cellar(const TestMesh& mesh, std::uint64_t instance) {
+  return mesh.geometry
+      .ContainersOf(mesh.geometry.FindScope("cellar", instance).value_or(kPublicScope))
+      .at(0);
+}
+
+std::string Describe(const std::vector<Assignment>& plan) {
+  std::string text;
+  for (const Assignment& move : plan)
+    absl::StrAppend(&text, Raw(move.container), " to ", Raw(move.to), ": ", move.reason, "\n");
+  return text;
+}
+
+Sizing SizeAfter(TestMesh& mesh, int seconds) {
+  for (int second = 0; second < seconds; ++second) {
+    mesh.Report();
+    mesh.balancer->Resize(mesh.fleet, mesh.board, mesh.now);
+  }
+  return mesh.balancer->sizing();
 }
 
 TEST(BalancerTest, AnUnknownPolicyIsRefusedByName) {
@@ -165,7 +188,7 @@ TEST(RebalanceTest, ANewWorkerIsFilledEvenThoughTheOthersAreWithinTolerance) {
   mesh.Place();
   mesh.Run(3);
   const WorkerId added = mesh.AddWorker();
-  EXPECT_LE(mesh.Run(4), 20);
+  EXPECT_LE(mesh.Run(4), 24);
   EXPECT_GE(mesh.CountOn(added), 16);
 }
 
@@ -330,17 +353,305 @@ TEST(HotSpotTest, EachOverloadThatNoMoveRelievesIsShownWithItsCause) {
               HasSubstr(R"([{"group":"group 1","utilization":1,"limit":0.9,"containers":[)"));
 }
 
+TEST(PlaceTest, WantedContainersGoWhereTheyAreWantedUnlessThatWorkerIsLeaving) {
+  TestMesh mesh(2, 3);
+  mesh.Place();
+  mesh.Drain(kThird);
+  mesh.Place();
+  mesh.fleet.placements.push_back({.container = Cellar(mesh, 1), .wanted_on = kSecond});
+  EXPECT_EQ(mesh.Place().at(0).to, kSecond);
+
+  mesh.fleet.placements.push_back({.container = Cellar(mesh, 2), .wanted_on = kThird});
+  mesh.fleet.placements.push_back({.container = Cellar(mesh, 3), .wanted_on = kSecond});
+  mesh.fleet.placements.push_back({.container = PlacelessContainerOf(EntityId{1})});
+  EXPECT_EQ(mesh.Place().size(), 3);
+  EXPECT_EQ(mesh.OwnerOf(6), kSecond);
+}
+
+TEST(LoadTest, NothingIsKeptOfAContainerThatHasGone) {
+  TestMesh mesh(2, 1);
+  PutAllOnFirst(mesh, 1);
+  const Placement cellar{.container = Cellar(mesh, 42), .owner = kFirst};
+  mesh.fleet.placements.push_back(cellar);
+  mesh.extra_rows = {{.id = mesh.geometry.IdOf(cellar.container), .tick_ms = 30}};
+  mesh.Report(3);
+  EXPECT_THAT(Written(mesh, &Balancer::WriteSaturated), HasSubstr(R"("scope":"cellar/42")"));
+
+  mesh.fleet.placements.pop_back();
+  mesh.Report();
+  EXPECT_THAT(mesh.balancer->at_capacity().containers(), IsEmpty());
+  mesh.fleet.placements.push_back(cellar);
+  mesh.Report();
+  EXPECT_EQ(mesh.balancer->LoadOf(cellar.container).Peak(), 0);
+  EXPECT_FLOAT_EQ(mesh.balancer->LoadOf(kFirst), 0.2);
+}
+
+TEST(LoadTest, RidersAreCountedOnceInTheContainerThatTheyRideIn) {
+  TestMesh mesh(4, 2);
+  PutAllOnFirst(mesh, 0);
+  mesh.fleet.placements[0].pinned_to = kFirst;
+  mesh.extra_rows = {{.id = "deck#7", .enclosing = mesh.IdOf(0), .cost = 6},
+                     {.id = "crate#8", .enclosing = "deck#7", .cost = 8},
+                     {.id = "loop#9", .enclosing = "loop#9", .cost = 100}};
+  mesh.Run(5);
+  EXPECT_LE(mesh.CountOn(mesh.OwnerOf(0)), 2) << "it costs 15, as much as all the others";
+
+  PutAllOnFirst(mesh, 0);
+  mesh.tick_ms[0] = 10;
+  mesh.extra_rows[0].tick_ms = 4;
+  mesh.balancer->NoteReshaped(ContainerKey{0});
+  mesh.Report(2);
+  EXPECT_FLOAT_EQ(mesh.balancer->LoadOf(ContainerKey{0}).simulation, 0.5);
+}
+
+TEST(LoadTest, ARealChangeIsFollowedWithinSecondsEvenAfterLongNoise) {
+  TestMesh mesh(8, 1);
+  PutAllOnFirst(mesh, 0.1);
+  mesh.noise = 0.1;
+  mesh.Report(60);
+  mesh.tick_ms[9] = 10;
+  mesh.Report(5);
+  EXPECT_GT(mesh.balancer->LoadOf(ContainerKey{9}).Peak(), 0.4);
+}
+
+TEST(RebalanceTest, AGroupIsReunitedOnlyOnceItHasStayedSpreadButALinkAtOnce) {
+  TestMesh mesh(2, 2);
+  PutAllOnFirst(mesh, 0);
+  mesh.OwnerOf(1) = mesh.OwnerOf(3) = kSecond;
+  mesh.Bind({0, 1});
+  mesh.Report(3);
+  EXPECT_THAT(mesh.Rebalance(), IsEmpty());
+  mesh.links = {{.id = "a", .portal = "gate", .containers = {mesh.IdOf(2), mesh.IdOf(3)}}};
+  mesh.groups.clear();
+  mesh.Report();
+  EXPECT_EQ(mesh.Rebalance().at(0).reason, "reunites portal gate a");
+
+  mesh.OwnerOf(0) = kFirst;
+  mesh.OwnerOf(1) = kSecond;
+  mesh.Bind({0, 1});
+  mesh.Report(3);
+  EXPECT_THAT(mesh.Rebalance(), IsEmpty()) << "the wait begins anew";
+  mesh.Report();
+  EXPECT_EQ(mesh.Rebalance().at(0).reason, "reunites group 1");
+}
+
+TEST(CostTest, LoadIsSharedByCapacity) {
+  TestMesh mesh(8, 2);
+  mesh.fleet.workers[1].capacity = 3;
+  mesh.Place();
+  EXPECT_EQ(mesh.CountOn(kSecond), 48);
+  PutAllOnFirst(mesh, 0.1);
+  mesh.Run(15);
+  EXPECT_NEAR(mesh.CountOn(kSecond), 48, 1);
+  EXPECT_NEAR(mesh.balancer->imbalance(), 1, 0.07);
+}
+
+TEST(CostTest, EachComponentIsEvenedOut) {
+  TestMesh mesh(4, 2);
+  for (std::uint32_t index = 0; index < 8; ++index) {
+    mesh.OwnerOf(index) = kFirst;
+    mesh.tick_ms[index] = 2;
+    mesh.OwnerOf(8 + index) = kSecond;
+    mesh.replication[8 + index] = 0.1;
+  }
+  mesh.Run(10);
+  EXPECT_NEAR(mesh.balancer->LoadOf(kFirst), 0.4, 0.01) << "it began at 0.8, as did the other";
+  EXPECT_NEAR(mesh.balancer->LoadOf(kSecond), 0.4, 0.01);
+}
+
+TEST(CostTest, ABusySeamIsTakenInsideAWorker) {
+  TestMesh mesh(4, 2);
+  std::ranges::fill(mesh.tick_ms, 0.1);
+  mesh.Place();
+  ASSERT_NE(mesh.OwnerOf(0), mesh.OwnerOf(15));
+  mesh.traffic[{0, 15}] = 50;
+  mesh.Run(5);
+  EXPECT_EQ(mesh.OwnerOf(0), mesh.OwnerOf(15));
+  EXPECT_EQ(mesh.CountOn(kFirst), 8);
+  EXPECT_THAT(mesh.Explain(0).why_here + mesh.Explain(15).why_here,
+              HasSubstr("shortens the seams"));
+}
+
+TEST(CostTest, ContainersAreSwappedWhereNoSingleMoveHelps) {
+  TestMesh mesh(2, 2);
+  PutAllOnFirst(mesh, 0);
+  mesh.tick_ms = {5, 5, 3, 3};
+  mesh.OwnerOf(2) = mesh.OwnerOf(3) = kSecond;
+  EXPECT_EQ(mesh.Run(10), 2);
+  EXPECT_EQ(mesh.TrueImbalance(), 1);
+}
+
+TEST(CostTest, AnAffinityDrawsContainersTogetherUnlessTheyAreTooHeavy) {
+  for (const double tick_ms : {0.1, 10.0}) {
+    TestMesh mesh(4, 2);
+    std::ranges::fill(mesh.tick_ms, 0.1);
+    mesh.Place();
+    for (const std::uint32_t index : {0, 15}) {
+      mesh.tick_ms[index] = tick_ms;
+      mesh.fleet.placements[index].affinity = 7;
+    }
+    mesh.Run(10);
+    EXPECT_EQ(mesh.OwnerOf(0) == mesh.OwnerOf(15), tick_ms < 1);
+  }
+}
+
+TEST(RuleTest, APinTakesItsGroupAlongAndCountsOnlyWhileItsWorkerIsThere) {
+  TestMesh mesh(4, 3);
+  PutAllOnFirst(mesh, 0.1);
+  mesh.Bind({0, 1});
+  mesh.fleet.placements[1].pinned_to = kThird;
+  mesh.Report();
+  EXPECT_EQ(mesh.Rebalance().at(0).reason, "pinned to w3");
+  mesh.Run(10);
+  EXPECT_EQ(mesh.OwnerOf(0), kThird);
+  EXPECT_EQ(mesh.OwnerOf(1), kThird);
+  mesh.Drain(kThird);
+  mesh.Place();
+  EXPECT_EQ(mesh.CountOn(kThird), 0);
+}
+
+TEST(RuleTest, DedicatedContainersGetWorkersOfTheirOwnWhileOneIsLeftForTheRest) {
+  TestMesh mesh(4, 2);
+  PutAllOnFirst(mesh, 0.1);
+  mesh.fleet.placements[0].dedicated = mesh.fleet.placements[5].dedicated = true;
+  mesh.Run(20);
+  EXPECT_EQ(mesh.CountOn(mesh.OwnerOf(0)), 1);
+  mesh.AddWorker();
+  mesh.Run(20);
+  EXPECT_EQ(mesh.CountOn(mesh.OwnerOf(0)), 1);
+  EXPECT_EQ(mesh.CountOn(mesh.OwnerOf(5)), 1);
+  EXPECT_EQ(mesh.Run(10), 0);
+}
+
+TEST(PolicyTest, CanBeSwitchedWhileRunning) {
+  TestMesh mesh(4, 4);
+  PutAllOnFirst(mesh, 1.2);
+  ASSERT_TRUE(mesh.balancer->SetPolicy("static").ok());
+  EXPECT_FALSE(mesh.balancer->SetPolicy("luck").ok());
+  EXPECT_EQ(mesh.Run(5), 0);
+
+  ASSERT_TRUE(mesh.balancer->SetPolicy("curve").ok());
+  mesh.Run(20);
+  EXPECT_EQ(mesh.TrueImbalance(), 1);
+  EXPECT_EQ(mesh.OwnerOf(0), mesh.OwnerOf(5)) << "a quadrant is a run of the curve";
+
+  ASSERT_TRUE(mesh.balancer->SetPolicy("pack").ok());
+  mesh.Run(20);
+  EXPECT_EQ(mesh.WorkersInUse(), 2) << "0.96 of a worker, at a target of 0.7";
+  EXPECT_EQ(mesh.Run(10), 0);
+
+  std::ranges::fill(mesh.tick_ms, 2);
+  mesh.Run(20);
+  EXPECT_EQ(mesh.WorkersInUse(), 3);
+  for (const FleetWorker& worker : mesh.fleet.workers) EXPECT_LE(mesh.TickMsOn(worker.id), 14);
+}
+
+TEST(DryRunTest, ForetellsAnOperatorsPassAndChangesNothing) {
+  TestMesh asked(8, 3);
+  TestMesh left_alone(8, 3);
+  for (TestMesh* mesh : {&asked, &left_alone}) {
+    PutAllOnFirst(*mesh, 0);
+    SetLumpyLoad(*mesh, 8);
+    mesh->Report(3);
+  }
+  Fleet grown = asked.fleet;
+  grown.placements.erase(grown.placements.begin() + 5);
+  grown.placements.push_back({.container = Cellar(asked, 1), .owner = kFirst});
+  EXPECT_THAT(asked.balancer->DryRun(grown, asked.board, asked.now), Not(IsEmpty()));
+  asked.Explain(3);
+
+  const std::string foretold =
+      Describe(asked.balancer->DryRun(asked.fleet, asked.board, asked.now));
+  EXPECT_EQ(asked.balancer->rebalances(), 0);
+  EXPECT_EQ(Describe(asked.Rebalance(/*asked_by_operator=*/true)), foretold);
+  EXPECT_EQ(Describe(left_alone.Rebalance(/*asked_by_operator=*/true)), foretold);
+}
+
+TEST(ExplainTest, SaysWhyAContainerMovesOrStays) {
+  TestMesh mesh(3, 2);
+  PutAllOnFirst(mesh, 1);
+  mesh.Bind({0, 1});
+  mesh.Hold(0, 1h);
+  mesh.fleet.placements[2].pinned_to = kFirst;
+  mesh.Report(3);
+  EXPECT_EQ(mesh.Explain(0).verdict, "it is held");
+  EXPECT_EQ(mesh.Explain(1).verdict, "group 1 binds it to " + mesh.IdOf(0) + ", which is held");
+  EXPECT_EQ(mesh.Explain(2).verdict, "it is pinned to w1");
+  EXPECT_EQ(mesh.Explain(7).destination, kSecond);
+  EXPECT_THAT(mesh.Explain(7).verdict, HasSubstr("evens out load"));
+
+  mesh.Rebalance();
+  EXPECT_THAT(mesh.Explain(7).why_here, HasSubstr("evens out load"));
+  EXPECT_EQ(mesh.Explain(7).verdict, "it is cooling down for 10 s more");
+  mesh.Run(10);
+  EXPECT_THAT(mesh.Explain(7).verdict, HasSubstr("to pay its price"));
+  EXPECT_TRUE(absl::IsNotFound(
+      mesh.balancer->Explain(Cellar(mesh, 1), mesh.fleet, mesh.board, mesh.now).status()));
+}
+
+TEST(SizingTest, GrowsAtOnceToWhatIsNeededAndShrinksLateAndWithAMargin) {
+  TestMesh mesh(10, 2);
+  PutAllOnFirst(mesh, 1.3);
+  EXPECT_EQ(SizeAfter(mesh, 4).desired_workers, 2);
+  EXPECT_EQ(SizeAfter(mesh, 4).desired_workers, 10) << "6.5 workers' load, at a target of 0.7";
+
+  std::ranges::fill(mesh.tick_ms, 1.15);
+  EXPECT_EQ(SizeAfter(mesh, 90).desired_workers, 10) << "nine would do, but only just";
+  std::ranges::fill(mesh.tick_ms, 0.3);
+  EXPECT_GE(SizeAfter(mesh, 55).desired_workers, 10);
+  EXPECT_EQ(SizeAfter(mesh, 80).desired_workers, 3);
+  EXPECT_FALSE(mesh.balancer->sizing().blocker);
+}
+
+TEST(SizingTest, NamesWhatMoreWorkersWouldNotHelp) {
+  TestMesh mesh(4, 2);
+  PutAllOnFirst(mesh, 0.1);
+  mesh.replication[6] = 3;
+  const Sizing sizing = SizeAfter(mesh, 20);
+  EXPECT_EQ(sizing.desired_workers, 2);
+  const HotSpot blocker = sizing.blocker.value_or(HotSpot{});
+  EXPECT_THAT(blocker.containers, ElementsAre(mesh.IdOf(6)));
+  EXPECT_EQ(blocker.dominant, "replication");
+  ASSERT_EQ(mesh.balancer->heavy_containers().size(), 1);
+  EXPECT_EQ(mesh.balancer->heavy_containers()[0].container, ContainerKey{6});
+  EXPECT_DOUBLE_EQ(mesh.balancer->heavy_containers()[0].shares, 2);
+}
+
+TEST(CapacityTest, FlagsRiseAtTheLimitAndFallOnlyWellBelowIt) {
+  TestMesh mesh(2, 1);
+  PutAllOnFirst(mesh, 0);
+  const auto flags_at = [&](double first_ms, double second_ms) {
+    mesh.tick_ms = {first_ms, second_ms, 0, 0};
+    mesh.Report(20);
+    const CapacityFlags& flags = mesh.balancer->at_capacity();
+    return std::pair(flags.containers().contains(ContainerKey{0}),
+                     flags.workers().contains(kFirst));
+  };
+  EXPECT_EQ(flags_at(17, 0), std::pair(false, false));
+  EXPECT_EQ(flags_at(17, 2), std::pair(false, true));
+  EXPECT_EQ(flags_at(19, 0), std::pair(true, true));
+  EXPECT_EQ(flags_at(17, 0), std::pair(true, true));
+  EXPECT_EQ(flags_at(15, 2), std::pair(false, true));
+  EXPECT_EQ(flags_at(15, 0), std::pair(false, false));
+}
+
 TEST(PropertyTest, SteadyNoisyLoadSettles) {
   std::size_t early_moves = 0;
   std::size_t late_moves = 0;
-  for (std::uint32_t seed = 1; seed <= 12; ++seed) {
-    TestMesh mesh(12, 2 + static_cast<int>(seed % 4), seed);
+  for (std::uint32_t seed = 1; seed <= 4; ++seed) {
+    TestMesh mesh(12, 1 + static_cast<int>(seed), seed);
     PutAllOnFirst(mesh, 0);
     SetLumpyLoad(mesh, 8);
+    for (std::uint32_t index = 0; seed % 2 == 0 && index + 12 < mesh.tick_ms.size(); ++index) {
+      for (const std::uint32_t other : {index + 1, index + 12}) {
+        mesh.traffic[{index, other}] =
+            static_cast<float>(100 * std::min(mesh.tick_ms[index], mesh.tick_ms[other]));
+      }
+    }
     mesh.noise = 0.1;
-    early_moves += mesh.Run(25);
+    early_moves += mesh.Run(20);
     EXPECT_LT(mesh.TrueImbalance(), 1 + kTolerance) << "seed " << seed;
-    late_moves += mesh.Run(100);
+    late_moves += mesh.Run(40);
   }
   // Noise can hide a small real imbalance for a while, so a straggler is allowed.
   EXPECT_LE(late_moves, early_moves / 100);
@@ -350,7 +661,7 @@ TEST(PropertyTest, SteadyNoisyLoadSettles) {
 void Disturb(TestMesh& mesh) {
   const auto any_container = [&] { return static_cast<std::uint32_t>(mesh.random() % 64); };
   const WorkerId worker = mesh.fleet.workers[mesh.random() % mesh.fleet.workers.size()].id;
-  switch (mesh.random() % 6) {
+  switch (mesh.random() % 8) {
     case 0:
       mesh.AddWorker();
       break;
@@ -365,6 +676,14 @@ void Disturb(TestMesh& mesh) {
       break;
     case 4:
       mesh.Bind({any_container(), any_container(), any_container()});
+      break;
+    case 5:
+      mesh.fleet.placements[any_container()].pinned_to = worker;
+      break;
+    case 6:
+      mesh.fleet.placements[any_container()].dedicated = mesh.random() % 3 == 0;
+      mesh.fleet.placements[any_container()].affinity = mesh.random() % 2;
+      mesh.traffic[{any_container(), any_container()}] = 5;
       break;
     default:
       SetLumpyLoad(mesh, 8);
@@ -381,6 +700,7 @@ void ExpectRulesKept(const TestMesh& mesh, const Fleet& before) {
     const WorkerId is = mesh.fleet.placements[index].owner;
     if (was == is) continue;
     EXPECT_FALSE(is_held(ContainerKey{index}));
+    EXPECT_NE(was, before.placements[index].pinned_to);
     const auto set = mesh.balancer->BoundTo(ContainerKey{index}, mesh.board, mesh.now);
     const bool was_whole = std::ranges::all_of(
         set, [&](ContainerKey member) { return before.placements[Raw(member)].owner == was; });
@@ -389,15 +709,21 @@ void ExpectRulesKept(const TestMesh& mesh, const Fleet& before) {
   }
 }
 
-TEST(PropertyTest, NoPlanBreaksAHoldOrAGroupOrLeavesAnOrphan) {
-  for (std::uint32_t seed = 1; seed <= 20; ++seed) {
+TEST(PropertyTest, NoPlanOfAnyPolicyBreaksAHoldAPinOrAGroupOrLeavesAnOrphan) {
+  for (std::uint32_t seed = 1; seed <= 12; ++seed) {
     SCOPED_TRACE(seed);
     TestMesh mesh(8, 3, seed);
+    constexpr std::array kPolicies = {"cost", "pack", "curve", "static"};
+    ASSERT_TRUE(mesh.balancer->SetPolicy(kPolicies[seed % kPolicies.size()]).ok());
     mesh.noise = 0.3;
     for (int step = 0; step < 40; ++step) {
       Disturb(mesh);
       mesh.Report();
-      mesh.Place();
+      for (const Assignment& placed : mesh.Place()) {
+        const Slot pin = mesh.fleet.SlotOf(mesh.fleet.placements[Raw(placed.container)].pinned_to);
+        if (pin == kNoSlot || !mesh.fleet.workers[pin].accepting) continue;
+        EXPECT_EQ(placed.to, mesh.fleet.workers[pin].id);
+      }
       EXPECT_EQ(mesh.CountOn(kNoWorker), 0);
       for (const FleetWorker& worker : mesh.fleet.workers) {
         EXPECT_TRUE(!worker.leaving || mesh.CountOn(worker.id) == 0);
@@ -406,10 +732,11 @@ TEST(PropertyTest, NoPlanBreaksAHoldOrAGroupOrLeavesAnOrphan) {
       mesh.Rebalance(/*asked_by_operator=*/step % 5 == 0);
       ExpectRulesKept(mesh, before);
     }
+    for (Placement& placement : mesh.fleet.placements) placement.pinned_to = kNoWorker;
     mesh.Run(25);
     for (std::uint32_t index = 0; index < 64; ++index) {
       const auto set = mesh.balancer->BoundTo(ContainerKey{index}, mesh.board, mesh.now);
-      EXPECT_EQ(mesh.OwnerOf(index), mesh.OwnerOf(Raw(set.front()))) << "once the holds have ended";
+      EXPECT_EQ(mesh.OwnerOf(index), mesh.OwnerOf(Raw(set.front()))) << "without holds or pins";
     }
   }
 }

@@ -11,22 +11,6 @@
 namespace tessera::planner {
 namespace {
 
-v1::WorldConfig Config() {
-  v1::WorldConfig config;
-  config.mutable_world()->set_tick_hz(50);
-  v1::PlannerSettings& planner = *config.mutable_planner();
-  planner.set_policy("cost");
-  planner.set_tolerance(kTolerance);
-  planner.set_max_moves(kMaxMoves);
-  planner.set_cooldown_seconds(kCooldownSeconds);
-  v1::CostSettings& cost = *config.mutable_cost();
-  cost.set_link_bytes_per_second(12'500'000);
-  cost.set_capacity_saturation(0.9);
-  cost.set_base(1);
-  cost.set_bot(2);
-  return config;
-}
-
 Geometry Grid(std::uint32_t side) {
   v1::GeometrySpec spec;
   v1::GridSpec& grid = *spec.mutable_grid();
@@ -36,15 +20,36 @@ Geometry Grid(std::uint32_t side) {
   grid.set_cells_x(side);
   grid.set_cells_y(1);
   grid.set_cells_z(side);
+  v1::ScopeSpec& scope = *spec.add_scopes();
+  scope.set_name("cellar");
+  scope.add_boxes()->set_id("hall");
+  *scope.mutable_boxes(0)->mutable_size() = grid.cell_size();
   return Geometry::Create(spec).value();
 }
 
 }  // namespace
 
+v1::WorldConfig TestConfig() {
+  v1::WorldConfig config;
+  config.mutable_world()->set_tick_hz(50);
+  v1::PlannerSettings& planner = *config.mutable_planner();
+  planner.set_policy("cost");
+  planner.set_tolerance(kTolerance);
+  planner.set_max_moves(kMaxMoves);
+  planner.set_cooldown_seconds(kCooldownSeconds);
+  planner.set_target_utilization(0.7);
+  v1::CostSettings& cost = *config.mutable_cost();
+  cost.set_link_bytes_per_second(12'500'000);
+  cost.set_capacity_saturation(0.9);
+  cost.set_base(1);
+  cost.set_bot(2);
+  return config;
+}
+
 TestMesh::TestMesh(std::uint32_t side, int workers, std::uint32_t seed)
     : geometry(Grid(side)),
-      board(Config()),
-      balancer(Balancer::Create(Config(), geometry).value()),
+      board(TestConfig()),
+      balancer(Balancer::Create(TestConfig(), geometry).value()),
       random(seed),
       tick_ms(geometry.size()),
       bots(geometry.size()) {
@@ -71,7 +76,7 @@ void TestMesh::Kill(WorkerId worker) {
   board.Forget(member->name);
   fleet.workers.erase(member);
   for (Placement& placement : fleet.placements) {
-    if (placement.owner == worker) placement = {.container = placement.container};
+    if (placement.owner == worker) placement.owner = kNoWorker;
   }
 }
 
@@ -92,14 +97,23 @@ telemetry::Document TestMesh::DocumentOf(const FleetWorker& worker) {
   const double worker_error = error(random);
   telemetry::Document document{.worker = worker.name, .containers_truncated = truncated};
   for (std::uint32_t index = 0; index < geometry.size(); ++index) {
-    if (OwnerOf(index) != worker.id || (tick_ms[index] == 0 && bots[index] == 0)) continue;
+    const double link_share = replication.contains(index) ? replication[index] : 0;
+    const bool empty = tick_ms[index] == 0 && bots[index] == 0 && link_share == 0;
+    if (OwnerOf(index) != worker.id || empty) continue;
     document.containers.push_back({
         .id = geometry.IdOf(ContainerKey{index}),
         .bots = bots[index],
         .tick_ns = static_cast<float>(tick_ms[index] * 1e6 * worker_error * error(random)),
+        .bytes_out = static_cast<std::uint64_t>(link_share * 12'500'000),
     });
   }
+  for (const auto& [ends, per_second] : traffic) {
+    if (OwnerOf(ends.first) != worker.id) continue;
+    document.seams.push_back(
+        {IdOf(ends.first), IdOf(ends.second), static_cast<float>(per_second * error(random))});
+  }
   if (worker.id == fleet.workers.front().id) {
+    document.containers.insert(document.containers.end(), extra_rows.begin(), extra_rows.end());
     document.cohesion = groups;
     document.portal_links = links;
   }
@@ -122,7 +136,7 @@ void TestMesh::Report(int times) {
 std::vector<Assignment> TestMesh::Apply(std::vector<Assignment> plan) {
   std::set<ContainerKey> moved;
   for (const Assignment& move : plan) {
-    Placement& placement = fleet.placements[Raw(move.container)];
+    Placement& placement = fleet.placements.at(fleet.IndexOf(move.container));
     const auto taker = std::ranges::find(fleet.workers, move.to, &FleetWorker::id);
     EXPECT_TRUE(taker != fleet.workers.end() && taker->accepting);
     EXPECT_TRUE(moved.insert(move.container).second);
@@ -131,7 +145,7 @@ std::vector<Assignment> TestMesh::Apply(std::vector<Assignment> plan) {
     EXPECT_NE(move.from, move.to);
     EXPECT_NE(move.reason, "");
     placement.owner = move.to;
-    if (move.from != kNoWorker) balancer->NoteMove(move.container, now);
+    if (move.from != kNoWorker) balancer->NoteMove(move.container, now, move.reason);
   }
   return plan;
 }
@@ -153,6 +167,15 @@ std::size_t TestMesh::Run(int passes) {
 
 int TestMesh::CountOn(WorkerId worker) const {
   return static_cast<int>(std::ranges::count(fleet.placements, worker, &Placement::owner));
+}
+
+int TestMesh::WorkersInUse() const {
+  return static_cast<int>(std::ranges::count_if(
+      fleet.workers, [&](const FleetWorker& worker) { return CountOn(worker.id) > 0; }));
+}
+
+Explanation TestMesh::Explain(std::uint32_t container) const {
+  return balancer->Explain(ContainerKey{container}, fleet, board, now).value();
 }
 
 double TestMesh::TickMsOn(WorkerId worker) const {

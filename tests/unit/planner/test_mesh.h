@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <random>
 #include <set>
@@ -15,6 +16,9 @@ namespace tessera::planner {
 inline constexpr std::size_t kMaxMoves = 8;
 inline constexpr double kTolerance = 0.1;
 inline constexpr int kCooldownSeconds = 10;
+
+// A tick period of 20 ms, a capacity limit of 0.9 and a target utilization of 0.7.
+v1::WorldConfig TestConfig();
 
 class TestMesh {
  public:
@@ -38,12 +42,17 @@ class TestMesh {
   std::size_t Run(int passes);
 
   WorkerId& OwnerOf(std::uint32_t container) { return fleet.placements[container].owner; }
+  std::string IdOf(std::uint32_t container) const { return geometry.IdOf(ContainerKey{container}); }
   int CountOn(WorkerId worker) const;
   double TickMsOn(WorkerId worker) const;
+  // How many workers own anything.
+  int WorkersInUse() const;
   // By the loads that were set, without noise.
   double TrueImbalance() const;
   // How many pairs of neighbours are on different workers.
   int Seams() const;
+
+  Explanation Explain(std::uint32_t container) const;
 
   Geometry geometry;
   telemetry::Board board;
@@ -57,6 +66,12 @@ class TestMesh {
   std::vector<std::uint32_t> bots;
   // A reading is off by up to this share for its worker, and again for its container.
   double noise = 0;
+  // By container, as a share of a worker's link.
+  std::map<std::uint32_t, double> replication;
+  // Entities a second, from one container to another.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, float> traffic;
+  // The first worker adds these rows to its own.
+  std::vector<telemetry::ContainerRow> extra_rows;
   bool truncated = false;
   std::set<WorkerId> silent;
   std::vector<telemetry::CohesionRow> groups;

@@ -51,6 +51,17 @@ TEST(DocumentTest, ReadsKeysInAnyOrderAndDecodesEscapes) {
   EXPECT_EQ(document.containers[0].tick_ns, 1500.0F);
 }
 
+TEST(DocumentTest, ReadsSeamsThatHaveTrafficAndWhatEnclosesACarriedContainer) {
+  const Document document = ParseDocument(With(R"("containers":[{"id":"deck#7","enclosing":"a"}],
+      "seams":[{"from":"a","perSecond":1},{"from":"a","to":"c"},{"from":"a","to":"b","perSecond":2.5}])"))
+                                .value();
+  EXPECT_EQ(document.containers.at(0).enclosing, "a");
+  ASSERT_EQ(document.seams.size(), 1);
+  EXPECT_EQ(document.seams[0].to, "b");
+  EXPECT_EQ(document.seams[0].per_second, 2.5F);
+  EXPECT_THAT(RefusalOf(With(R"("seams":[{"perSecond":-1}])")), HasSubstr("seams[0].perSecond"));
+}
+
 TEST(DocumentTest, KnownKeysInsideUnknownOnesMeanNothing) {
   const Document document = ParseDocument(With(R"("note":"holds",
       "extra":{"worker":"w2","holds":[{"id":"a","seconds":9}],"containers":7},
