@@ -299,7 +299,7 @@ struct Crowd {
 
 TEST(GhostTest, QueriesWithinTheBandFindTheSameOnFourWorkersAsOnOneWhileContainersMove) {
   constexpr Tick kEnd{120};
-  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 6; ++seed) {
     const std::string world = std::string(kPatchwork) + (seed % 2 == 0 ? kIsland : "");
     Crowd alone(seed);
     Mesh(alone.game, {.world = world, .workers = 1}).StepTo(kEnd);

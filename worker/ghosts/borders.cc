@@ -62,7 +62,11 @@ void Hinterland::FindOutside(const Table& table, std::vector<std::uint32_t>& row
   const std::span<const Vec3> positions = table.positions();
   const auto scan = [&](const Bounds bounds, auto to_frame) {
     for (std::uint32_t row = 0; row < positions.size(); ++row) {
-      if (!Holds(bounds, to_frame(positions[row]))) rows.push_back(row);
+      if (Holds(bounds, to_frame(positions[row]))) continue;
+      rows.push_back(row);
+      // The caller is about to read these.
+      __builtin_prefetch(&table.ids()[row]);
+      __builtin_prefetch(&table.hops()[row]);
     }
   };
   if (table.floor().is_ground() && !shape_.rotated()) {

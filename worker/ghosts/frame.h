@@ -29,6 +29,10 @@ inline constexpr std::uint64_t kFrameFormat = 1;
 inline constexpr std::size_t kMaxMirrorBytes = std::size_t{64} << 20;
 constexpr std::size_t WeightOf(std::size_t state_size) { return 128 + state_size; }
 
+// A whole tick runs between two looks at a ghost, so none is in the cache. Loops over them ask for
+// memory this many items before they need it.
+inline constexpr std::size_t kPrefetchDistance = 8;
+
 void WriteSighting(const Sighting& sighting, ByteWriter& out);
 // `state_sizes` are of the sender's kinds. The result points into the frame.
 std::optional<Sighting> ReadSighting(std::span<const std::size_t> state_sizes, ByteReader& in);

@@ -79,14 +79,12 @@ void Ghosts::BeginTick() {
   for (auto& [peer, inlet] : state.inlets) inlet.CountSilence(state.patience_ticks);
 
   state.moving_ghosts.clear();
-  const auto list = [&](const Ghost& ghost) {
-    if (!ghost.shown || state.gallery.IsHidden(ghost.replica.sighting().id)) return;
-    state.moving_ghosts.push_back(ghost.sighting());
-  };
-  for (const auto& [peer, inlet] : state.inlets) {
-    for (const std::unique_ptr<Ghost>& ghost : inlet.moving()) list(*ghost);
-  }
-  state.farewells.ForEach(list);
+  for (const auto& [peer, inlet] : state.inlets) inlet.ListShown(state.moving_ghosts);
+  state.farewells.ForEach([&](const Ghost& ghost) {
+    if (ghost.shown) state.moving_ghosts.push_back(ghost.sighting());
+  });
+  std::erase_if(state.moving_ghosts,
+                [&](const Sighting& ghost) { return state.gallery.IsHidden(ghost.id); });
 }
 
 void Ghosts::Send(std::span<const v1::Route> transfers, Surroundings& surroundings, Instant now) {

@@ -46,6 +46,22 @@ void Inlet::CountSilence(std::uint64_t patience_ticks) {
   if (++silent_ticks_ > patience_ticks) SetPresent(false);
 }
 
+void Inlet::PrefetchAfter(std::size_t index) const {
+  if (index + 2 * kPrefetchDistance >= moving_.size()) return;
+  const Ghost& later = *moving_[index + 2 * kPrefetchDistance];
+  __builtin_prefetch(&later.replica.sighting().id);
+  __builtin_prefetch(&later.replica.sighting().state);
+  __builtin_prefetch(&later.shown);
+  __builtin_prefetch(moving_[index + kPrefetchDistance]->replica.sighting().state.data());
+}
+
+void Inlet::ListShown(std::vector<Sighting>& sightings) const {
+  for (std::size_t index = 0; index < moving_.size(); ++index) {
+    PrefetchAfter(index);
+    if (moving_[index]->shown) sightings.push_back(moving_[index]->sighting());
+  }
+}
+
 void Inlet::SetPresent(bool present) {
   if (std::exchange(present_, present) == present) return;
   const auto set = [&](Ghost& ghost) { present ? gallery_.Add(ghost) : gallery_.Remove(ghost); };
@@ -68,6 +84,7 @@ void Inlet::ReadKind(ByteReader& in) {
 
 void Inlet::ReadSteps(ByteReader& in) {
   for (std::size_t index = 0; index < moving_.size() && in.ok();) {
+    PrefetchAfter(index);
     std::unique_ptr<Ghost>& ghost = moving_[index];
     const Step step = ghost->replica.ReadStep(in);
     if (step != Step::kMoved) {

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -31,9 +30,11 @@ class Inlet {
   // As each tick begins. The ghosts are withdrawn after so many without a frame, until the next.
   void CountSilence(std::uint64_t patience_ticks);
 
-  std::span<const std::unique_ptr<Ghost>> moving() const { return moving_; }
+  // Appends the moving ones.
+  void ListShown(std::vector<Sighting>& sightings) const;
 
  private:
+  void PrefetchAfter(std::size_t index) const;
   void SetPresent(bool present);
   void ReadKind(ByteReader& in);
   void ReadSteps(ByteReader& in);

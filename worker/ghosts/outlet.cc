@@ -4,12 +4,17 @@
 
 namespace tessera::worker {
 
-void Outlet::Offer(const Sighting& sighting) {
-  const auto found = track_of_.find(sighting.id);
-  if (found == track_of_.end()) {
-    newcomers_.push_back(sighting);
-  } else {
-    tracks_[found->second].offer = sighting;
+void Outlet::MatchOffers() {
+  for (std::size_t index = 0; index < offers_.size(); ++index) {
+    if (index + kPrefetchDistance < offers_.size()) {
+      track_of_.prefetch(offers_[index + kPrefetchDistance].id);
+    }
+    const auto found = track_of_.find(offers_[index].id);
+    if (found == track_of_.end()) {
+      newcomers_.push_back(&offers_[index]);
+    } else {
+      tracks_[found->second].offer = &offers_[index];
+    }
   }
 }
 
@@ -29,7 +34,7 @@ void Outlet::RemoveStill(EntityId id) {
 }
 
 bool Outlet::HasNews(Tick tick) const {
-  return !tracks_.empty() || !newcomers_.empty() || !stills_due_.empty() || !receipts_.empty() ||
+  return !tracks_.empty() || !offers_.empty() || !stills_due_.empty() || !receipts_.empty() ||
          farewell_count_ > 0 || asks_for_receipts_ ||
          (!still_weights_.empty() && Raw(tick) >= Raw(*last_frame_) + heartbeat_ticks_);
 }
@@ -52,6 +57,7 @@ std::string_view Outlet::Compose(Tick tick, StillFinder find_still) {
     frame_.Varint(Raw(from));
     frame_.Varint(Raw(receipt));
   }
+  MatchOffers();
   WriteSteps();
   WriteNewcomers();
   WriteStills(find_still);
@@ -73,11 +79,17 @@ void Outlet::WriteKinds() {
 
 void Outlet::WriteSteps() {
   for (std::uint32_t index = 0; index < tracks_.size();) {
+    if (index + 2 * kPrefetchDistance < tracks_.size()) {
+      __builtin_prefetch(tracks_[index + 2 * kPrefetchDistance].offer);
+      const Track& soon = tracks_[index + kPrefetchDistance];
+      __builtin_prefetch(soon.replica.sighting().state.data());
+      if (soon.offer != nullptr) __builtin_prefetch(soon.offer->state.data());
+    }
     Track& track = tracks_[index];
-    if (track.offer && track.offer->kind == track.replica.sighting().kind) {
+    if (track.offer != nullptr && track.offer->kind == track.replica.sighting().kind) {
       const std::size_t start = frame_.size();
       track.replica.WriteStep(*track.offer, frame_);
-      track.offer.reset();
+      track.offer = nullptr;
       track.bytes += frame_.size() - start;
       ++index;
       continue;
@@ -95,13 +107,15 @@ void Outlet::WriteSteps() {
 
 void Outlet::WriteNewcomers() {
   const std::size_t before = tracks_.size();
-  for (const Sighting& sighting : newcomers_) {
+  for (const Sighting* newcomer : newcomers_) {
+    const Sighting& sighting = *newcomer;
     if (!HasRoomFor(sighting) || !track_of_.emplace(sighting.id, tracks_.size()).second) continue;
     tracks_.push_back({.replica = Replica(sighting)});
     weight_ += tracks_.back().replica.weight();
     WriteWhole(sighting, items_);
   }
   newcomers_.clear();
+  offers_.clear();
   WriteList(tracks_.size() - before, items_);
 }
 

@@ -29,7 +29,7 @@ class Outlet {
 
   // These are for the next Compose, which must come before the sightings go bad.
   // A moving entity that is not offered is gone. A second offer changes nothing.
-  void Offer(const Sighting& sighting);
+  void Offer(const Sighting& sighting) { offers_.push_back(sighting); }
   void BidFarewell(const Sighting& sighting, WorkerId heir);
   void AskForReceipts() { asks_for_receipts_ = true; }
 
@@ -51,12 +51,13 @@ class Outlet {
  private:
   struct Track {
     Replica replica;
-    std::optional<Sighting> offer;
+    const Sighting* offer = nullptr;
     std::uint64_t bytes = 0;
   };
 
   bool HasNews(Tick tick) const;
   bool HasRoomFor(const Sighting& sighting);
+  void MatchOffers();
   void WriteKinds();
   void WriteSteps();
   void WriteNewcomers();
@@ -74,7 +75,8 @@ class Outlet {
   std::size_t weight_ = 0;
   std::optional<Tick> last_frame_;
 
-  std::vector<Sighting> newcomers_;
+  std::vector<Sighting> offers_;
+  std::vector<const Sighting*> newcomers_;
   absl::btree_set<EntityId> stills_due_;
   absl::btree_map<WorkerId, Tick> receipts_;
   ByteWriter farewells_;
