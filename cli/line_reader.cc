@@ -1,7 +1,6 @@
 #include "cli/line_reader.h"
 
 #include <unistd.h>
-#include <zlib.h>
 
 #include <cerrno>
 #include <cstring>
@@ -23,7 +22,7 @@ absl::StatusOr<LineReader> LineReader::Open(const std::string& path) {
   return LineReader(file, std::move(name));
 }
 
-LineReader::LineReader(gzFile_s* file, std::string name)
+LineReader::LineReader(gzFile file, std::string name)
     : file_(file, gzclose), name_(std::move(name)) {}
 
 absl::StatusOr<bool> LineReader::ReadLine(std::string& line) {

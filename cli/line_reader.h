@@ -1,14 +1,14 @@
 // Reads lines from a file or from standard input, gzipped or not.
 #pragma once
 
+#include <zlib.h>
+
 #include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
-
-struct gzFile_s;
 
 namespace tessera::cli {
 
@@ -26,7 +26,7 @@ class LineReader {
   absl::Status Locate(const absl::Status& error) const;
 
  private:
-  LineReader(gzFile_s* file, std::string name);
+  LineReader(gzFile file, std::string name);
 
   // False at the end.
   absl::StatusOr<bool> ReadLine(std::string& line);

@@ -62,10 +62,10 @@ absl::Status Parse(const std::string& line, Builder& document) {
 
 // Null if there is no such member.
 const Value& MemberOf(const Value& object, const char* key) {
-  static const Value kNull;
-  if (!object.IsObject()) return kNull;
+  static const Value absent;
+  if (!object.IsObject()) return absent;
   const auto member = object.FindMember(key);
-  return member != object.MemberEnd() ? member->value : kNull;
+  return member != object.MemberEnd() ? member->value : absent;
 }
 
 bool IsWithin(const Value& value, double least, double most) {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <map>
 #include <numeric>
+#include <utility>
 
 // Scotch's header needs <cstdio> and <cstdint> first.
 #include <metis.h>
@@ -95,13 +96,20 @@ std::vector<int> Peer::RunScotch(int parts) {
   SCOTCH_stratGraphMapBuild(&strategy, owners_.empty() ? SCOTCH_STRATDEFAULT : SCOTCH_STRATREMAP,
                             parts, kScotchImbalance);
   std::vector<int> before = owners_;
-  std::ranges::replace_if(before, [parts](int owner) { return owner >= parts; }, -1);
+  std::vector<int> migration_weights = vertex_weights_;
+  // Scotch 7.0.3 reads out of bounds when told that a vertex had no part. So those of a worker that
+  // has left are said to be on another, and free to move.
+  for (std::size_t vertex = 0; vertex < before.size(); ++vertex) {
+    if (before[vertex] < parts) continue;
+    before[vertex] %= parts;
+    migration_weights[vertex] = 0;
+  }
   std::vector<int> result(vertices);
   library_ms_ = CpuMillisecondsOf([&] {
-    const int failure = before.empty()
-                            ? SCOTCH_graphPart(&bound, parts, &strategy, result.data())
-                            : SCOTCH_graphRepart(&bound, parts, before.data(), kMigrationCost,
-                                                 vertex_weights_.data(), &strategy, result.data());
+    const int failure =
+        before.empty() ? SCOTCH_graphPart(&bound, parts, &strategy, result.data())
+                       : SCOTCH_graphRepart(&bound, parts, before.data(), kMigrationCost,
+                                            migration_weights.data(), &strategy, result.data());
     Require(failure == 0, "Scotch's partitioning");
   });
   SCOTCH_stratExit(&strategy);
