@@ -4,7 +4,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS towns.json)
 configure_file(towns_json.cc.in towns_json.cc @ONLY)
 
 tessera_library(caravans
-  SOURCES atlas.cc caravans.cc ${CMAKE_CURRENT_BINARY_DIR}/towns_json.cc
+  SOURCES atlas.cc caravans.cc cellar.cc ferries.cc festival.cc parties.cc roads.cc trade.cc
+          traveller.cc upgrade.cc ${CMAKE_CURRENT_BINARY_DIR}/towns_json.cc
   PUBLIC tessera::sdk)
 
 add_executable(tessera-worker main.cc)

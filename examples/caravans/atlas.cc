@@ -24,7 +24,9 @@ std::vector<Town> ReadTowns(const rapidjson::Value& list) {
 
 std::vector<Route> ReadRoutes(const rapidjson::Value& list, const std::vector<Town>& towns) {
   std::map<std::string_view, TownIndex> index_of;
-  for (TownIndex index = 0; index < towns.size(); ++index) index_of[towns[index].id] = index;
+  for (std::size_t index = 0; index < towns.size(); ++index) {
+    index_of[towns[index].id] = static_cast<TownIndex>(index);
+  }
 
   std::vector<Route> routes;
   for (const rapidjson::Value& origin : list.GetArray()) {
@@ -96,6 +98,10 @@ Atlas::Atlas() {
     const double length = Length(towns_[routes[i].to].position - towns_[routes[i].from].position);
     settled_.Add(routes[i], flows[i] * length);
   }
+}
+
+TownIndex Atlas::Find(std::string_view id) const {
+  return static_cast<TownIndex>(std::ranges::find(towns_, id, &Town::id) - towns_.begin());
 }
 
 }  // namespace caravans

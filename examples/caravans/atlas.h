@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tessera/random.h"
@@ -10,7 +11,7 @@
 
 namespace caravans {
 
-using TownIndex = std::uint32_t;
+using TownIndex = std::uint16_t;
 
 struct Town {
   std::string id;
@@ -44,6 +45,9 @@ class Atlas {
   Atlas();
 
   const std::vector<Town>& towns() const { return towns_; }
+  const tessera::Vec3& PositionOf(TownIndex town) const { return towns_[town].position; }
+  // There must be such a town.
+  TownIndex Find(std::string_view id) const;
 
   // Where to go next, by traffic. Every town has a way out.
   TownIndex NextAfter(TownIndex town, tessera::Random& random) const {

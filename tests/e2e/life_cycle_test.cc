@@ -33,9 +33,9 @@ class LifeCycleTest : public MeshTest {
  protected:
   LifeCycleTest() { Set("saves.event_minutes", "0.005"); }
 
-  void ExpectEntities(const Ids& ids) {
-    EXPECT_EQ(LiveIds(), ids);
-    EXPECT_EQ(SavedIds(), ids);
+  void ExpectTravellers(const Ids& ids) {
+    EXPECT_EQ(LiveTravellers(), ids);
+    EXPECT_EQ(SavedTravellers(), ids);
   }
 
   void AwaitLoadOn(const std::string& name) {
@@ -55,13 +55,13 @@ TEST_F(LifeCycleTest, KeepsItsEntitiesThroughGrowthHoldDrainStopAndRestart) {
   Process& w1 = StartWorker("w1");
   Process& w2 = StartWorker("w2");
   AwaitSettled(2);
-  const Ids ids = LiveIds();
+  const Ids ids = LiveTravellers();
   ASSERT_THAT(ids, SizeIs(kTravellers));
-  EXPECT_EQ(SavedIds(), ids);
+  EXPECT_EQ(SavedTravellers(), ids);
 
   Process& w3 = StartWorker("w3");
   AwaitLoadOn("w3");
-  ExpectEntities(ids);
+  ExpectTravellers(ids);
 
   const std::string held = LeasesOn(AwaitSettled(3), "w1").at(0).container();
   Tessera({"hold", held});
@@ -74,18 +74,18 @@ TEST_F(LifeCycleTest, KeepsItsEntitiesThroughGrowthHoldDrainStopAndRestart) {
   Tessera({"drain", "w2"});
   EXPECT_EQ(w2.AwaitExit(), 0);
   EXPECT_THAT(LeasesOn(AwaitSettled(2), "w2"), IsEmpty());
-  ExpectEntities(ids);
+  ExpectTravellers(ids);
   AwaitEvents(1);
   EXPECT_EQ(CountShutdowns(Events()), 0);
 
   Tessera({"stop"});
   for (Process* process : {&orchestrator, &w1, &w3}) EXPECT_EQ(process->AwaitExit(), 0);
-  EXPECT_EQ(SavedIds(), ids);
+  EXPECT_EQ(SavedTravellers(), ids);
   EXPECT_EQ(CountShutdowns(Events()), 1);
   EXPECT_EQ(CountShutdowns({Events().back()}), 1);
 
   Up(2);
-  ExpectEntities(ids);
+  ExpectTravellers(ids);
   EXPECT_EQ(CountShutdowns(Events()), 1);
 }
 
@@ -110,13 +110,13 @@ TEST_F(LifeCycleTest, AMovedContainerHasANewOwnerAndAHigherEpoch) {
   Set("planner.interval_seconds", "3600");
   Up(2);
   const v1::LeaseState before = LeasesOn(AwaitSettled(2), "w1").at(0);
-  const Ids ids = LiveIds();
+  const Ids ids = LiveTravellers();
 
   Tessera({"move", before.container(), "w2"});
   const v1::LeaseState after = LeaseOf(GetState(), before.container());
   EXPECT_EQ(after.worker(), "w2");
   EXPECT_GT(after.epoch(), before.epoch());
-  ExpectEntities(ids);
+  ExpectTravellers(ids);
 }
 
 TEST_F(LifeCycleTest, ASignalDrainsOneWorkerWithoutAShutdownEvent) {
@@ -124,12 +124,12 @@ TEST_F(LifeCycleTest, ASignalDrainsOneWorkerWithoutAShutdownEvent) {
   Process& w1 = StartWorker("w1");
   StartWorker("w2");
   AwaitSettled(2);
-  const Ids ids = LiveIds();
+  const Ids ids = LiveTravellers();
 
   w1.Signal(SIGTERM);
   EXPECT_EQ(w1.AwaitExit(), 0);
   AwaitSettled(1);
-  ExpectEntities(ids);
+  ExpectTravellers(ids);
   EXPECT_EQ(CountShutdowns(Events()), 0);
 }
 
@@ -149,15 +149,15 @@ TEST_F(LifeCycleTest, SeedingThatIsInterruptedHappensOnce) {
     AwaitState("the moment to kill", moment);
     worker.Kill();
     orchestrator.Kill();
-    const Ids saved = SavedIds();
+    const Ids saved = SavedTravellers();
 
     Process& up = Up(2);
-    const Ids ids = LiveIds();
+    const Ids ids = LiveTravellers();
     EXPECT_EQ(ids.size(), kSlowToSeed);
     EXPECT_TRUE(std::ranges::includes(ids, saved));
     Tessera({"stop"});
     EXPECT_EQ(up.AwaitExit(), 0);
-    EXPECT_TRUE(SavedIds() == ids);
+    EXPECT_TRUE(SavedTravellers() == ids);
     std::filesystem::remove_all(data_folder());
   }
 }
@@ -192,7 +192,7 @@ TEST_F(LifeCycleTest, AFollowerSeesEachEventOnceAcrossAnOrchestratorCrash) {
 
 TEST_F(LifeCycleTest, ABackupOfARunningWorldRestoresTheSameEntities) {
   Up(2);
-  const Ids ids = LiveIds();
+  const Ids ids = LiveTravellers();
   const std::string backup = sandbox().folder() / "backup.db";
   Tessera({"save", "backup", backup});
   Tessera({"stop"});
@@ -200,7 +200,7 @@ TEST_F(LifeCycleTest, ABackupOfARunningWorldRestoresTheSameEntities) {
   std::filesystem::remove_all(data_folder());
   Tessera({"save", "restore", backup});
   Up(2);
-  ExpectEntities(ids);
+  ExpectTravellers(ids);
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ TEST_F(UpTest, ASignalSavesTheWorldAndEndsEveryProcess) {
   Process& up = Up(2);
   EXPECT_THAT(up.Output(), HasSubstr("http://" + file().http_address));
   const State state = GetState();
-  const Ids ids = LiveIds();
+  const Ids ids = LiveTravellers();
 
   up.Signal(SIGINT);
   EXPECT_EQ(up.AwaitExit(), 0);
@@ -28,7 +28,7 @@ TEST_F(UpTest, ASignalSavesTheWorldAndEndsEveryProcess) {
   for (const auto& worker : state.workers()) {
     EXPECT_FALSE(IsAlive(static_cast<pid_t>(worker.pid())));
   }
-  EXPECT_EQ(SavedIds(), ids);
+  EXPECT_EQ(SavedTravellers(), ids);
   EXPECT_EQ(Json(Events().back())["payload"]["reason"].Text(), "shutdown");
 }
 
@@ -107,7 +107,7 @@ TEST_F(UpTest, TheTokenIsPrivateAndStaysOutOfTheLogs) {
 
 TEST_F(UpTest, RestartsAKilledWorkerAndLosesNoEntity) {
   Up(2);
-  const Ids ids = LiveIds();
+  const Ids ids = LiveTravellers();
   const v1::WorkerState killed = WorkerIn(GetState(), "w1");
 
   kill(static_cast<pid_t>(killed.pid()), SIGKILL);
@@ -116,13 +116,13 @@ TEST_F(UpTest, RestartsAKilledWorkerAndLosesNoEntity) {
     return worker != nullptr && worker->incarnation() > killed.incarnation();
   });
   AwaitSettled(2);
-  EXPECT_EQ(LiveIds(), ids);
-  EXPECT_EQ(SavedIds(), ids);
+  EXPECT_EQ(LiveTravellers(), ids);
+  EXPECT_EQ(SavedTravellers(), ids);
 }
 
 TEST_F(UpTest, RestartsTheOrchestratorOnItsPortsAndEvictsNobody) {
   Up(2);
-  const Ids ids = LiveIds();
+  const Ids ids = LiveTravellers();
   const State first = GetState();
 
   for (const int signal : {SIGKILL, SIGTERM}) {
@@ -136,7 +136,7 @@ TEST_F(UpTest, RestartsTheOrchestratorOnItsPortsAndEvictsNobody) {
     for (const v1::WorkerState& worker : first.workers()) {
       EXPECT_EQ(WorkerIn(state, worker.id()).incarnation(), worker.incarnation());
     }
-    EXPECT_EQ(LiveIds(), ids);
+    EXPECT_EQ(LiveTravellers(), ids);
   }
 }
 
@@ -150,7 +150,7 @@ TEST_F(UpTest, AStopSavesEvenIfTheOrchestratorHasJustDied) {
 
 TEST_F(UpTest, AStopThatLosesAWorkerSaysSoAndFails) {
   Process& up = Up(2);
-  const Ids ids = LiveIds();
+  const Ids ids = LiveTravellers();
   const auto frozen = static_cast<pid_t>(WorkerIn(GetState(), "w1").pid());
   kill(frozen, SIGSTOP);
   Process& stop = StartTessera({"stop"});
@@ -161,7 +161,7 @@ TEST_F(UpTest, AStopThatLosesAWorkerSaysSoAndFails) {
     EXPECT_EQ(process->AwaitExit(), 1);
     EXPECT_THAT(process->Errors(), HasSubstr("could not be saved"));
   }
-  EXPECT_EQ(SavedIds(), ids);
+  EXPECT_EQ(SavedTravellers(), ids);
 }
 
 TEST_F(UpTest, AnUnknownGameKeyStopsItWithAClearMessage) {

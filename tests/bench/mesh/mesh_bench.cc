@@ -60,7 +60,7 @@ double BareLoopMs() {
 Readings Measure(e2e::Mesh& mesh) {
   const e2e::State state = mesh.GetState();
   const v1::WorkerState worker = e2e::WorkerIn(state, "w1");
-  if (worker.entities() != kTravellers) throw std::runtime_error("the worker lacks travellers");
+  if (worker.entities() < kTravellers) throw std::runtime_error("the worker lacks travellers");
   const auto worker_pid = static_cast<pid_t>(worker.pid());
   const MeshFile orchestrator = mesh.file();
   const auto orchestrator_pid = static_cast<pid_t>(orchestrator.pid);

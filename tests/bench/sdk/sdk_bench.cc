@@ -50,7 +50,9 @@ class World {
       simulation_->Prepare(containers_.back());
       simulation_->Open(containers_.back(), {}).IgnoreError();  // Nothing saved, so none damaged.
     }
-    for (const v1::Batch& batch : simulation_->Seed(Tick{0})) simulation_->Insert(batch);
+    for (const v1::Batch& batch : simulation_->Seed(Tick{0})) {
+      if (!IsOnDemand(ContainerKey{batch.container()})) simulation_->Insert(batch);
+    }
     RunTick();
     SnapshotAll();
   }
@@ -80,11 +82,14 @@ class World {
 };
 
 std::vector<v1::GameSetting> CaravansSettings(std::int64_t travellers, bool avoidance) {
-  std::vector<v1::GameSetting> settings(2);
+  std::vector<v1::GameSetting> settings(3);
   settings[0].set_key("travellers");
   settings[0].set_integer(travellers);
   settings[1].set_key("avoidance");
   settings[1].set_flag(avoidance);
+  // With no orchestrator to open the market, enquiries would pile up.
+  settings[2].set_key("trades_per_second");
+  settings[2].set_integer(0);
   return settings;
 }
 

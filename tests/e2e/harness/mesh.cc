@@ -41,8 +41,13 @@ Listeners ListenersOf(Process& orchestrator) {
 std::filesystem::path ExampleWorld() { return TESSERA_EXAMPLE_WORLD; }
 
 void Mesh::UseTrialGame(const std::string& build) {
-  world_ = TESSERA_TRIAL_WORLD;
-  worker_program_ = TESSERA_TRIAL_GAME;
+  UseGame(TESSERA_TRIAL_GAME, TESSERA_TRIAL_WORLD, build);
+}
+
+void Mesh::UseGame(const std::filesystem::path& program, const std::filesystem::path& world,
+                   const std::string& build) {
+  world_ = world;
+  worker_program_ = program;
   environment_["TRIAL_BUILD"] = build;
 }
 
@@ -136,12 +141,22 @@ Ids IdsInAudit(const std::string& json) {
 
 Ids Mesh::LiveIds() { return IdsInAudit(Tessera({"audit", "--ids", "--json"})); }
 
-Ids Mesh::SavedIds() {
+Ids Mesh::SavedIds(const std::string& kind) {
   Ids ids;
   for (const std::string& line : Lines(Tessera({"save", "export"}))) {
-    ids.push_back(std::stoull(Json(line)["id"].Text()));
+    const Json entity(line);
+    if (!kind.empty() && entity["kind"].Text() != kind) continue;
+    ids.push_back(std::stoull(entity["id"].Text()));
   }
   std::ranges::sort(ids);
+  return ids;
+}
+
+// An audit lists no kinds.
+Ids Mesh::LiveTravellers() {
+  Ids ids = LiveIds();
+  const Ids travellers = SavedTravellers();
+  std::erase_if(ids, [&](std::uint64_t id) { return !std::ranges::binary_search(travellers, id); });
   return ids;
 }
 
@@ -154,6 +169,11 @@ cli::MeshClient Mesh::client() const {
 MeshFile Mesh::file() const { return Must(ReadMeshFile(data_folder())); }
 
 std::string Mesh::token() const { return Must(FindToken(data_folder())); }
+
+std::string Mesh::store_url() const {
+  const auto url = environment_.find("TESSERA_STORE");
+  return url == environment_.end() ? StorePath(data_folder()).string() : url->second;
+}
 
 void Mesh::AppendSettings(Arguments& arguments) const {
   for (const auto& [key, value] : settings_) {

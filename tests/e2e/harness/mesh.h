@@ -43,6 +43,8 @@ class Mesh {
   void Unset(const std::string& key) { settings_.erase(key); }
   // The game in tests/e2e/game, which describes its builds.
   void UseTrialGame(const std::string& build = "");
+  void UseGame(const std::filesystem::path& program, const std::filesystem::path& world,
+               const std::string& build = "");
   void UseStore(const std::string& url) { environment_["TESSERA_STORE"] = url; }
   // For workers and the CLI, in place of the data folder's address.
   void UseOrchestrators(std::vector<std::string> addresses) {
@@ -73,13 +75,18 @@ class Mesh {
 
   // Throws unless the audit is clean.
   Ids LiveIds();
-  Ids SavedIds();
+  // Of one kind, or of all.
+  Ids SavedIds(const std::string& kind = "");
+  // Caravans' other entities come and go with its cellars.
+  Ids LiveTravellers();
+  Ids SavedTravellers() { return SavedIds("traveller"); }
   std::vector<std::string> Events();
 
   // It does not wait for a leader.
   cli::MeshClient client() const;
   MeshFile file() const;
   std::string token() const;
+  std::string store_url() const;
   std::filesystem::path data_folder() const { return sandbox_.folder() / "data"; }
   Sandbox& sandbox() { return sandbox_; }
 

@@ -70,6 +70,7 @@ class TwoWorkers {
       Lease(ContainerKey{key}, placement(geometry_.CellOf(ContainerKey{key}).value_or(Cell())));
     }
     for (const v1::Batch& batch : workers_[0]->simulation->Seed(Tick{0})) {
+      if (IsOnDemand(ContainerKey{batch.container()})) continue;
       const WorkerId owner = workers_[0]->TakerOf(ContainerKey{batch.container()});
       workers_[Raw(owner) - 1]->simulation->Insert(batch);
     }

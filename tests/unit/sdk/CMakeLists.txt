@@ -1,4 +1,6 @@
 tessera_test(sdk_test
-  SOURCES caravans_test.cc game_test.cc saves_test.cc test_world.cc tick_test.cc
-  LIBRARIES caravans tessera_config tessera_simulation)
-target_compile_definitions(sdk_test PRIVATE TESSERA_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+  SOURCES game_test.cc saves_test.cc test_world.cc tick_test.cc
+  LIBRARIES tessera_config tessera_simulation)
+
+tessera_test(caravans_test SOURCES caravans_test.cc LIBRARIES caravans tessera::testing)
+target_compile_definitions(caravans_test PRIVATE TESSERA_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
