@@ -81,7 +81,7 @@ Core::Core(const v1::Welcome& welcome, Foundation foundation, CoreOptions option
       holdings_(self_, *geometry_, routes_, *simulation_),
       ghosts_(self_, simulation_->world(), routes_, links_),
       lookout_(simulation_->world().residents, holdings_),
-      courier_(self_, simulation_->world().mail, lookout_, routes_, links_,
+      courier_(self_, simulation_->world().mail, lookout_, ghosts_, routes_, links_,
                options_.max_unsaved_handovers),
       seams_(self_, *geometry_, *simulation_, holdings_, routes_, links_, ghosts_, courier_,
              saver_->handovers()),

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "worker/ghosts/ghosts.h"
 #include "worker/mail/placeless.h"
 #include "worker/mail/post_office.h"
 
@@ -19,11 +20,12 @@ bool Continues(const v1::Post& earlier, const v1::Post& later) {
 
 }  // namespace
 
-Courier::Courier(WorkerId self, PostOffice& office, Lookout& lookout, Routes& routes, Links& links,
-                 std::size_t max_unsaved_posts)
+Courier::Courier(WorkerId self, PostOffice& office, Lookout& lookout, const Ghosts& ghosts,
+                 Routes& routes, Links& links, std::size_t max_unsaved_posts)
     : self_(self),
       office_(office),
       lookout_(lookout),
+      ghosts_(ghosts),
       routes_(routes),
       links_(links),
       max_unsaved_posts_(max_unsaved_posts) {}
@@ -104,9 +106,13 @@ void Courier::Route(v1::Post post, Instant now) {
 }
 
 WorkerId Courier::WhereaboutsOf(EntityId id) const {
-  if (!IsPlaceless(id)) return whereabouts_.Find(id).value_or(kNoWorker);
-  const v1::Route* route = routes_.Find(PlacelessContainerOf(id));
-  return route == nullptr ? kNoWorker : WorkerId{route->worker()};
+  if (IsPlaceless(id)) {
+    const v1::Route* route = routes_.Find(PlacelessContainerOf(id));
+    return route == nullptr ? kNoWorker : WorkerId{route->worker()};
+  }
+  const WorkerId seen_on = ghosts_.WorkerOf(id);
+  if (seen_on != kNoWorker && seen_on != self_) return seen_on;
+  return whereabouts_.Find(id).value_or(kNoWorker);
 }
 
 void Courier::PassTo(WorkerId peer, const v1::Post& post, Instant now) {

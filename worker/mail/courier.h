@@ -15,6 +15,7 @@
 
 namespace tessera::worker {
 
+class Ghosts;
 class PostOffice;
 
 // A post follows its recipient's last known whereabouts, and goes to every peer once that trail
@@ -22,8 +23,8 @@ class PostOffice;
 // Whatever is lost is posted again by its mailbox.
 class Courier {
  public:
-  Courier(WorkerId self, PostOffice& office, Lookout& lookout, Routes& routes, Links& links,
-          std::size_t max_unsaved_posts);
+  Courier(WorkerId self, PostOffice& office, Lookout& lookout, const Ghosts& ghosts, Routes& routes,
+          Links& links, std::size_t max_unsaved_posts);
 
   // After a tick's departures and transfers.
   void Dispatch(Instant now);
@@ -51,6 +52,7 @@ class Courier {
   const WorkerId self_;
   PostOffice& office_;
   Lookout& lookout_;
+  const Ghosts& ghosts_;
   Routes& routes_;
   Links& links_;
   const std::size_t max_unsaved_posts_;
