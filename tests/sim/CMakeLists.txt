@@ -1,7 +1,8 @@
 tessera_library(tessera_simulator
   SOURCES checked_cluster.cc checkers/conservation.cc checkers/no_planned_loss.cc
           checkers/off_the_tick_path.cc checkers/one_owner.cc checkers/saves_and_events.cc
-          checkers/settling.cc faults.cc trial.cc workloads/adventures.cc workloads/lookers.cc workloads/walkers.cc
+          checkers/settling.cc faults.cc trial.cc workloads/adventures.cc workloads/lookers.cc
+          workloads/traders.cc workloads/walkers.cc
   PUBLIC tessera_cluster tessera_events)
 # Each of these small files includes both cores, so they build four times faster as one.
 set_target_properties(tessera_simulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -7,6 +7,7 @@
 #include "tests/sim/faults.h"
 #include "tests/sim/workloads/adventures.h"
 #include "tests/sim/workloads/lookers.h"
+#include "tests/sim/workloads/traders.h"
 
 namespace tessera::sim {
 namespace {
@@ -16,7 +17,7 @@ using namespace std::chrono_literals;
 constexpr Duration kStormLength = 15s;
 
 // Seeds take these in turn.
-constexpr std::array kWorkloads = {ChooseWalkers, ChooseAdventures, ChooseLookers};
+constexpr std::array kWorkloads = {ChooseWalkers, ChooseAdventures, ChooseLookers, ChooseTraders};
 
 Setup ChooseSetup(std::uint64_t seed, Random& random) {
   Setup setup{.seed = seed};
