@@ -1,11 +1,18 @@
 # Shorthands for the project's libraries and tests.
 
+# Most of a small file's compile time goes on its headers, so several are compiled as one. Names in
+# an unnamed namespace must therefore differ within a target.
+function(tessera_unite name)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+endfunction()
+
 # tessera_library(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...])
 function(tessera_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   add_library(${name} STATIC ${ARG_SOURCES})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  tessera_unite(${name})
 endfunction()
 
 # tessera_test(NAME SOURCES file... LIBRARIES target...): one GoogleTest program, one CTest test.
@@ -15,6 +22,7 @@ function(tessera_test name)
   target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
   # Test bodies gain nothing from the optimiser, which would double their compile time.
   target_compile_options(${name} PRIVATE -O0)
+  tessera_unite(${name})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   add_test(NAME ${name} COMMAND ${name})
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})

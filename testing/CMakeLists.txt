@@ -10,6 +10,3 @@ tessera_library(tessera_testing
   PRIVATE tessera_cluster tessera_state_json)
 target_include_directories(tessera_testing PUBLIC include)
 add_library(tessera::testing ALIAS tessera_testing)
-
-# Each of these small files includes both cores, so they build four times faster as one.
-set_target_properties(tessera_cluster tessera_testing PROPERTIES UNITY_BUILD ON)

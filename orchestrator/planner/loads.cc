@@ -8,7 +8,7 @@ namespace tessera::planner {
 namespace {
 
 // What a new reading counts for.
-constexpr float kLeastGain = 0.1F;
+constexpr float kLeastSmoothingGain = 0.1F;
 constexpr float kMostGain = 0.9F;
 constexpr std::uint8_t kMostSamples = 16;
 
@@ -110,7 +110,7 @@ void Loads::Learn(const Surprises& latest) {
   surprises_.squared = kMemory * surprises_.squared + latest.squared;
   const double correlation = latest.squared > 0 ? surprises_.repeated / surprises_.squared : 0;
   gain_ = std::clamp<float>(gain_ + static_cast<float>(kLearningRate * (correlation - kChance)),
-                            kLeastGain, kMostGain);
+                            kLeastSmoothingGain, kMostGain);
 }
 
 void Loads::EstimateOrphans(const Fleet& fleet) {

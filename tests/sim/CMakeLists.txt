@@ -4,9 +4,7 @@ tessera_library(tessera_simulator
           checkers/settling.cc faults.cc trial.cc workloads/adventures.cc workloads/lookers.cc
           workloads/traders.cc workloads/walkers.cc
   PUBLIC tessera_cluster tessera_events)
-# Each of these small files includes both cores, so they build four times faster as one.
-set_target_properties(tessera_simulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-# Workloads are apart from that, so that each is free to choose its names.
+# Workloads are compiled apart, so that each is free to choose its names.
 file(GLOB workloads workloads/*.cc)
 set_source_files_properties(${workloads} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

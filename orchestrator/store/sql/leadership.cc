@@ -12,7 +12,7 @@ namespace tessera::store {
 namespace {
 
 // Short, so that a leader whose connection died in an outage is back within kOutageGrace.
-constexpr std::chrono::seconds kPatience{2};
+constexpr std::chrono::seconds kElectionPatience{2};
 
 constexpr std::chrono::seconds kEvictionTimeout{10};
 constexpr std::chrono::milliseconds kEvictionPoll{5};
@@ -119,7 +119,7 @@ absl::Status EndEarlierSessions(PostgresSession& session, std::int64_t term,
 
 absl::StatusOr<std::unique_ptr<Leadership>> Leadership::Win(const std::string& url,
                                                             const WriterOptions& options) {
-  auto session = std::make_unique<PostgresSession>(url, kPatience);
+  auto session = std::make_unique<PostgresSession>(url, kElectionPatience);
   TESSERA_ASSIGN_OR_RETURN(const std::int64_t term, StandBy(*session, options));
   log::Info("took the lead", {{"term", term}});
   return std::make_unique<Leadership>(term, std::move(session), options.on_deposed);

@@ -10,7 +10,7 @@
 namespace tessera::store {
 namespace {
 
-std::string ValueOf(const PQconninfoOption* options, std::string_view keyword) {
+std::string OptionValue(const PQconninfoOption* options, std::string_view keyword) {
   for (; options->keyword != nullptr; ++options) {
     if (options->keyword == keyword && options->val != nullptr) return options->val;
   }
@@ -29,9 +29,10 @@ absl::StatusOr<std::string> DescribePostgresUrl(const std::string& url) {
   const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
       PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
   if (options == nullptr) return Malformed();
-  const std::string port = ValueOf(options.get(), "port");
-  const std::string place = absl::StrCat(ValueOf(options.get(), "host"), port.empty() ? "" : ":",
-                                         port, "/", ValueOf(options.get(), "dbname"));
+  const std::string port = OptionValue(options.get(), "port");
+  const std::string place =
+      absl::StrCat(OptionValue(options.get(), "host"), port.empty() ? "" : ":", port, "/",
+                   OptionValue(options.get(), "dbname"));
   // A bare @ or / in a password parses, but spills the password into these fields.
   if (place.find('@') != std::string::npos) return Malformed();
   if (port.find_first_not_of("0123456789,") != std::string::npos) return Malformed();

@@ -49,7 +49,7 @@ struct Binder {
   int index;
 };
 
-absl::StatusCode CodeOf(int result) {
+absl::StatusCode CodeOfSqlite(int result) {
   switch (result) {
     case SQLITE_FULL:
     case SQLITE_NOMEM:
@@ -159,7 +159,7 @@ absl::Status SqliteConnection::Check(int result) const {
     const int cause = sqlite3_system_errno(handle());
     if (cause != 0) absl::StrAppend(&message, " (", std::generic_category().message(cause), ")");
   }
-  return {CodeOf(result), message};
+  return {CodeOfSqlite(result), message};
 }
 
 }  // namespace tessera::store

@@ -217,7 +217,7 @@ void Apply(Geometry& geometry, const v1::ContainerEdit& edit, bool whole = false
   geometry.Apply(std::vector{&edit}, whole);
 }
 
-std::string ErrorOf(const std::string& text) {
+std::string SpecErrorOf(const std::string& text) {
   return MessageOf(ParseWorldFile(text, "w.toml").status());
 }
 
@@ -310,20 +310,24 @@ TEST(GeometryTest, HoldsAtMost65536RuntimeContainers) {
 TEST(GeometryTest, NamesTheLineOfAMistakeInAScopeOrAnUnboundedGrid) {
   const std::string hall = BoxText("hall", {}, {1, 1, 1});
   const std::string in_cellar = "scope = 'cellar'\n";
-  EXPECT_THAT(ErrorOf(std::string(kOpenGrid) + "cells = [1, 1, 1]"), HasSubstr(":4: grid.cells"));
-  EXPECT_THAT(ErrorOf("[grid]\ncell_size = [1, 1, 1]\nunbounded = 1"), HasSubstr("true or false"));
-  EXPECT_THAT(ErrorOf(kOpenGrid + BoxText("realm", {}, {1e4, 1, 1e4})), HasSubstr("at most 4096"));
-  EXPECT_THAT(ErrorOf(hall + in_cellar), HasSubstr("without a scope"));
-  EXPECT_THAT(ErrorOf(hall + in_cellar + hall + hall + in_cellar), HasSubstr(":13: container.id"));
-  EXPECT_THAT(ErrorOf(kOpenGrid + hall + "scope = 'a/b'"), HasSubstr(":9: container.scope"));
+  EXPECT_THAT(SpecErrorOf(std::string(kOpenGrid) + "cells = [1, 1, 1]"),
+              HasSubstr(":4: grid.cells"));
+  EXPECT_THAT(SpecErrorOf("[grid]\ncell_size = [1, 1, 1]\nunbounded = 1"),
+              HasSubstr("true or false"));
+  EXPECT_THAT(SpecErrorOf(kOpenGrid + BoxText("realm", {}, {1e4, 1, 1e4})),
+              HasSubstr("at most 4096"));
+  EXPECT_THAT(SpecErrorOf(hall + in_cellar), HasSubstr("without a scope"));
+  EXPECT_THAT(SpecErrorOf(hall + in_cellar + hall + hall + in_cellar),
+              HasSubstr(":13: container.id"));
+  EXPECT_THAT(SpecErrorOf(kOpenGrid + hall + "scope = 'a/b'"), HasSubstr(":9: container.scope"));
   std::string boxes = kOpenGrid;
   std::string scopes = kOpenGrid;
   for (int count = 0; count <= 256; ++count) {
     boxes += BoxText(std::to_string(count), {}, {1, 1, 1}) + in_cellar;
     scopes += absl::StrFormat("%sscope = '%d'\n", hall, count);
   }
-  EXPECT_THAT(ErrorOf(boxes), HasSubstr("expected 1 to 16 containers in \"cellar\""));
-  EXPECT_THAT(ErrorOf(scopes), HasSubstr("at most 256 scopes"));
+  EXPECT_THAT(SpecErrorOf(boxes), HasSubstr("expected 1 to 16 containers in \"cellar\""));
+  EXPECT_THAT(SpecErrorOf(scopes), HasSubstr("at most 256 scopes"));
 }
 
 TEST(GeometryTest, RefusesAPileOfBoxes) {
