@@ -1,7 +1,7 @@
 # The project builds a worker called `game` and has a world.toml and tests.
 add_test(NAME install_test
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test ${PROJECT_BINARY_DIR}
-          ${CMAKE_CURRENT_SOURCE_DIR}/project)
+          ${PROJECT_SOURCE_DIR}/examples/tutorial)
 get_directory_property(link_options LINK_OPTIONS)
 list(JOIN link_options " " link_options)
 set_tests_properties(install_test PROPERTIES
@@ -10,3 +10,8 @@ set_tests_properties(install_test PROPERTIES
 
 add_custom_target(install_test_needs ALL)
 add_dependencies(install_test_needs installables)
+
+add_test(NAME tutorial_test
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_test ${PROJECT_SOURCE_DIR}/docs/tutorial.md
+          ${PROJECT_SOURCE_DIR}/examples/tutorial)
+set_tests_properties(tutorial_test PROPERTIES LABELS tests/install/)

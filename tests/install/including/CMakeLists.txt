@@ -4,6 +4,6 @@ project(including CXX)
 
 add_subdirectory(../../.. tessera)
 
-add_executable(game ../project/main.cc)
+add_executable(game ../../../examples/first_game/main.cc)
 target_link_libraries(game PRIVATE tessera::worker tessera::testing)
 set_target_properties(game PROPERTIES EXPORT_COMPILE_COMMANDS ON)
