@@ -98,6 +98,10 @@ bool PostOffice::TryToRest(OpenContainer& container) {
 }
 
 void PostOffice::BeginTick(Tick tick, Surroundings& surroundings) {
+  // After a gap, their channels may be due to be posted again.
+  if (Raw(tick) != Raw(desk_.tick) + 1) {
+    for (Incoming& incoming : incoming_) incoming.confined = false;
+  }
   desk_.tick = tick;
   if (Raw(tick) - Raw(vanished_aged_at_) >= desk_.timing.memory()) {
     vanished_.Age();

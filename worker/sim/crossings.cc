@@ -37,7 +37,10 @@ void Crossings::Run(Surroundings& surroundings) {
     if (resident && resident->floor().is_ground()) TryToLeave(*resident, surroundings);
   }
   candidates_.clear();
-  for (const auto& [group, leavers] : std::exchange(waiting_, {})) CrossTogether(group, leavers);
+  for (auto& [group, leavers] : std::exchange(waiting_, {})) {
+    std::ranges::sort(leavers, {}, &Waiting::id);
+    CrossTogether(group, leavers);
+  }
 }
 
 bool Crossings::TryTeleport(EntityId id, Surroundings& surroundings) {
@@ -73,28 +76,34 @@ void Crossings::TryToLeave(const Resident& resident, Surroundings& surroundings)
   if (!roams_alone) surroundings.Want(home);
   const WorkerId taker = surroundings.TakerOf(home);
   if (taker == kNoWorker) return Stay(resident);
-  if (GroupOf(resident) == kNoGroup || !residents_.FindLiving(resident.id()) ||
-      !geometry_.Contains(from)) {
+  if (GroupOf(resident) == kNoGroup || !residents_.FindLiving(resident.id())) {
     return Cross(resident, home);
   }
   waiting_[GroupOf(resident)].push_back({resident.id(), home, taker});
 }
 
+// They go in one batch, to the first one's home, so that nothing on the way can part them.
 void Crossings::CrossTogether(GroupId group, std::span<const Waiting> leavers) {
-  // The riders of a member go where it goes.
-  const auto is_leaving = [&](Resident member) {
-    while (!member.floor().is_ground()) {
-      const std::optional<Resident> carrier = residents_.Find(member.floor().key().carrier);
-      if (!carrier) return false;
-      member = *carrier;
-    }
-    const auto leaver = std::ranges::find(leavers, member.id(), &Waiting::id);
-    return leaver != leavers.end() && leaver->taker == leavers.front().taker;
+  const auto is_leaving = [&](const Resident& member) {
+    const Resident outermost = residents_.OutermostCarrierOf(member);
+    const auto leaver = std::ranges::lower_bound(leavers, outermost.id(), {}, &Waiting::id);
+    return leaver != leavers.end() && leaver->id == outermost.id() &&
+           (leaver->taker == leavers.front().taker || !geometry_.Contains(member.container()));
   };
-  const bool all_leave = std::ranges::all_of(groups_.MembersOf(group), is_leaving);
+  const std::vector<Resident> members = groups_.MembersOf(group);
+  const auto stayer = std::ranges::find_if_not(members, is_leaving);
+  const bool all_leave = stayer == members.end();
+  const ContainerKey meeting = all_leave ? leavers.front().home : stayer->container();
   for (const Waiting& leaver : leavers) {
     const std::optional<Resident> resident = residents_.Find(leaver.id);
-    if (resident) all_leave ? Cross(*resident, leaver.home) : Stay(*resident);
+    if (!resident) continue;
+    // A container that has been removed must be emptied, so its members wait with their fellows.
+    const bool evicted = !geometry_.Contains(resident->container()) && geometry_.Contains(meeting);
+    if (all_leave || evicted) {
+      Cross(*resident, ScopeOf(meeting) == ScopeOf(leaver.home) ? meeting : leaver.home);
+    } else {
+      Stay(*resident);
+    }
   }
 }
 

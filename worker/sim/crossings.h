@@ -51,6 +51,7 @@ class Crossings {
   // Returns whether it is over.
   bool TryTeleport(EntityId id, Surroundings& surroundings);
   void TryToLeave(const Resident& resident, Surroundings& surroundings);
+  // `leavers` are in order of id.
   void CrossTogether(GroupId group, std::span<const Waiting> leavers);
   void Cross(const Resident& resident, ContainerKey home);
   void Stay(const Resident& resident);

@@ -24,6 +24,12 @@ std::optional<Resident> Residents::FindLiving(EntityId id) const {
   return living ? found : std::nullopt;
 }
 
+Resident Residents::OutermostCarrierOf(Resident rider) const {
+  while (const std::optional<Resident> carrier = Find(rider.floor().key().carrier))
+    rider = *carrier;
+  return rider;
+}
+
 Contents& Residents::ContentsFor(ContainerKey container) {
   if (OpenContainer* open = FindContainer(container)) return open->contents;
   return departed_.try_emplace(container, container, layouts_, nullptr).first->second;

@@ -55,6 +55,9 @@ class Residents {
   // One that the game knows: awake or asleep.
   std::optional<Resident> FindLiving(EntityId id) const;
 
+  // The entity itself, if it is on the ground.
+  Resident OutermostCarrierOf(Resident rider) const;
+
   // An open container's own, or else those that are leaving for it.
   Contents& ContentsFor(ContainerKey container);
   // The entities that have left for other workers since ForgetDeparted. They are not residents.
