@@ -37,16 +37,22 @@ void Figures::Add(const std::string& figure, const std::vector<double>& samples,
   table_.AddRow(std::move(row));
 }
 
-void WithTrialMesh(int walkers, absl::FunctionRef<void(e2e::Mesh&)> use) {
+void WithMesh(absl::FunctionRef<void(e2e::Mesh&)> use) {
   e2e::Mesh mesh;
-  mesh.UseTrialGame();
-  mesh.Set("game.walkers", absl::StrCat(walkers));
   try {
     use(mesh);
   } catch (const std::exception&) {
     std::cerr << mesh.sandbox().Transcripts();
     throw;
   }
+}
+
+void WithTrialMesh(int walkers, absl::FunctionRef<void(e2e::Mesh&)> use) {
+  WithMesh([&](e2e::Mesh& mesh) {
+    mesh.UseTrialGame();
+    mesh.Set("game.walkers", absl::StrCat(walkers));
+    use(mesh);
+  });
 }
 
 store::PostgresServer& DurablePostgres() {

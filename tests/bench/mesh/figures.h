@@ -25,7 +25,9 @@ class Figures {
   cli::Table table_;
 };
 
-// Runs `use` on a mesh of the trial game, which is yet to be started. Prints its logs on failure.
+// Runs `use` on a mesh that is yet to be started. Prints its logs on failure.
+void WithMesh(absl::FunctionRef<void(e2e::Mesh&)> use);
+// The same, with the trial game.
 void WithTrialMesh(int walkers, absl::FunctionRef<void(e2e::Mesh&)> use);
 
 // A server that has PostgreSQL's own settings, so its commits are durable.

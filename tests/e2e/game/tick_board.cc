@@ -1,11 +1,6 @@
 #include "tests/e2e/game/tick_board.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <stdexcept>
 
 namespace tessera::e2e {
 namespace {
@@ -20,17 +15,9 @@ void RaiseTo(std::atomic<std::int64_t>& record, std::int64_t value) {
 
 }  // namespace
 
-TickBoard::TickBoard(const std::string& path, std::size_t walkers) {
-  const std::size_t bytes = (walkers + 1) * sizeof(Entry);
-  const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  const bool sized = ftruncate(file, static_cast<off_t>(bytes)) == 0;
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  close(file);
-  if (!sized || memory == MAP_FAILED) throw std::runtime_error("cannot map " + path);
-  entries_ = {static_cast<Entry*>(memory), walkers + 1};
-}
-
-TickBoard::~TickBoard() { munmap(entries_.data(), entries_.size_bytes()); }
+TickBoard::TickBoard(const std::string& path, std::size_t walkers)
+    : file_(path, (walkers + 1) * sizeof(Entry)),
+      entries_(static_cast<Entry*>(file_.memory()), walkers + 1) {}
 
 void TickBoard::Note(std::size_t walker, std::int64_t tick, Clock::time_point now) {
   Entry& latest = entries_[walker];

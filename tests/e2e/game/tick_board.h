@@ -9,6 +9,8 @@
 #include <span>
 #include <string>
 
+#include "tests/e2e/game/shared_file.h"
+
 namespace tessera::e2e {
 
 class TickBoard {
@@ -23,9 +25,6 @@ class TickBoard {
 
   // Makes the file if need be. Throws on failure.
   TickBoard(const std::string& path, std::size_t walkers);
-  TickBoard(const TickBoard&) = delete;
-  TickBoard& operator=(const TickBoard&) = delete;
-  ~TickBoard();
 
   void Note(std::size_t walker, std::int64_t tick, Clock::time_point now);
 
@@ -40,6 +39,7 @@ class TickBoard {
     std::atomic<std::int64_t> ticks;
   };
 
+  SharedFile file_;
   // The last entry holds the longest pause; the others, each walker's latest tick.
   std::span<Entry> entries_;
 };
