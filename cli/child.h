@@ -25,6 +25,11 @@ struct Command {
   int stderr_descriptor = STDERR_FILENO;
 };
 
+inline Command WithArguments(Command command, const std::vector<std::string>& more) {
+  command.arguments.insert(command.arguments.end(), more.begin(), more.end());
+  return command;
+}
+
 // How a process ended.
 struct Exit {
   // Absent if a signal ended it.

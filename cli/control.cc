@@ -74,29 +74,25 @@ absl::Status Release(const MeshLocation& location, const std::string& container,
   return console.Report("Released, but these holds remain:\n" + HoldsText(response.holds()), json);
 }
 
-absl::Status Rebalance(const MeshLocation& location, Console console) {
-  TESSERA_ASSIGN_OR_RETURN(const v1::RebalanceResponse response, MeshClient(location).Rebalance());
-  JsonWriter json;
-  WriteMoves(response.moves(), json.BeginObject().Key("moves"));
-  if (response.moves().empty()) return console.Report("No move is worth making now.\n", json);
-  return console.Report(MovesText(response.moves()), json);
+absl::Status AwaitMoves(MeshClient& mesh, const Moves& moves, Duration timeout) {
+  const auto all_arrived = [&]() -> absl::StatusOr<bool> {
+    TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse state, mesh.GetState());
+    for (const v1::MoveState& move : moves) {
+      absl::StatusOr<bool> arrived = HasArrived(state, move.container(), move.to());
+      if (!arrived.ok() || !*arrived) return arrived;
+    }
+    return true;
+  };
+  return WaitUntil(
+      all_arrived, timeout,
+      absl::DeadlineExceededError("the move is still under way; follow it with `tessera status`"));
 }
 
 absl::Status Move(const MeshLocation& location, const std::string& container,
                   const std::string& worker, Duration timeout, Console console) {
   MeshClient mesh(location);
   TESSERA_ASSIGN_OR_RETURN(const v1::MoveResponse response, mesh.Move(container, worker));
-  const auto all_arrived = [&]() -> absl::StatusOr<bool> {
-    TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse state, mesh.GetState());
-    for (const v1::MoveState& move : response.moves()) {
-      absl::StatusOr<bool> arrived = HasArrived(state, move.container(), worker);
-      if (!arrived.ok() || !*arrived) return arrived;
-    }
-    return true;
-  };
-  TESSERA_RETURN_IF_ERROR(WaitUntil(
-      all_arrived, timeout,
-      absl::DeadlineExceededError("the move is still under way; follow it with `tessera status`")));
+  TESSERA_RETURN_IF_ERROR(AwaitMoves(mesh, response.moves(), timeout));
 
   std::string text;
   JsonWriter json;

@@ -6,6 +6,7 @@
 #include "absl/status/status.h"
 #include "cli/console.h"
 #include "cli/mesh_client.h"
+#include "cli/render.h"
 #include "common/time.h"
 
 namespace tessera::cli {
@@ -14,9 +15,9 @@ absl::Status ShowStatus(const MeshLocation& location, bool with_leases, Console 
 absl::Status Hold(const MeshLocation& location, const std::string& container, double seconds,
                   Console console);
 absl::Status Release(const MeshLocation& location, const std::string& container, Console console);
-absl::Status Rebalance(const MeshLocation& location, Console console);
 
 // These wait for the outcome, for at most `timeout`.
+absl::Status AwaitMoves(MeshClient& mesh, const Moves& moves, Duration timeout);
 absl::Status Move(const MeshLocation& location, const std::string& container,
                   const std::string& worker, Duration timeout, Console console);
 absl::Status Drain(const MeshLocation& location, const std::string& worker, Duration timeout,

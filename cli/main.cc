@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <functional>
 #include <iostream>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -13,6 +14,9 @@
 #include "cli/containers.h"
 #include "cli/control.h"
 #include "cli/plan.h"
+#include "cli/record.h"
+#include "cli/scaler.h"
+#include "cli/steering.h"
 #include "cli/store.h"
 #include "cli/up.h"
 #include "cli/world.h"
@@ -23,7 +27,7 @@
 namespace tessera::cli {
 namespace {
 
-constexpr int kMostWorkers = 256;
+constexpr int kMostTraceSteps = 10'000'000;
 constexpr double kSecondsPerDay = 24 * 60 * 60;
 
 // CLI11's own range check lets NaN through.
@@ -53,6 +57,7 @@ class CommandLine {
     AddUp();
     AddLifeCycleCommands();
     AddPlacementCommands();
+    AddSteeringCommands();
     AddContainerCommands();
     AddEvents();
     AddSaveCommands();
@@ -90,9 +95,10 @@ class CommandLine {
       return Up(up_, console_);
     });
     up.add_option("world", world_.file, "World file; Caravans' by default")->type_name("FILE");
-    up.add_option("--workers", up_.workers, "How many workers to start")
-        ->check(CLI::Range(1, kMostWorkers))
-        ->capture_default_str();
+    up.add_option("--workers", up_.workers, "How many workers to start; 3 by default")
+        ->check(CLI::Range(1, kMostLocalWorkers));
+    up.add_option("--autoscale", up_.autoscale, "Then follow the planner's count, within this")
+        ->type_name("MIN:MAX");
     up.add_option("--worker", up_.worker_program, "Your game's worker; Caravans by default")
         ->type_name("PROGRAM");
     up.add_option("--http", up_.http_address, "Where the orchestrator serves HTTP")
@@ -146,9 +152,35 @@ class CommandLine {
                                  [this] { return Drain(mesh_, worker_, timeout(), console_); });
     AddWorker(drain);
     AddTimeout(drain);
+  }
 
-    AddForMesh(app_, "rebalance", "Run a balancing pass now",
-               [this] { return Rebalance(mesh_, console_); });
+  void AddSteeringCommands() {
+    AddForMesh(app_, "rebalance", "Run a balancing pass now", [this] {
+      return Rebalance(mesh_, dry_run_, console_);
+    }).add_flag("--dry-run", dry_run_, "Only list the moves that it would make");
+
+    CLI::App& explain = AddForMesh(app_, "explain", "Say why a container is where it is",
+                                   [this] { return Explain(mesh_, container_, console_); });
+    AddContainerArgument(explain);
+
+    CLI::App& pin =
+        AddForMesh(app_, "pin", "Move a container to a worker, and keep it there",
+                   [this] { return Pin(mesh_, container_, worker_, timeout(), console_); });
+    AddContainerArgument(pin);
+    AddWorker(pin);
+    AddTimeout(pin);
+
+    CLI::App& unpin = AddForMesh(app_, "unpin", "End a pin",
+                                 [this] { return Unpin(mesh_, container_, console_); });
+    AddContainerArgument(unpin);
+
+    CLI::App& policy = AddForMesh(app_, "policy", "Show or switch the planner's policy",
+                                  [this] { return Policy(mesh_, choice_, console_); });
+    policy.add_option("name", choice_, "cost, pack, curve or static");
+
+    CLI::App& scale = AddForMesh(app_, "scale", "Show or set the desired worker count",
+                                 [this] { return Scale(mesh_, choice_, console_); });
+    scale.add_option("count", choice_, "A number, or auto for the planner's")->type_name("N|auto");
   }
 
   void AddContainerCommands() {
@@ -203,8 +235,18 @@ class CommandLine {
   }
 
   void AddPlanCommands() {
-    CLI::App& plan = *app_.add_subcommand("plan", "Try the planner on a trace");
+    CLI::App& plan = *app_.add_subcommand("plan", "Record a trace, or try the planner on one");
     plan.require_subcommand(1);
+    CLI::App& record = AddForMesh(plan, "record", "Write a running mesh's trace, a step a second",
+                                  [this] { return RecordTrace(mesh_, record_, console_); });
+    record.add_option("trace", record_.trace, "A new file; standard output by default")
+        ->type_name("FILE");
+    record.add_option("--seconds", record_.seconds, "Stop after this long")
+        ->type_name("SECONDS")
+        ->check(CheckSeconds);
+    record.add_option("--steps", record_.steps, "Stop after this many")
+        ->check(CLI::Range(kFewestTraceSteps, kMostTraceSteps));
+
     CLI::App& replay = Add(plan, "replay", "Print the plan for a trace, one step a line", [this] {
       replay_.overrides = world_.overrides;
       return ReplayTrace(replay_);
@@ -307,6 +349,8 @@ class CommandLine {
   EventsOptions events_;
   ContainerShape shape_;
   ReplayOptions replay_;
+  RecordOptions record_;
+  std::optional<std::string> choice_;
   std::string store_url_;
   std::string container_;
   std::string worker_;
@@ -314,6 +358,7 @@ class CommandLine {
   double hold_seconds_ = 120;
   double timeout_seconds_ = 180;
   bool list_all_ = false;
+  bool dry_run_ = false;
 };
 
 }  // namespace

@@ -3,15 +3,16 @@
 #include <grpcpp/channel.h>
 #include <grpcpp/client_context.h>
 
+#include <functional>
 #include <thread>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/synchronization/notification.h"
 #include "cli/leader_search.h"
 #include "common/process/address.h"
+#include "common/process/clock.h"
 #include "common/process/shell_word.h"
 #include "common/process/token.h"
 #include "common/rpc/channel.h"
@@ -40,6 +41,22 @@ absl::Status ReadAll(grpc::ClientContext& context, grpc::ClientReader<Response>&
   taken.Update(rpc::FromGrpc(reader.Finish()));
   return taken;
 }
+
+// While it lives, cancels a call as soon as it finds that `should_cancel`.
+class Lookout {
+ public:
+  Lookout(grpc::ClientContext& context, std::function<bool()> should_cancel)
+      : thread_([this, &context, should_cancel = std::move(should_cancel)] {
+          while (!ended_.WaitForNotificationWithTimeout(kLookoutPeriod)) {
+            if (should_cancel()) return context.TryCancel();
+          }
+        }) {}
+  ~Lookout() { ended_.Notify(); }
+
+ private:
+  absl::Notification ended_;
+  std::jthread thread_;
+};
 
 absl::Status NobodyServes(const std::string& where) {
   return absl::UnavailableError(
@@ -100,7 +117,7 @@ bool MeshClient::WorldStopped() const {
 }
 
 absl::Status MeshClient::CallLeader(std::optional<Duration> timeout, Attempt attempt) {
-  const Instant give_up = std::chrono::steady_clock::now() + patience_;
+  const Instant give_up = Now() + patience_;
   while (true) {
     // Looked up each time: a local mesh that was started again has another port.
     TESSERA_ASSIGN_OR_RETURN(const std::vector<std::string> addresses, Addresses());
@@ -108,7 +125,7 @@ absl::Status MeshClient::CallLeader(std::optional<Duration> timeout, Attempt att
       TESSERA_ASSIGN_OR_RETURN(token_, FindToken(location_.data_folder));
     }
     absl::Status status = CallOnce(addresses, timeout, attempt);
-    if (!absl::IsUnavailable(status) || std::chrono::steady_clock::now() >= give_up) return status;
+    if (!absl::IsUnavailable(status) || Now() >= give_up) return status;
     std::this_thread::sleep_for(kRetryPause);
   }
 }
@@ -152,6 +169,12 @@ absl::StatusOr<v1::GetStateResponse> MeshClient::GetState() {
   return CallAdmin<v1::GetStateResponse>(&Admin::GetState, v1::GetStateRequest(), kCallTimeout);
 }
 
+absl::StatusOr<v1::GetStateResponse> MeshClient::GetSummary() {
+  v1::GetStateRequest request;
+  request.set_without_leases(true);
+  return CallAdmin<v1::GetStateResponse>(&Admin::GetState, request, kCallTimeout);
+}
+
 absl::StatusOr<v1::HoldResponse> MeshClient::Hold(const std::string& container, double seconds) {
   v1::HoldRequest request;
   request.set_container(container);
@@ -179,8 +202,42 @@ absl::StatusOr<v1::DrainResponse> MeshClient::Drain(const std::string& worker) {
   return CallAdmin<v1::DrainResponse>(&Admin::Drain, request, kCallTimeout);
 }
 
-absl::StatusOr<v1::RebalanceResponse> MeshClient::Rebalance() {
-  return CallAdmin<v1::RebalanceResponse>(&Admin::Rebalance, v1::RebalanceRequest(), kCallTimeout);
+absl::StatusOr<v1::RebalanceResponse> MeshClient::Rebalance(bool dry_run) {
+  v1::RebalanceRequest request;
+  request.set_dry_run(dry_run);
+  return CallAdmin<v1::RebalanceResponse>(&Admin::Rebalance, request, kCallTimeout);
+}
+
+absl::StatusOr<v1::SetPolicyResponse> MeshClient::SetPolicy(const std::string& policy) {
+  v1::SetPolicyRequest request;
+  request.set_policy(policy);
+  return CallAdmin<v1::SetPolicyResponse>(&Admin::SetPolicy, request, kCallTimeout);
+}
+
+absl::StatusOr<v1::PinResponse> MeshClient::Pin(const std::string& container,
+                                                const std::string& worker) {
+  v1::PinRequest request;
+  request.set_container(container);
+  request.set_worker(worker);
+  return CallAdmin<v1::PinResponse>(&Admin::Pin, request, kCallTimeout);
+}
+
+absl::StatusOr<v1::UnpinResponse> MeshClient::Unpin(const std::string& container) {
+  v1::UnpinRequest request;
+  request.set_container(container);
+  return CallAdmin<v1::UnpinResponse>(&Admin::Unpin, request, kCallTimeout);
+}
+
+absl::StatusOr<v1::ScaleResponse> MeshClient::Scale(std::uint32_t workers) {
+  v1::ScaleRequest request;
+  request.set_workers(workers);
+  return CallAdmin<v1::ScaleResponse>(&Admin::Scale, request, kCallTimeout);
+}
+
+absl::StatusOr<v1::ExplainResponse> MeshClient::Explain(const std::string& container) {
+  v1::ExplainRequest request;
+  request.set_container(container);
+  return CallAdmin<v1::ExplainResponse>(&Admin::Explain, request, kCallTimeout);
 }
 
 absl::StatusOr<v1::AddContainerResponse> MeshClient::AddContainer(const v1::BoxSpec& box) {
@@ -226,6 +283,24 @@ absl::Status MeshClient::ExportSave(LinesSink sink) {
   });
 }
 
+absl::Status MeshClient::RecordTrace(LinesSink sink, absl::FunctionRef<bool()> is_enough) {
+  return CallLeader(std::nullopt, [&](grpc::ClientContext& context) {
+    const Lookout lookout(context, [&] { return is_enough() || AnotherLeads(); });
+    bool begun = false;
+    const auto take = [&](const v1::RecordTraceResponse& response) {
+      begun = true;
+      TESSERA_RETURN_IF_ERROR(sink(response.line()));
+      return is_enough() ? absl::CancelledError() : absl::OkStatus();
+    };
+    Admin admin(channel_);
+    absl::Status status = ReadAll(context, *admin.RecordTrace(&context, {}), take);
+    if (!LeaderIsAway(status)) return status;
+    if (is_enough() || (begun && WorldStopped())) return absl::OkStatus();
+    return begun ? absl::AbortedError("the orchestrator went away, so the trace ends early")
+                 : status;
+  });
+}
+
 absl::Status MeshClient::ReadEvents(std::optional<std::uint64_t>& after, bool follow,
                                     EventSink sink) {
   return CallLeader(std::nullopt, [&](grpc::ClientContext& context) {
@@ -233,13 +308,7 @@ absl::Status MeshClient::ReadEvents(std::optional<std::uint64_t>& after, bool fo
     if (after) request.set_after(*after);
     request.set_follow(follow);
     // A leader that is frozen or cut off leaves the stream open and silent.
-    absl::Notification ended;
-    const std::jthread lookout([&] {
-      while (!ended.WaitForNotificationWithTimeout(kLookoutPeriod)) {
-        if (AnotherLeads()) return context.TryCancel();
-      }
-    });
-    const absl::Cleanup end_lookout = [&] { ended.Notify(); };
+    const Lookout lookout(context, [this] { return AnotherLeads(); });
     v1::EventService::Stub events(channel_);
     return ReadAll(context, *events.ReadEvents(&context, request), [&](const auto& event) {
       after = event.cursor();

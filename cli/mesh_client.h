@@ -44,11 +44,18 @@ class MeshClient {
   explicit MeshClient(MeshLocation location, Duration patience = kDefaultPatience);
 
   absl::StatusOr<v1::GetStateResponse> GetState();
+  // The same without the leases.
+  absl::StatusOr<v1::GetStateResponse> GetSummary();
   absl::StatusOr<v1::HoldResponse> Hold(const std::string& container, double seconds);
   absl::StatusOr<v1::ReleaseResponse> Release(const std::string& container);
   absl::StatusOr<v1::MoveResponse> Move(const std::string& container, const std::string& worker);
   absl::StatusOr<v1::DrainResponse> Drain(const std::string& worker);
-  absl::StatusOr<v1::RebalanceResponse> Rebalance();
+  absl::StatusOr<v1::RebalanceResponse> Rebalance(bool dry_run = false);
+  absl::StatusOr<v1::SetPolicyResponse> SetPolicy(const std::string& policy);
+  absl::StatusOr<v1::PinResponse> Pin(const std::string& container, const std::string& worker);
+  absl::StatusOr<v1::UnpinResponse> Unpin(const std::string& container);
+  absl::StatusOr<v1::ScaleResponse> Scale(std::uint32_t workers);
+  absl::StatusOr<v1::ExplainResponse> Explain(const std::string& container);
   absl::StatusOr<v1::AddContainerResponse> AddContainer(const v1::BoxSpec& box);
   absl::StatusOr<v1::RemoveContainerResponse> RemoveContainer(const std::string& container);
   absl::StatusOr<v1::ListContainersResponse> ListContainers();
@@ -57,6 +64,10 @@ class MeshClient {
 
   // ABORTED if the leader is lost part of the way through, since an export cannot be resumed.
   absl::Status ExportSave(LinesSink sink);
+
+  // Gives `sink` a line at a time, until the world stops or `is_enough`, which another thread also
+  // asks. ABORTED if the leader is lost, since a trace cannot be resumed.
+  absl::Status RecordTrace(LinesSink sink, absl::FunctionRef<bool()> is_enough);
 
   // Moves `after` past each event that it delivers, so that a repeated call resumes.
   absl::Status ReadEvents(std::optional<std::uint64_t>& after, bool follow, EventSink sink);

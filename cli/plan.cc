@@ -11,13 +11,12 @@
 #include "cli/line_reader.h"
 #include "cli/render.h"
 #include "cli/world.h"
+#include "common/process/clock.h"
 #include "common/status.h"
 #include "orchestrator/planner/replay.h"
 
 namespace tessera::cli {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr Duration kProgressPeriod = std::chrono::seconds(1);
 
@@ -58,7 +57,7 @@ absl::Status ReplayTrace(const ReplayOptions& options) {
                 Counted(header.links.size(), "link"), config.planner().policy());
 
   planner::Score score(header);
-  const Instant start = Clock::now();
+  const Instant start = Now();
   Instant next_progress = start + kProgressPeriod;
   std::size_t steps = 0;
   while (true) {
@@ -70,12 +69,12 @@ absl::Status ReplayTrace(const ReplayOptions& options) {
     TESSERA_RETURN_IF_ERROR(Console::Print("[" + absl::StrJoin(owners, ",") + "]\n"));
     score.Add(*step, std::move(owners));
     ++steps;
-    if (Clock::now() < next_progress) continue;
+    if (Now() < next_progress) continue;
     PrintScore(steps, score, " so far");
-    next_progress = Clock::now() + kProgressPeriod;
+    next_progress = Now() + kProgressPeriod;
   }
   if (steps == 0) return reader.Locate(absl::InvalidArgumentError("the trace has no steps"));
-  PrintScore(steps, score, absl::StrFormat(", in %.1f s", ToSeconds(Clock::now() - start)));
+  PrintScore(steps, score, absl::StrFormat(", in %.1f s", ToSeconds(Now() - start)));
   return absl::OkStatus();
 }
 

@@ -6,11 +6,23 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "cli/table.h"
+#include "common/planning_json.h"
 
 namespace tessera::cli {
 namespace {
 
 constexpr Table::Align kRight = Table::Align::kRight;
+
+std::string PinsText(const v1::GetStateResponse& state) {
+  Table table({{"PINNED"}, {"TO"}, {"BY"}, {""}});
+  for (const v1::PinState& pin : state.pins()) {
+    const bool present =
+        std::ranges::count(state.workers(), pin.worker(), &v1::WorkerState::id) > 0;
+    table.AddRow({pin.container(), pin.worker(), pin.from_file() ? "the world file" : "an operator",
+                  present ? "" : "(not in force: there is no such worker now)"});
+  }
+  return table.Text();
+}
 
 std::string WorkersText(const v1::GetStateResponse& state) {
   Table table({{"WORKER"},
@@ -21,14 +33,16 @@ std::string WorkersText(const v1::GetStateResponse& state) {
                {"TICK", kRight},
                {"LOAD", kRight},
                {"SAVED", kRight},
-               {"HTTP"}});
+               {"HTTP"},
+               {"CAPACITY"}});
   for (const v1::WorkerState& worker : state.workers()) {
     const std::string saved =
         worker.saves() == 0 ? "not yet" : absl::StrFormat("%.1f s ago", worker.save_age_seconds());
     table.AddRow({worker.id(), worker.state(), absl::StrCat(worker.pid()),
                   absl::StrCat(worker.containers()), absl::StrCat(worker.entities()),
                   absl::StrFormat("%.2f ms", worker.tick_ms()),
-                  absl::StrFormat("%.0f%%", worker.load() * 100), saved, worker.http_address()});
+                  absl::StrFormat("%.0f%%", worker.load() * 100), saved, worker.http_address(),
+                  absl::StrCat(worker.capacity(), worker.at_capacity() ? ", full" : "")});
   }
   return table.Text();
 }
@@ -63,6 +77,10 @@ std::string Summary(const v1::GetStateResponse& state) {
   }
   absl::StrAppendFormat(&text, "Balance     %s policy, imbalance %.2f\n", state.policy(),
                         state.imbalance());
+  text += ScalingText(state.scaling());
+  if (!state.at_capacity().empty()) {
+    absl::StrAppendFormat(&text, "At capacity %s\n", absl::StrJoin(state.at_capacity(), ", "));
+  }
   if (!state.store_error().empty()) {
     absl::StrAppendFormat(&text, "Store       FAILING: %s\n", state.store_error());
   }
@@ -85,6 +103,8 @@ void WriteWorker(const v1::WorkerState& worker, JsonWriter& json) {
   json.Key("dormant").Integer(worker.dormant());
   json.Key("tickMs").Number(worker.tick_ms());
   json.Key("load").Number(worker.load());
+  json.Key("capacity").Number(worker.capacity());
+  json.Key("atCapacity").Bool(worker.at_capacity());
   json.Key("saveAgeSeconds").Number(worker.save_age_seconds());
   json.Key("saves").Integer(worker.saves());
   json.EndObject();
@@ -135,8 +155,21 @@ std::string StateText(const v1::GetStateResponse& state, bool with_leases) {
   absl::StrAppend(&text, "\n", state.workers().empty() ? "No workers.\n" : WorkersText(state));
   if (!state.moves().empty()) absl::StrAppend(&text, "\n", MovesText(state.moves()));
   if (!state.holds().empty()) absl::StrAppend(&text, "\n", HoldsText(state.holds()));
+  if (!state.pins().empty()) absl::StrAppend(&text, "\n", PinsText(state));
   if (with_leases) absl::StrAppend(&text, "\n", LeasesText(state));
   return text;
+}
+
+std::string ScalingText(const v1::ScalingState& scaling) {
+  std::string text = "Desired     " + Counted(scaling.desired_workers(), "worker");
+  if (scaling.by_hand()) {
+    absl::StrAppend(&text, ", set by hand; the load calls for ", scaling.advised_workers());
+  }
+  if (!scaling.has_blocker()) return text + "\n";
+  const v1::ScalingBlocker& blocker = scaling.blocker();
+  return absl::StrFormat(
+      "%s\nBlocked     more workers would not help %s, at %.0f%% of one in %s: %s\n", text,
+      blocker.container(), blocker.utilization() * 100, blocker.dominant(), blocker.reason());
 }
 
 std::string MovesText(const Moves& moves) {
@@ -173,6 +206,7 @@ std::string StateJson(const v1::GetStateResponse& state) {
   WriteArray(state.leases(), WriteLease, json.Key("leases"));
   WriteMoves(state.moves(), json.Key("moves"));
   WriteHolds(state.holds(), json.Key("holds"));
+  WritePlanningKeys(state, json);
   return json.EndObject().EndLine().Take();
 }
 

@@ -16,6 +16,7 @@ using Holds = google::protobuf::RepeatedPtrField<v1::HoldState>;
 std::string Counted(std::uint64_t count, const std::string& noun);
 
 std::string StateText(const v1::GetStateResponse& state, bool with_leases);
+std::string ScalingText(const v1::ScalingState& scaling);
 std::string MovesText(const Moves& moves);
 std::string HoldsText(const Holds& holds);
 

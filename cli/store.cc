@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/folder_lock.h"
+#include "common/process/clock.h"
 #include "common/status.h"
 #include "orchestrator/store/events/event_log.h"
 #include "orchestrator/store/export.h"
@@ -56,9 +57,8 @@ absl::StatusOr<v1::WorldRecord> ReadWorld(const MeshLocation& location,
 
 // Where an orchestrator leads, opening the store would wait for ever as its standby.
 absl::StatusOr<std::unique_ptr<store::Database>> OpenIdleStore(const std::string& url) {
-  const Instant give_up = std::chrono::steady_clock::now() + MeshClient::kDefaultPatience;
-  auto database = store::OpenWriter(
-      url, {.cancelled = [give_up] { return std::chrono::steady_clock::now() >= give_up; }});
+  const Instant give_up = Now() + MeshClient::kDefaultPatience;
+  auto database = store::OpenWriter(url, {.cancelled = [give_up] { return Now() >= give_up; }});
   if (!absl::IsCancelled(database.status())) return database;
   return absl::AlreadyExistsError("the store is in use or out of reach; stop its mesh first");
 }

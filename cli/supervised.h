@@ -27,6 +27,8 @@ class Supervised {
 
   // How the process ended, once for each time that it has.
   std::optional<Exit> Reap();
+  // Reaps it, if need be.
+  bool HasExited() { return child_ == nullptr || Reap().has_value(); }
 
   void ScheduleRestart(const Exit& exit, Instant now);
   void RestartIfDue(Instant now);

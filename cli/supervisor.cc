@@ -1,6 +1,5 @@
 #include "cli/supervisor.h"
 
-#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <future>
@@ -10,12 +9,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/control.h"
+#include "cli/crew.h"
 #include "cli/mesh_client.h"
 #include "cli/render.h"
 #include "cli/store.h"
 #include "cli/supervised.h"
 #include "cli/wait.h"
 #include "common/log.h"
+#include "common/process/clock.h"
 #include "common/process/exit_code.h"
 #include "common/process/mesh_file.h"
 #include "common/process/signals.h"
@@ -32,25 +33,13 @@ constexpr Duration kSignalEcho = std::chrono::milliseconds(250);
 
 using StateCall = std::future<absl::StatusOr<v1::GetStateResponse>>;
 
-Command WithArguments(Command command, const std::vector<std::string>& more) {
-  command.arguments.insert(command.arguments.end(), more.begin(), more.end());
-  return command;
-}
-
-absl::Status RefusedConfiguration(const Supervised& process) {
+absl::Status RefusedConfiguration(const std::string& process) {
   return absl::InvalidArgumentError(
-      process.name() + " refused its configuration; correct what its message above names");
+      process + " refused its configuration; correct what its message above names");
 }
 
 // Whether an answer to Stop says that the world has stopped, saved or not.
 bool IsFinal(const absl::Status& answer) { return answer.ok() || absl::IsDataLoss(answer); }
-
-// The result of a call that has finished, after which another can be made.
-template <typename Result>
-std::optional<Result> TakeIfReady(std::future<Result>& call) {
-  if (!call.valid() || call.wait_for(Duration::zero()) != std::future_status::ready) return {};
-  return call.get();
-}
 
 std::string GameText(const LocalMesh& mesh, bool resumes) {
   const std::string game =
@@ -66,6 +55,7 @@ class Supervisor {
   Supervisor(const LocalMesh& mesh, Console console)
       : mesh_(mesh),
         console_(console),
+        crew_({.data_folder = mesh.data_folder}, mesh.autoscale),
         orchestrator_("the orchestrator",
                       WithArguments(mesh.orchestrator,
                                     {"--listen", "127.0.0.1:0", "--http", mesh.http.ToString()})) {}
@@ -73,10 +63,10 @@ class Supervisor {
   absl::Status Run() {
     const SignalWatcher watcher(
         [this](int signal) { (signal == SIGHUP ? hung_up_ : signalled_) = true; }, Hangups::kWatch);
-    TESSERA_RETURN_IF_ERROR(orchestrator_.Start(std::chrono::steady_clock::now()));
+    TESSERA_RETURN_IF_ERROR(orchestrator_.Start(Now()));
     while (!outcome_) {
       std::this_thread::sleep_for(kStepPeriod);
-      Step(std::chrono::steady_clock::now());
+      Step(Now());
     }
     if (world_stopped_) LetProcessesExit();
     TESSERA_RETURN_IF_ERROR(stop_cause_);
@@ -94,17 +84,17 @@ class Supervisor {
     // A terminal that closes may send several, and none of them asks to give up the save.
     if (hung_up_ && !stop_began_) BeginStop(absl::OkStatus(), now);
     if (const std::optional<Exit> exit = orchestrator_.Reap()) OnOrchestratorExit(*exit, now);
-    for (Supervised& worker : workers_) {
-      if (const std::optional<Exit> exit = worker.Reap()) OnWorkerExit(worker, *exit, now);
+    if (!stop_began_ && !outcome_) {
+      if (const auto refuser = crew_.Reap(now)) BeginStop(RefusedConfiguration(*refuser), now);
     }
     if (outcome_) return;
 
     orchestrator_.RestartIfDue(now);
     if (stop_began_) return PursueStop(now);
     if (!listening_) return AwaitListening(now);
-    for (Supervised& worker : workers_) worker.RestartIfDue(now);
+    crew_.Tend(now);
     if (!running_) AwaitRunning();
-    if (workers_gone_ == mesh_.workers && !warned_of_idleness_) WarnOfIdleness();
+    if (crew_.empty() && !warned_of_idleness_) WarnOfIdleness();
   }
 
   void OnSignal(Instant now) {
@@ -119,7 +109,7 @@ class Supervisor {
     if (listening_ && file.ok() && file->stopped) {
       OnWorldStopped(HowTheStopEnded());
     } else if (exit.code == kExitBadUsage) {
-      outcome_ = RefusedConfiguration(orchestrator_);
+      outcome_ = RefusedConfiguration(orchestrator_.name());
     } else if (exit.code == kExitFailed && !listening_) {
       outcome_ = absl::AbortedError("the orchestrator could not start; its message above says why");
     } else {
@@ -133,16 +123,6 @@ class Supervisor {
       if (absl::Status answer = stop_call_.get(); IsFinal(answer)) return answer;
     }
     return CheckStopWasSaved({.data_folder = mesh_.data_folder}, mesh_.store_url);
-  }
-
-  void OnWorkerExit(Supervised& worker, const Exit& exit, Instant now) {
-    if (stop_began_ || outcome_) return;
-    if (exit.code == kExitDone) {
-      ++workers_gone_;
-      return log::Info("a worker has left", {{"name", worker.name()}});
-    }
-    if (exit.code == kExitBadUsage) return BeginStop(RefusedConfiguration(worker), now);
-    worker.ScheduleRestart(exit, now);
   }
 
   void AwaitListening(Instant now) {
@@ -165,24 +145,14 @@ class Supervisor {
     TESSERA_ASSIGN_OR_RETURN(const bool resumes,
                              HasSavedWorld({.data_folder = mesh_.data_folder}, mesh_.store_url));
     AnnounceStart(file, resumes);
-    return StartWorkers(file.grpc_address, now);
-  }
-
-  absl::Status StartWorkers(const std::string& orchestrator_address, Instant now) {
-    for (int number = 1; number <= mesh_.workers; ++number) {
-      const std::string name = absl::StrCat("w", number);
-      workers_.emplace_back(
-          name,
-          WithArguments(mesh_.worker, {"--orchestrator", orchestrator_address, "--name", name}));
-      TESSERA_RETURN_IF_ERROR(workers_.back().Start(now));
-    }
-    return absl::OkStatus();
+    return crew_.Start(WithArguments(mesh_.worker, {"--orchestrator", file.grpc_address}),
+                       mesh_.workers, now);
   }
 
   // Nothing until the orchestrator has answered.
   std::optional<v1::GetStateResponse> PollState(StateCall& call) const {
     if (!call.valid()) {
-      call = std::async(std::launch::async, [this] { return Client().GetState(); });
+      call = std::async(std::launch::async, [this] { return Client().GetSummary(); });
     }
     const auto answer = TakeIfReady(call);
     if (!answer || !answer->ok()) return std::nullopt;
@@ -241,15 +211,8 @@ class Supervisor {
   // They have nothing left to lose, so those that take too long are simply killed.
   void LetProcessesExit() {
     // A worker that had not registered yet never hears that the world has stopped.
-    for (const Supervised& worker : workers_) {
-      if (worker.child() != nullptr) worker.child()->Signal(SIGTERM);
-    }
-    const auto has_exited = [](Supervised& process) {
-      return process.child() == nullptr || process.Reap().has_value();
-    };
-    const auto all_exited = [&] {
-      return has_exited(orchestrator_) && std::ranges::all_of(workers_, has_exited);
-    };
+    crew_.Signal(SIGTERM);
+    const auto all_exited = [&] { return orchestrator_.HasExited() && crew_.HaveAllExited(); };
     WaitUntil(all_exited, kExitTimeout, absl::OkStatus()).IgnoreError();
   }
 
@@ -280,7 +243,6 @@ class Supervisor {
 
   bool listening_ = false;
   bool running_ = false;
-  int workers_gone_ = 0;
   bool warned_of_idleness_ = false;
   bool world_stopped_ = false;
   std::optional<Instant> stop_began_;
@@ -289,12 +251,12 @@ class Supervisor {
   std::optional<absl::Status> outcome_;
 
   // Calls run on other threads, so that restarts never wait for them. They are declared before the
-  // processes so that those are killed first, which ends any call that is still waiting.
+  // orchestrator so that it is killed first, which ends any call that is still waiting.
   StateCall running_call_;
   StateCall idleness_call_;
   std::future<absl::Status> stop_call_;
+  Crew crew_;
   Supervised orchestrator_;
-  std::vector<Supervised> workers_;
 };
 
 }  // namespace

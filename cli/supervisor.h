@@ -3,12 +3,14 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "cli/child.h"
 #include "cli/console.h"
+#include "cli/scaler.h"
 #include "common/process/address.h"
 
 namespace tessera::cli {
@@ -22,7 +24,9 @@ struct LocalMesh {
   Command worker;
   // Rather than Caravans.
   bool own_game = false;
+  // How many to begin with.
   int workers = 0;
+  std::optional<WorkerRange> autoscale;
   Address http;
 };
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
@@ -18,6 +19,14 @@
 
 namespace tessera::cli {
 namespace {
+
+constexpr int kDefaultWorkers = 3;
+
+absl::StatusOr<int> FirstWorkerCount(std::optional<int> asked, const WorkerRange& range) {
+  const int workers = std::clamp(asked.value_or(kDefaultWorkers), range.least, range.most);
+  if (workers == asked.value_or(workers)) return workers;
+  return absl::InvalidArgumentError("--workers has to lie within --autoscale; or leave it out");
+}
 
 absl::StatusOr<std::filesystem::path> ProgramFolder() {
   std::error_code error;
@@ -57,12 +66,13 @@ absl::StatusOr<std::filesystem::path> WorldFileFor(const UpOptions& options) {
   return path;
 }
 
-Command OrchestratorCommand(const UpOptions& options, const std::filesystem::path& programs,
+Command OrchestratorCommand(const UpOptions& options, int workers,
+                            const std::filesystem::path& programs,
                             const std::filesystem::path& world_file) {
   Command command{
       .program = programs / "tessera-orchestrator",
       .arguments = {world_file.string(), "--data", options.data_folder.string(), "--expect-workers",
-                    absl::StrCat(options.workers)},
+                    absl::StrCat(workers)},
       // Not an argument, since it may hold a password.
       .environment = {{store::kStoreVariable, options.store_url}},
   };
@@ -87,6 +97,12 @@ Command WorkerCommand(const UpOptions& options, const std::filesystem::path& pro
 
 absl::Status Up(const UpOptions& options, Console console) {
   TESSERA_RETURN_IF_ERROR(LoadWorld(options.world).status());
+  std::optional<WorkerRange> autoscale;
+  if (options.autoscale) {
+    TESSERA_ASSIGN_OR_RETURN(autoscale, ParseWorkerRange(*options.autoscale));
+  }
+  TESSERA_ASSIGN_OR_RETURN(const int workers,
+                           FirstWorkerCount(options.workers, autoscale.value_or(WorkerRange())));
   TESSERA_ASSIGN_OR_RETURN(const Address http, ParseAddress(options.http_address));
   TESSERA_ASSIGN_OR_RETURN(const std::filesystem::path programs, ProgramFolder());
   const bool own_game = !options.worker_program.empty();
@@ -103,10 +119,11 @@ absl::Status Up(const UpOptions& options, Console console) {
   std::signal(SIGPIPE, SIG_IGN);
   return Supervise({.data_folder = options.data_folder,
                     .store_url = options.store_url,
-                    .orchestrator = OrchestratorCommand(options, programs, world_file),
+                    .orchestrator = OrchestratorCommand(options, workers, programs, world_file),
                     .worker = WorkerCommand(options, programs),
                     .own_game = own_game,
-                    .workers = options.workers,
+                    .workers = workers,
+                    .autoscale = autoscale,
                     .http = http},
                    console);
 }

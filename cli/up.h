@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "absl/status/status.h"
@@ -15,7 +16,10 @@ struct UpOptions {
   std::filesystem::path data_folder;
   // Empty for the data folder's own.
   std::string store_url;
-  int workers = 3;
+  // By default 3, or the nearest that `autoscale` allows.
+  std::optional<int> workers;
+  // MIN:MAX.
+  std::optional<std::string> autoscale;
   std::string http_address = "127.0.0.1:7080";
   // Empty for Caravans.
   std::filesystem::path worker_program;

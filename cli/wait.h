@@ -2,10 +2,13 @@
 #pragma once
 
 #include <chrono>
+#include <future>
+#include <optional>
 #include <thread>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "common/process/clock.h"
 #include "common/time.h"
 
 namespace tessera::cli {
@@ -14,13 +17,20 @@ namespace tessera::cli {
 inline absl::Status WaitUntil(absl::FunctionRef<absl::StatusOr<bool>()> done, Duration timeout,
                               absl::Status on_timeout) {
   constexpr Duration kPause = std::chrono::milliseconds(50);
-  const Instant deadline = std::chrono::steady_clock::now() + timeout;
+  const Instant deadline = Now() + timeout;
   while (true) {
     const absl::StatusOr<bool> answer = done();
     if (!answer.ok() || *answer) return answer.status();
-    if (std::chrono::steady_clock::now() >= deadline) return on_timeout;
+    if (Now() >= deadline) return on_timeout;
     std::this_thread::sleep_for(kPause);
   }
+}
+
+// The result of a call that has finished, after which another can be made.
+template <typename Result>
+std::optional<Result> TakeIfReady(std::future<Result>& call) {
+  if (!call.valid() || call.wait_for(Duration::zero()) != std::future_status::ready) return {};
+  return call.get();
 }
 
 }  // namespace tessera::cli

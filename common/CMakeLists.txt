@@ -10,6 +10,8 @@ tessera_library(tessera_entities
   SOURCES entity_block.cc handover_log.cc
   PUBLIC tessera_base tessera_proto)
 
+tessera_library(tessera_planning_json SOURCES planning_json.cc PUBLIC tessera_base tessera_proto)
+
 add_subdirectory(geometry)
 add_subdirectory(config)
 add_subdirectory(http)

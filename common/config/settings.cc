@@ -131,6 +131,19 @@ std::string Section::Text(std::string_view key, std::optional<std::string_view> 
   return std::string(fallback.value_or(""));
 }
 
+std::vector<std::string> Section::Texts(std::string_view key) {
+  std::vector<std::string> texts;
+  const toml::node* node = Read(key);
+  const toml::array* array = node == nullptr ? nullptr : node->as_array();
+  if (array == nullptr || !array->is_homogeneous(toml::node_type::string)) {
+    Expected(key, "an array of one or more strings", node);
+    return texts;
+  }
+  texts.reserve(array->size());
+  for (const toml::node& element : *array) texts.push_back(element.as_string()->get());
+  return texts;
+}
+
 Section::Scalar Section::AnyScalar(std::string_view key) {
   const toml::node* node = Read(key);
   if (node != nullptr) {

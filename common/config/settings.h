@@ -47,6 +47,8 @@ class Section {
   // Required unless there is a fallback.
   std::string Text(std::string_view key, std::optional<std::string_view> fallback = std::nullopt);
   Scalar AnyScalar(std::string_view key);
+  // An array of one or more strings, which is required.
+  std::vector<std::string> Texts(std::string_view key);
   // A table that is left out reads as an empty one.
   Section Table(std::string_view key);
   std::vector<Section> Tables(std::string_view key);

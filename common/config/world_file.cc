@@ -12,6 +12,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "common/config/placements.h"
 #include "common/config/settings.h"
 #include "common/geometry/geometry.h"
 #include "common/geometry/spec.h"
@@ -36,6 +37,7 @@ struct Tables {
   std::vector<Section> containers;
   Section saves;
   Section planner;
+  std::vector<Section> placements;
   Section cost;
   Section mesh;
   Section game;
@@ -148,6 +150,7 @@ absl::Status ReadPlanner(Section& section, v1::PlannerSettings& planner) {
   planner.set_max_move_share(
       section.Number("max_move_share", section.Has("max_moves") ? 0 : 0.05, {0, 1}));
   planner.set_target_utilization(section.Number("target_utilization", 0.7, {0.001, 100}));
+  planner.set_shrink_seconds(section.Number("shrink_seconds", 60, {0, kDaySeconds}));
   planner.set_cooldown_seconds(section.Number("cooldown_seconds", 10, {0, kDaySeconds}));
   return section.Finish();
 }
@@ -221,9 +224,10 @@ absl::Status FileError(std::string_view source, const std::string& message) {
 }
 
 // The geometry has the rules; this finds the line that broke one.
-absl::Status CheckGeometry(const v1::GeometrySpec& spec, Tables& tables, std::string_view source) {
-  absl::Status status = Geometry::Create(spec).status();
-  if (status.ok()) return status;
+absl::StatusOr<Geometry> GeometryOf(const v1::GeometrySpec& spec, Tables& tables,
+                                    std::string_view source) {
+  absl::StatusOr<Geometry> geometry = Geometry::Create(spec);
+  if (geometry.ok()) return geometry;
   const SpecProblem problem = FindProblem(spec).value_or(SpecProblem{});
   if (problem.table == "grid") return tables.grid.ErrorAt(problem.key, problem.message);
   if (problem.table == "container") {
@@ -234,7 +238,7 @@ absl::Status CheckGeometry(const v1::GeometrySpec& spec, Tables& tables, std::st
       if (box++ == problem.box) return container.ErrorAt(problem.key, problem.message);
     }
   }
-  return FileError(source, MessageOf(status));
+  return FileError(source, MessageOf(geometry.status()));
 }
 
 // Stops soon after kMaxFileBytes, so that an endless file is refused like any other large one.
@@ -280,12 +284,15 @@ absl::StatusOr<v1::WorldConfig> ParseWorldFile(std::string_view text, std::strin
                 .containers = root.Tables("container"),
                 .saves = root.Table("saves"),
                 .planner = root.Table("planner"),
+                .placements = root.Tables("placement"),
                 .cost = root.Table("cost"),
                 .mesh = root.Table("mesh"),
                 .game = root.Table("game")};
   TESSERA_RETURN_IF_ERROR(root.Finish());
   TESSERA_ASSIGN_OR_RETURN(v1::WorldConfig config, ReadConfig(tables));
-  TESSERA_RETURN_IF_ERROR(CheckGeometry(config.world().geometry(), tables, source));
+  TESSERA_ASSIGN_OR_RETURN(const Geometry geometry,
+                           GeometryOf(config.world().geometry(), tables, source));
+  TESSERA_RETURN_IF_ERROR(ReadPlacements(tables.placements, geometry, config));
   return config;
 }
 

@@ -22,6 +22,7 @@
 
 #include "common/json.h"
 #include "common/process/address.h"
+#include "common/process/clock.h"
 #include "common/process/event_loop.h"
 #include "common/process/token.h"
 #include "common/status.h"
@@ -83,7 +84,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   ~Connection() { site_.connections.erase(this); }
 
   void ReadHeader() {
-    idle_since_ = std::chrono::steady_clock::now();
+    idle_since_ = Now();
     response_ = {};
     parser_.emplace();
     parser_->header_limit(kMaxHeaderBytes);
@@ -216,7 +217,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void OnResponded(const ErrorCode& error) {
     if (error) return;
     if (response_.keep_alive()) return ReadHeader();
-    idle_since_ = std::chrono::steady_clock::now();
+    idle_since_ = Now();
     ErrorCode shutdown_error;
     socket_.shutdown(tcp::socket::shutdown_send, shutdown_error);
     buffer_.clear();

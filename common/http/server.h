@@ -11,11 +11,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "common/body_limit.h"
 #include "common/time.h"
 
 namespace tessera::http {
-
-inline constexpr std::size_t kMaxBodyBytes = 8'388'608;
 
 enum class Method : std::uint8_t { kGet, kPost };
 enum class Access : std::uint8_t { kToken, kOpen };

@@ -8,6 +8,7 @@
 #include <list>
 #include <mutex>
 #include <thread>
+#include "common/process/clock.h"
 
 namespace tessera {
 
@@ -66,7 +67,7 @@ class EventLoop::Impl {
 
   // Turns are counted from the last one's due time, so that the period does not drift.
   static void Schedule(Repeat& repeat) {
-    const Instant now = std::chrono::steady_clock::now();
+    const Instant now = Now();
     const Instant due = repeat.timer.expiry() + repeat.period;
     repeat.timer.expires_at(due > now ? due : now + repeat.period);
     repeat.timer.async_wait([&repeat](const boost::system::error_code& error) {

@@ -1,4 +1,7 @@
-tessera_library(tessera_state_json SOURCES state_json.cc PUBLIC tessera_orchestrator_core)
+tessera_library(tessera_state_json
+  SOURCES state_json.cc
+  PUBLIC tessera_orchestrator_core
+  PRIVATE tessera_planning_json)
 
 tessera_library(tessera_orchestrator_shell
   SOURCES admin_service.cc http_routes.cc leader.cc metrics.cc process.cc

@@ -2,13 +2,14 @@
 
 #include <future>
 #include <semaphore>
+#include <thread>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "common/rpc/server.h"
 #include "common/rpc/status.h"
 #include "common/status.h"
-#include "orchestrator/leases/operator_actions.h"
+#include "orchestrator/leases/operator_checks.h"
 #include "orchestrator/leases/state.h"
 #include "orchestrator/store/export.h"
 #include "orchestrator/store/sql/open.h"
@@ -18,19 +19,31 @@ namespace tessera::orchestrator {
 namespace {
 
 using grpc::ServerContext;
+using TraceWriter = grpc::ServerWriter<v1::RecordTraceResponse>;
 
 constexpr int kMaxExports = 4;
 constexpr auto kCancellationCheck = std::chrono::milliseconds(50);
+
+absl::Status WriteLine(std::string line, TraceWriter& writer) {
+  v1::RecordTraceResponse response;
+  response.set_line(std::move(line));
+  return writer.Write(response) ? absl::OkStatus() : absl::CancelledError();
+}
+
+absl::StatusOr<std::shared_ptr<Recording>> StartRecording(Core& core) {
+  TESSERA_RETURN_IF_ERROR(CheckRunning(core));
+  return core.scheduler().StartRecording();
+}
 
 class AdminService final : public v1::AdminService::Service {
  public:
   AdminService(Leader& leader, std::string token, std::string store_url)
       : leader_(leader), token_(std::move(token)), store_url_(std::move(store_url)) {}
 
-  grpc::Status GetState(ServerContext* context, const v1::GetStateRequest* /*request*/,
+  grpc::Status GetState(ServerContext* context, const v1::GetStateRequest* request,
                         v1::GetStateResponse* response) override {
     return rpc::ToGrpc(WithCore(*context, [&](const Core& core, Instant now) {
-      *response = DescribeState(core, now);
+      *response = request->without_leases() ? SummariseState(core, now) : DescribeState(core, now);
       response->set_in_doubt(core.store().InDoubt(now));
     }));
   }
@@ -58,6 +71,36 @@ class AdminService final : public v1::AdminService::Service {
   grpc::Status Rebalance(ServerContext* context, const v1::RebalanceRequest* request,
                          v1::RebalanceResponse* response) override {
     return rpc::ToGrpc(Perform(*context, *request, *response));
+  }
+
+  grpc::Status SetPolicy(ServerContext* context, const v1::SetPolicyRequest* request,
+                         v1::SetPolicyResponse* response) override {
+    return rpc::ToGrpc(Perform(*context, *request, *response));
+  }
+
+  grpc::Status Pin(ServerContext* context, const v1::PinRequest* request,
+                   v1::PinResponse* response) override {
+    return rpc::ToGrpc(Perform(*context, *request, *response));
+  }
+
+  grpc::Status Unpin(ServerContext* context, const v1::UnpinRequest* request,
+                     v1::UnpinResponse* response) override {
+    return rpc::ToGrpc(Perform(*context, *request, *response));
+  }
+
+  grpc::Status Scale(ServerContext* context, const v1::ScaleRequest* request,
+                     v1::ScaleResponse* response) override {
+    return rpc::ToGrpc(Perform(*context, *request, *response));
+  }
+
+  grpc::Status Explain(ServerContext* context, const v1::ExplainRequest* request,
+                       v1::ExplainResponse* response) override {
+    return rpc::ToGrpc(Perform(*context, *request, *response));
+  }
+
+  grpc::Status RecordTrace(ServerContext* context, const v1::RecordTraceRequest* /*request*/,
+                           TraceWriter* writer) override {
+    return rpc::ToGrpc(Record(*context, *writer));
   }
 
   grpc::Status AddContainer(ServerContext* context, const v1::AddContainerRequest* request,
@@ -123,6 +166,31 @@ class AdminService final : public v1::AdminService::Service {
       response.set_lines(std::move(lines));
       return writer.Write(response) ? absl::OkStatus() : absl::CancelledError();
     });
+  }
+
+  // Steps become text here, off the core's thread.
+  absl::Status Record(const ServerContext& context, TraceWriter& writer) {
+    absl::StatusOr<std::shared_ptr<Recording>> started;
+    TESSERA_RETURN_IF_ERROR(
+        WithCore(context, [&](Core& core, Instant) { started = StartRecording(core); }));
+    TESSERA_ASSIGN_OR_RETURN(const std::shared_ptr<Recording> recording, started);
+    TESSERA_RETURN_IF_ERROR(WriteLine(planner::ToLine(recording->header()), writer));
+    bool running = true;
+    bool overflowed = false;
+    while (running && !overflowed && !context.IsCancelled()) {
+      std::this_thread::sleep_for(kCancellationCheck);
+      std::vector<planner::TraceStep> steps;
+      TESSERA_RETURN_IF_ERROR(leader_.WithCore([&](const Core& core, Instant) {
+        steps = recording->TakeSteps();
+        overflowed = recording->overflowed();
+        running = CheckRunning(core).ok();
+      }));
+      for (const planner::TraceStep& step : steps) {
+        TESSERA_RETURN_IF_ERROR(WriteLine(planner::ToLine(step), writer));
+      }
+    }
+    if (overflowed) return absl::AbortedError("the trace was not read as fast as it was recorded");
+    return running ? absl::CancelledError() : absl::OkStatus();
   }
 
   Leader& leader_;

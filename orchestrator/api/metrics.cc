@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "orchestrator/leases/state.h"
 
 namespace tessera::orchestrator {
 namespace {
+
+// Of the series that name a container.
+constexpr int kMaxContainerSeries = 100;
 
 void WriteWorkers(const Core& core, const v1::GetStateResponse& state, Instant now,
                   MetricsSink& sink) {
@@ -19,6 +23,10 @@ void WriteWorkers(const Core& core, const v1::GetStateResponse& state, Instant n
     const MetricsSink::Labels labels = {{"worker", worker.id()}};
     sink.Gauge("tessera_worker_load_ratio", "Smoothed load, as a share of a worker's capacity.",
                worker.load(), labels);
+    sink.Gauge("tessera_worker_capacity", "How much load a worker can take.", worker.capacity(),
+               labels);
+    sink.Gauge("tessera_worker_at_capacity", "1 while a worker is full.",
+               worker.at_capacity() ? 1 : 0, labels);
     sink.Gauge("tessera_worker_containers", "Containers leased to a worker.", worker.containers(),
                labels);
     sink.Gauge("tessera_worker_entities", "Entities that a worker last reported.",
@@ -79,11 +87,33 @@ void WriteContainers(const Core& core, const v1::GetStateResponse& state, Metric
              core.demand().wants());
 }
 
+void WritePlanning(const v1::GetStateResponse& state, MetricsSink& sink) {
+  sink.Gauge("tessera_policy", "1 for the policy in force.", 1, {{"policy", state.policy()}});
+  const v1::ScalingState& scaling = state.scaling();
+  sink.Gauge("tessera_desired_workers", "The worker count for an autoscaler to follow.",
+             scaling.desired_workers());
+  sink.Gauge("tessera_advised_workers", "The worker count that the load calls for.",
+             scaling.advised_workers());
+  if (scaling.has_blocker()) {
+    const v1::ScalingBlocker& blocker = scaling.blocker();
+    sink.Gauge("tessera_scaling_blocker_load_ratio", "A load that more workers would not relieve.",
+               blocker.utilization(),
+               {{"container", blocker.container()}, {"dominant", blocker.dominant()}});
+  }
+  sink.Gauge("tessera_containers_at_capacity", "Containers whose own load fills a worker.",
+             state.at_capacity_size());
+  for (const std::string& container : state.at_capacity() | std::views::take(kMaxContainerSeries)) {
+    sink.Gauge("tessera_container_at_capacity", "1 for such a container.", 1,
+               {{"container", container}});
+  }
+}
+
 void WriteCore(const Core& core, Instant now, MetricsSink& sink) {
   const v1::GetStateResponse state = SummariseState(core, now);
   WriteWorkers(core, state, now, sink);
   WritePlacement(core, state, sink);
   WriteContainers(core, state, sink);
+  WritePlanning(state, sink);
   const char* documents = "Telemetry documents posted.";
   sink.Counter("tessera_telemetry_documents_total", documents, core.documents().accepted,
                {{"outcome", "accepted"}});

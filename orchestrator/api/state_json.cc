@@ -1,6 +1,7 @@
 #include "orchestrator/api/state_json.h"
 
 #include "common/json.h"
+#include "common/planning_json.h"
 #include "orchestrator/leases/state.h"
 
 namespace tessera::orchestrator {
@@ -16,6 +17,7 @@ void WriteWorkers(const Core& core, const v1::GetStateResponse& state, Instant n
     json.Key("containers").Integer(worker.containers()).Key("entities").Integer(worker.entities());
     json.Key("dormant").Integer(worker.dormant());
     json.Key("tickMs").Number(worker.tick_ms()).Key("load").Number(worker.load());
+    json.Key("capacity").Number(worker.capacity()).Key("atCapacity").Bool(worker.at_capacity());
     json.Key("saveAgeSeconds").Number(worker.save_age_seconds());
     json.Key("saves").Integer(worker.saves());
     core.board().WriteInterest(json.Key("interest"), worker.id(), now);
@@ -69,6 +71,7 @@ std::string StateJson(const Core& core, Instant now) {
   balancer.WriteUnsplittable(json.Key("unsplittable"));
   json.EndObject();
   WriteAssignment(balancer, state, json);
+  WritePlanningKeys(state, json);
   core.board().WriteCost(json.Key("cost"), now);
   return json.EndObject().Take();
 }

@@ -1,10 +1,25 @@
 #include "orchestrator/leases/briefing.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "common/geometry/keys.h"
+#include "common/log.h"
 
 namespace tessera::orchestrator {
+namespace {
+
+// Returns what has come or gone.
+template <typename Id>
+std::vector<Id> Replace(absl::btree_set<Id>& set, const absl::btree_set<Id>& replacement) {
+  std::vector<Id> changed;
+  std::ranges::set_symmetric_difference(set, replacement, std::back_inserter(changed));
+  set = replacement;
+  return changed;
+}
+
+}  // namespace
 
 Briefing::Listener* Briefing::Find(WorkerId worker) {
   const auto found = listeners_.find(worker);
@@ -30,9 +45,13 @@ void Briefing::Close(WorkerId worker) {
 }
 
 void Briefing::Watch(WorkerId worker, ContainerKey container) {
-  const Listener* listener = Find(worker);
-  if (listener != nullptr && listener->watching.size() < kMaxWatchesOfWorker) {
+  Listener* listener = Find(worker);
+  if (listener == nullptr) return;
+  if (listener->watching.size() < kMaxWatchesOfWorker || listener->watching.contains(container)) {
     Follow(worker, container, /*asked=*/true);
+  } else if (!std::exchange(listener->warned_of_watches, true)) {
+    log::Warning("a worker watches too many containers, and will not hear who owns further ones",
+                 {{"worker", ledger_.FindWorker(worker)->name()}, {"limit", kMaxWatchesOfWorker}});
   }
 }
 
@@ -93,6 +112,18 @@ void Briefing::SetRetiring(ContainerKey container, bool retiring) {
   if (changed) OnRouteChanged(container);
 }
 
+void Briefing::SetAtCapacity(const absl::btree_set<ContainerKey>& containers,
+                             const absl::btree_set<WorkerId>& workers) {
+  for (const ContainerKey container : Replace(full_containers_, containers)) {
+    OnRouteChanged(container);
+  }
+  for (const WorkerId worker : Replace(full_workers_, workers)) {
+    for (const Epoch epoch : ledger_.LeasesOf(worker)) {
+      OnRouteChanged(ContainerKey{ledger_.FindLease(epoch)->container()});
+    }
+  }
+}
+
 void Briefing::OnPrepared(const v1::LeaseRecord& lease) {
   const Epoch epoch{lease.epoch()};
   if (lease.stage() != v1::LEASE_STAGE_GRANTED || active_.contains(epoch)) return;
@@ -130,6 +161,8 @@ v1::Route Briefing::RouteOf(ContainerKey container) const {
     route.set_next_epoch(reservation->epoch());
     route.set_transfer(reservation->stage() == v1::LEASE_STAGE_TRANSFERRING);
   }
+  route.set_at_capacity(full_containers_.contains(container));
+  route.set_worker_at_capacity(full_workers_.contains(WorkerId{route.worker()}));
   return route;
 }
 

@@ -17,7 +17,7 @@ namespace tessera::orchestrator {
 // it has had, until it unwatches it or, unless it is authored, the container has no owner.
 class Briefing {
  public:
-  // Further watches are ignored.
+  // Further watches are ignored, with a warning.
   static constexpr std::size_t kMaxWatchesOfWorker = 2'000'000;
 
   Briefing(const store::Ledger& ledger, const Roster& roster) : ledger_(ledger), roster_(roster) {}
@@ -37,6 +37,9 @@ class Briefing {
   // The lease has ended, or come to rest.
   void OnLeaseEnded(Epoch epoch);
   void SetRetiring(ContainerKey container, bool retiring);
+  // Replaces the containers and the workers that are at capacity.
+  void SetAtCapacity(const absl::btree_set<ContainerKey>& containers,
+                     const absl::btree_set<WorkerId>& workers);
   // The lease's holder says that it has loaded the container's content.
   void OnPrepared(const v1::LeaseRecord& lease);
   // The lease's holder says that it is simulating the container. Returns whether that is news.
@@ -52,6 +55,7 @@ class Briefing {
     v1::Duty duty = v1::DUTY_UNSPECIFIED;
     // With whether it asked to.
     absl::flat_hash_map<ContainerKey, bool> watching;
+    bool warned_of_watches = false;
     // What its next Update must cover.
     bool due = false;
     bool whole = false;
@@ -74,6 +78,8 @@ class Briefing {
   absl::flat_hash_set<ContainerKey> changed_routes_;
   std::vector<v1::ContainerEdit> edits_;
   absl::flat_hash_set<ContainerKey> retiring_;
+  absl::btree_set<ContainerKey> full_containers_;
+  absl::btree_set<WorkerId> full_workers_;
   absl::flat_hash_set<Epoch> prepared_;
   absl::flat_hash_set<Epoch> active_;
 };

@@ -59,7 +59,8 @@ Core::Core(Port& port, CoreOptions options, std::unique_ptr<Geometry> geometry,
       board_(config()),
       demand_(mesh_.ledger(), *geometry_),
       retiring_(mesh_, *geometry_, board_, demand_, FromSeconds(config().mesh().idle_seconds())),
-      scheduler_(mesh_, board_, *geometry_, demand_, std::move(balancer),
+      steering_(config(), mesh_.ledger(), *geometry_),
+      scheduler_(mesh_, board_, *geometry_, demand_, steering_, std::move(balancer),
                  {.interval = FromSeconds(config().planner().interval_seconds()),
                   .expected_workers = options_.expected_workers}),
       census_(mesh_.ledger(), mesh_.roster()),
@@ -166,6 +167,7 @@ void Core::OnLedgerChange(const v1::LedgerChange& change, Instant now) {
   const Mesh::News news = mesh_.Apply(change, now);
   if (IsAdopted()) was_adopted ? FollowContainers(news) : OnAdopted();
   if (news.placement_changed) scheduler_.Wake();
+  scheduler_.FollowPolicy();
   for (const ContainerKey container : news.declined) fencing_.OnDeclined(container, now);
   for (const v1::WorkerRecord& worker : news.departed) {
     board_.Forget(worker.name());
@@ -362,6 +364,7 @@ Commands Core::Decide(Instant now) {
   // Plans wait for the fleet to be what the ledger says it is.
   if (IsWindingDown() || !commands.empty()) return commands;
 
+  steering_.AddCommands(commands);
   ReplaceUnfit(now);
   mesh_.exits().Review(now, commands);
   const auto is_wanted = [&](const v1::LeaseRecord& move) {

@@ -72,6 +72,7 @@ class Core {
   // With the runtime containers, once it is adopted.
   const Geometry& geometry() const { return *geometry_; }
   const Demand& demand() const { return demand_; }
+  const Steering& steering() const { return steering_; }
   const Mesh& mesh() const { return mesh_; }
   const StoreLink& store() const { return store_; }
   const WorldClock& clock() const { return clock_; }
@@ -119,6 +120,7 @@ class Core {
   telemetry::Board board_;
   Demand demand_;
   Retiring retiring_;
+  Steering steering_;
   Scheduler scheduler_;
   Census census_;
   Fencing fencing_;

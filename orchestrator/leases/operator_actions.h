@@ -20,6 +20,13 @@ void Act(Core& core, const v1::MoveRequest& request, Instant now, Reply<v1::Move
 void Act(Core& core, const v1::DrainRequest& request, Instant now, Reply<v1::DrainResponse> reply);
 void Act(Core& core, const v1::RebalanceRequest& request, Instant now,
          Reply<v1::RebalanceResponse> reply);
+void Act(Core& core, const v1::SetPolicyRequest& request, Instant now,
+         Reply<v1::SetPolicyResponse> reply);
+void Act(Core& core, const v1::PinRequest& request, Instant now, Reply<v1::PinResponse> reply);
+void Act(Core& core, const v1::UnpinRequest& request, Instant now, Reply<v1::UnpinResponse> reply);
+void Act(Core& core, const v1::ScaleRequest& request, Instant now, Reply<v1::ScaleResponse> reply);
+void Act(Core& core, const v1::ExplainRequest& request, Instant now,
+         const Reply<v1::ExplainResponse>& reply);
 void Act(Core& core, const v1::AddContainerRequest& request, Instant now,
          Reply<v1::AddContainerResponse> reply);
 void Act(Core& core, const v1::RemoveContainerRequest& request, Instant now,

@@ -2,10 +2,11 @@
 
 #include <utility>
 
+#include "common/capacity.h"
+
 namespace tessera::orchestrator {
 namespace {
 
-constexpr std::size_t kMaxWorkers = 4096;
 constexpr std::size_t kMaxAddressLength = 300;
 // Longer than a former self takes to drain, or to be found dead.
 constexpr Duration kNamePatience = std::chrono::seconds(30);
@@ -20,6 +21,9 @@ void Roster::OnHello(Connection connection, const v1::Hello& hello, Instant now)
   } else if (std::max(hello.seam_address().size(), hello.http_address().size()) >
              kMaxAddressLength) {
     SayGoodbye(connection, v1::FAREWELL_REFUSED, "the worker's address is too long");
+  } else if (hello.capacity() != 0 && !IsCapacity(hello.capacity())) {
+    SayGoodbye(connection, v1::FAREWELL_REFUSED,
+               "a worker's capacity is " + std::string(kCapacityRule));
   } else if (hello.worker() == 0 && waiting_.size() + ledger_.workers().size() >= kMaxWorkers) {
     SayGoodbye(connection, v1::FAREWELL_REFUSED,
                "a mesh has at most " + std::to_string(kMaxWorkers) + " workers");
@@ -87,6 +91,7 @@ void Roster::AddRegistrations(std::vector<store::Command>& commands) const {
     worker.set_seam_address(hello.seam_address());
     worker.set_http_address(hello.http_address());
     worker.set_pid(hello.pid());
+    worker.set_capacity(hello.capacity());
     commands.emplace_back(store::command::Register{std::move(worker)});
   }
 }

@@ -14,6 +14,8 @@ namespace tessera::orchestrator {
 
 class Roster {
  public:
+  static constexpr std::size_t kMaxWorkers = 4096;
+
   struct Arrival {
     WorkerId worker;
     // It has not had a Welcome before.

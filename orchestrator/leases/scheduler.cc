@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "common/log.h"
 #include "orchestrator/leases/container_lookup.h"
 
@@ -12,18 +13,23 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kObservationPeriod = 1s;
+constexpr Duration kSizingPeriod = 2s;
 constexpr Duration kGatheringTimeout = 5s;
 constexpr std::size_t kLargeFleetContainers = 2048;
+constexpr std::size_t kMaxRecordings = 4;
+// Of one batch. A drain may move thousands, all for one reason.
+constexpr std::size_t kMaxLoggedMoves = 64;
 
 }  // namespace
 
 Scheduler::Scheduler(Mesh& mesh, const telemetry::Board& board, const Geometry& geometry,
-                     const Demand& demand, std::unique_ptr<planner::Balancer> balancer,
-                     Options options)
+                     const Demand& demand, const Steering& steering,
+                     std::unique_ptr<planner::Balancer> balancer, Options options)
     : mesh_(mesh),
       board_(board),
       geometry_(geometry),
       demand_(demand),
+      steering_(steering),
       balancer_(std::move(balancer)),
       options_(options) {}
 
@@ -50,10 +56,7 @@ void Scheduler::AddCommands(Instant now, Commands& commands) {
   placement_due_ = false;
 
   const planner::Fleet fleet = TakeStock();
-  if (observe) {
-    balancer_->Observe(fleet, board_, now);
-    next_observation_ = now + kObservationPeriod;
-  }
+  if (observe) Observe(fleet, now);
   std::vector<planner::Assignment> assignments = balancer_->Place(fleet, board_, now);
   const bool routine = std::ranges::all_of(assignments, [&](const planner::Assignment& assignment) {
     return demand_.summoned().contains(assignment.container);
@@ -64,12 +67,54 @@ void Scheduler::AddCommands(Instant now, Commands& commands) {
     log::Info("placing containers", {{"count", assignments.size()}});
   } else if (rebalance) {
     assignments = balancer_->Rebalance(fleet, board_, now, /*asked_by_operator=*/false);
-    if (!assignments.empty()) {
-      log::Info("rebalancing", {{"moves", assignments.size()}, {"reason", assignments[0].reason}});
-    }
+    if (!assignments.empty()) log::Info("rebalancing", {{"moves", assignments.size()}});
   }
   if (rebalance) next_rebalance_ = now + options_.interval;
   Start(assignments, now, commands);
+}
+
+void Scheduler::Observe(const planner::Fleet& fleet, Instant now) {
+  next_observation_ = now + kObservationPeriod;
+  const planner::Sample& sample = balancer_->Observe(fleet, board_, now);
+  for (const std::weak_ptr<Recording>& kept : recordings_) {
+    if (const std::shared_ptr<Recording> recording = kept.lock()) recording->Add(fleet, sample);
+  }
+  const planner::CapacityFlags& full = balancer_->at_capacity();
+  mesh_.briefing().SetAtCapacity(full.containers(), full.workers());
+
+  if (now < next_sizing_.value_or(now)) return;
+  const std::size_t before = AdvisedWorkers();
+  next_sizing_ = now + kSizingPeriod;
+  if (balancer_->Resize(fleet, board_, now).desired_workers != before) {
+    log::Info("the advised worker count has changed", {{"from", before}, {"to", AdvisedWorkers()}});
+  }
+}
+
+std::size_t Scheduler::AdvisedWorkers() const {
+  if (next_sizing_) return balancer_->sizing().desired_workers;
+  return std::max(options_.expected_workers, mesh_.ledger().workers().size());
+}
+
+void Scheduler::FollowPolicy() {
+  if (steering_.Policy() == balancer_->policy_name()) return;
+  // A policy that only a newer build knows leaves the world file's in force.
+  if (balancer_->SetPolicy(steering_.Policy()).ok()) {
+    log::Info("the policy has changed", {{"policy", steering_.Policy()}});
+  }
+}
+
+absl::StatusOr<std::shared_ptr<Recording>> Scheduler::StartRecording() {
+  std::erase_if(recordings_, [](const auto& recording) { return recording.expired(); });
+  if (recordings_.size() >= kMaxRecordings) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat(kMaxRecordings, " traces are being recorded already; end one of them first"));
+  }
+  auto recording = std::make_shared<Recording>(TakeStock(), geometry_);
+  if (recording->header().containers.empty()) {
+    return absl::FailedPreconditionError("no container of the public world is in use");
+  }
+  recordings_.push_back(recording);
+  return recording;
 }
 
 bool Scheduler::IsFleetLarge() const {
@@ -91,9 +136,10 @@ void Scheduler::GrantWithoutPlan(std::span<const ContainerKey> containers,
   }
 }
 
-// Beside the rest of its instance, or what wants it, or else where there is most room. Balancing
-// passes put right what that gets wrong.
+// Where it is pinned, or beside the rest of its instance, or what wants it, or else where there is
+// most room. Balancing passes put right what that gets wrong.
 WorkerId Scheduler::ChooseWithoutPlan(ContainerKey container) const {
+  if (const WorkerId pin = steering_.PinnedTo(container); mesh_.IsAccepting(pin)) return pin;
   for (const ContainerKey member : CompanyOf(geometry_, container)) {
     const WorkerId owner = PlacementOf(member).owner;
     if (mesh_.IsAccepting(owner)) return owner;
@@ -114,16 +160,33 @@ std::vector<planner::Assignment> Scheduler::Rebalance(Instant now) {
   return balancer_->Rebalance(TakeStock(), board_, now, /*asked_by_operator=*/true);
 }
 
+std::vector<planner::Assignment> Scheduler::DryRun(Instant now) const {
+  return balancer_->DryRun(TakeStock(), board_, now);
+}
+
+absl::StatusOr<planner::Explanation> Scheduler::Explain(ContainerKey container, Instant now) const {
+  return balancer_->Explain(container, TakeStock(), board_, now);
+}
+
 void Scheduler::Start(std::span<const planner::Assignment> assignments, Instant now,
                       Commands& commands) {
+  std::size_t moves = 0;
   for (const planner::Assignment& assignment : assignments) {
     if (assignment.from == kNoWorker) {
       commands.emplace_back(store::command::Grant{assignment.container, assignment.to});
-    } else {
-      balancer_->NoteMove(assignment.container, now, assignment.reason);
-      mesh_.moves().Explain(assignment.container, assignment.reason);
-      commands.emplace_back(store::command::Reserve{assignment.container, assignment.to});
+      continue;
     }
+    balancer_->NoteMove(assignment.container, now, assignment.reason);
+    mesh_.moves().Explain(assignment.container, assignment.reason);
+    commands.emplace_back(store::command::Reserve{assignment.container, assignment.to});
+    if (++moves > kMaxLoggedMoves) continue;
+    log::Info("moving a container", {{"container", geometry_.IdOf(assignment.container)},
+                                     {"from", mesh_.NameOf(assignment.from)},
+                                     {"to", mesh_.NameOf(assignment.to)},
+                                     {"reason", assignment.reason}});
+  }
+  if (moves > kMaxLoggedMoves) {
+    log::Info("moving further containers", {{"count", moves - kMaxLoggedMoves}});
   }
 }
 
@@ -134,8 +197,10 @@ bool Scheduler::IsWanted(const v1::LeaseRecord& reservation, Instant now) const 
       mesh_.exits().IsLeaving(to)) {
     return false;
   }
-  return mesh_.exits().IsLeaving(from) ||
-         board_.HoldsOn(geometry_.IdOf(ContainerKey{reservation.container()}), now).empty();
+  if (mesh_.exits().IsLeaving(from)) return true;
+  const ContainerKey container{reservation.container()};
+  return steering_.PinnedTo(container) != from &&
+         board_.HoldsOn(geometry_.IdOf(container), now).empty();
 }
 
 planner::Placement Scheduler::PlacementOf(ContainerKey container) const {
@@ -171,7 +236,8 @@ planner::Fleet Scheduler::TakeStock() const {
     fleet.workers.push_back({.id = id,
                              .name = worker.name(),
                              .leaving = mesh_.exits().DutyOf(id) == v1::DUTY_DRAIN,
-                             .accepting = mesh_.IsAccepting(id)});
+                             .accepting = mesh_.IsAccepting(id),
+                             .capacity = static_cast<float>(CapacityOf(worker))});
   }
   fleet.placements.reserve(geometry_.size() + demand_.live().size());
   for (std::uint32_t index = 0; index < geometry_.size(); ++index) {
@@ -185,7 +251,17 @@ planner::Fleet Scheduler::TakeStock() const {
     const planner::Index index = fleet.IndexOf(container);
     if (index != planner::kNoIndex) fleet.placements[index].busy = true;
   }
+  steering_.Apply(fleet);
   return fleet;
+}
+
+// It begins with the one that failed last time, so asking again and again costs about one scan.
+bool Scheduler::AreAuthoredAll(absl::FunctionRef<bool(ContainerKey)> condition) const {
+  for (std::size_t checked = 0; checked < geometry_.size(); ++checked) {
+    if (!condition(ContainerKey{straggler_})) return false;
+    straggler_ = (straggler_ + 1) % geometry_.size();
+  }
+  return true;
 }
 
 bool Scheduler::IsAllSimulated() const {
@@ -196,9 +272,6 @@ bool Scheduler::IsAllSimulated() const {
     return (placement.owner != kNoWorker && (placement.moving || !placement.busy)) ||
            std::ranges::count(quarantined, container) > 0;
   };
-  for (std::uint32_t index = 0; index < geometry_.size(); ++index) {
-    if (!is_simulated(ContainerKey{index})) return false;
-  }
   bool any_attached = false;
   for (const auto& [id, worker] : ledger.workers()) {
     any_attached |= mesh_.roster().IsAttached(id);
@@ -208,7 +281,7 @@ bool Scheduler::IsAllSimulated() const {
     }
   }
   return any_attached && ledger.world().seeded() &&
-         std::ranges::all_of(demand_.stranded(), is_simulated);
+         std::ranges::all_of(demand_.stranded(), is_simulated) && AreAuthoredAll(is_simulated);
 }
 
 }  // namespace tessera::orchestrator

@@ -8,6 +8,8 @@
 
 #include "orchestrator/leases/demand.h"
 #include "orchestrator/leases/mesh.h"
+#include "orchestrator/leases/recording.h"
+#include "orchestrator/leases/steering.h"
 #include "orchestrator/leases/store_link.h"
 #include "orchestrator/planner/balancer.h"
 
@@ -22,15 +24,28 @@ class Scheduler {
   };
 
   Scheduler(Mesh& mesh, const telemetry::Board& board, const Geometry& geometry,
-            const Demand& demand, std::unique_ptr<planner::Balancer> balancer, Options options);
+            const Demand& demand, const Steering& steering,
+            std::unique_ptr<planner::Balancer> balancer, Options options);
 
   // Something has changed that may leave a container in need of an owner.
   void Wake() { placement_due_ = true; }
   void AddCommands(Instant now, Commands& commands);
+  // Call it after each change to the ledger.
+  void FollowPolicy();
 
   // A pass that an operator asked for.
   std::vector<planner::Assignment> Rebalance(Instant now);
   void Start(std::span<const planner::Assignment> assignments, Instant now, Commands& commands);
+
+  // What such a pass would do, and what a routine one makes of a container. They change nothing.
+  std::vector<planner::Assignment> DryRun(Instant now) const;
+  absl::StatusOr<planner::Explanation> Explain(ContainerKey container, Instant now) const;
+
+  // It gets a step at each observation, for as long as the caller keeps it.
+  absl::StatusOr<std::shared_ptr<Recording>> StartRecording();
+
+  // How many workers the load calls for. Until that is known, as many as there are or should be.
+  std::size_t AdvisedWorkers() const;
 
   // Whether a move that has not yet begun to transfer should go ahead.
   bool IsWanted(const v1::LeaseRecord& reservation, Instant now) const;
@@ -50,11 +65,14 @@ class Scheduler {
   planner::Fleet TakeStock() const;
   std::vector<ContainerKey> Quarantined() const;
   bool IsGathering(Instant now);
+  void Observe(const planner::Fleet& fleet, Instant now);
+  bool AreAuthoredAll(absl::FunctionRef<bool(ContainerKey)> condition) const;
 
   Mesh& mesh_;
   const telemetry::Board& board_;
   const Geometry& geometry_;
   const Demand& demand_;
+  const Steering& steering_;
   const std::unique_ptr<planner::Balancer> balancer_;
   const Options options_;
   bool placement_due_ = true;
@@ -62,6 +80,11 @@ class Scheduler {
   std::optional<Instant> first_arrival_;
   Instant next_observation_{};
   Instant next_rebalance_{};
+  // Empty until the first.
+  std::optional<Instant> next_sizing_;
+  std::vector<std::weak_ptr<Recording>> recordings_;
+  // Where the last search of AreAuthoredAll ended.
+  mutable std::uint32_t straggler_ = 0;
 };
 
 }  // namespace tessera::orchestrator

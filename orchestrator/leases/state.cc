@@ -45,6 +45,23 @@ void AddMoves(const Core& core, v1::GetStateResponse& state) {
   }
 }
 
+void AddPlanning(const Core& core, v1::GetStateResponse& state) {
+  const planner::Balancer& balancer = core.scheduler().balancer();
+  state.set_policy(std::string(balancer.policy_name()));
+  state.set_file_policy(core.steering().file_policy());
+  state.set_imbalance(balancer.imbalance());
+  *state.mutable_scaling() = DescribeScaling(core);
+  for (const Steering::Pin& pin : core.steering().Pins()) *state.add_pins() = DescribePin(pin);
+  for (const ContainerKey container : balancer.at_capacity().containers()) {
+    state.add_at_capacity(core.geometry().IdOf(container));
+  }
+}
+
+const char* NameOf(v1::LeaseStage stage) {
+  if (stage == v1::LEASE_STAGE_UNSPECIFIED) return "proposed";
+  return stage == v1::LEASE_STAGE_PREPARING ? "preparing" : "transferring";
+}
+
 std::uint32_t CountContainers(const store::Ledger& ledger, WorkerId worker) {
   return std::ranges::count_if(ledger.LeasesOf(worker), [&](Epoch epoch) {
     const v1::LeaseRecord& lease = *ledger.FindLease(epoch);
@@ -63,6 +80,8 @@ v1::WorkerState DescribeWorker(const Core& core, const v1::WorkerRecord& record,
   worker.set_http_address(record.http_address());
   worker.set_containers(CountContainers(core.mesh().ledger(), id));
   worker.set_load(core.scheduler().balancer().LoadOf(id));
+  worker.set_capacity(CapacityOf(record));
+  worker.set_at_capacity(core.scheduler().balancer().at_capacity().workers().contains(id));
   worker.set_save_age_seconds(ToSeconds(core.mesh().liveness().SaveAge(id, now)));
   worker.set_saves(record.save_sequence());
   const auto summary = core.board().SummaryOf(record.name(), now);
@@ -99,13 +118,12 @@ v1::GetStateResponse SummariseState(const Core& core, Instant now) {
   state.set_phase(std::string(core.Phase()));
   state.set_tick(Raw(core.clock().TickAt(now)));
   state.set_tick_period_ms(ToMilliseconds(core.clock().period()));
-  state.set_policy(std::string(core.scheduler().balancer().policy_name()));
-  state.set_imbalance(core.scheduler().balancer().imbalance());
   state.set_containers(core.geometry().size() + core.demand().live().size());
   state.set_idle_containers(core.mesh().ledger().idle_leases());
   state.set_store_error(core.store().Trouble(now));
   *state.mutable_quarantined() = core.mesh().ledger().world().quarantined();
 
+  AddPlanning(core, state);
   if (core.IsAdopted()) AddMoves(core, state);
   for (const auto& [id, record] : core.mesh().ledger().workers()) {
     *state.add_workers() = DescribeWorker(core, record, now);
@@ -134,8 +152,33 @@ v1::MoveState DescribeMove(const Core& core, const planner::Assignment& move,
   state.set_container(core.geometry().IdOf(move.container));
   state.set_from(core.mesh().NameOf(move.from));
   state.set_to(core.mesh().NameOf(move.to));
-  state.set_stage(stage == v1::LEASE_STAGE_PREPARING ? "preparing" : "transferring");
+  state.set_stage(NameOf(stage));
   state.set_reason(move.reason);
+  return state;
+}
+
+v1::PinState DescribePin(const Steering::Pin& pin) {
+  v1::PinState state;
+  state.set_container(pin.container);
+  state.set_worker(pin.worker);
+  state.set_from_file(pin.from_file);
+  return state;
+}
+
+v1::ScalingState DescribeScaling(const Core& core) {
+  v1::ScalingState state;
+  const std::uint32_t by_hand = core.steering().workers_by_hand();
+  state.set_by_hand(by_hand > 0);
+  state.set_advised_workers(core.scheduler().AdvisedWorkers());
+  state.set_desired_workers(by_hand > 0 ? by_hand : state.advised_workers());
+  if (const auto& hot_spot = core.scheduler().balancer().sizing().blocker) {
+    v1::ScalingBlocker& blocker = *state.mutable_blocker();
+    blocker.set_container(hot_spot->containers.front());
+    blocker.set_dominant(std::string(hot_spot->dominant));
+    blocker.set_utilization(hot_spot->utilization);
+    blocker.set_cause(hot_spot->cause);
+    blocker.set_reason(hot_spot->reason);
+  }
   return state;
 }
 

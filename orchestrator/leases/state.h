@@ -15,7 +15,10 @@ using LeaseVisitor = absl::FunctionRef<void(const v1::LeaseRecord&, std::string_
 void ForEachLease(const Core& core, LeaseVisitor visit);
 
 v1::RuntimeContainer DescribeContainer(const Core& core, const v1::BoxSpec& box);
+// With no stage, it is only proposed.
 v1::MoveState DescribeMove(const Core& core, const planner::Assignment& move, v1::LeaseStage stage);
+v1::PinState DescribePin(const Steering::Pin& pin);
+v1::ScalingState DescribeScaling(const Core& core);
 v1::HoldState DescribeHold(const telemetry::Hold& hold, Instant now);
 
 }  // namespace tessera::orchestrator

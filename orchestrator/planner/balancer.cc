@@ -120,7 +120,8 @@ Balancer::Balancer(const v1::WorldConfig& config, const Geometry& geometry,
       capacity_saturation_(config.cost().capacity_saturation()),
       sampler_(telemetry::CostModel::From(config), geometry),
       measurements_{.loads = Loads(config.cost().base())},
-      at_capacity_(capacity_saturation_) {}
+      at_capacity_(capacity_saturation_),
+      sizer_(FromSeconds(config.planner().shrink_seconds())) {}
 
 absl::Status Balancer::SetPolicy(std::string_view name) {
   TESSERA_ASSIGN_OR_RETURN(policy_, MakePolicy(name));

@@ -114,7 +114,8 @@ std::size_t WorkersFor(const Fleet& fleet, const Cargo& cargo, float target) {
 std::size_t Sizer::Update(const Survey& survey, Instant now) {
   const std::size_t present =
       std::ranges::count(survey.fleet.workers, false, &FleetWorker::leaving);
-  const std::size_t desired = desired_.value_or(std::max<std::size_t>(present, 1));
+  largest_fleet_ = std::max(largest_fleet_, present);
+  const std::size_t desired = desired_.value_or(largest_fleet_);
   if (!survey.problem.loads_measured) return desired;
   const Cargo cargo = CargoOf(survey);
   const float target = survey.problem.target_utilization;
@@ -136,7 +137,7 @@ std::size_t Sizer::Update(const Survey& survey, Instant now) {
   if (growth_ && now - growth_->since >= kGrowAfter) {
     desired_ = growth_->workers;
     growth_.reset();
-  } else if (shrinkage_ && now - shrinkage_->since >= kShrinkAfter) {
+  } else if (shrinkage_ && now - shrinkage_->since >= shrink_after_) {
     desired_ = shrinkage_->workers;
     shrinkage_.reset();
   }

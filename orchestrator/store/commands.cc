@@ -129,6 +129,29 @@ class Executor {
     return absl::OkStatus();
   }
 
+  absl::Status operator()(const command::ChoosePolicy& choice) {
+    v1::OperatorChoices& choices = *transaction_.EditWorld().mutable_choices();
+    choices.set_policy(choice.policy);
+    choices.set_replaced_policy(choice.replaced_policy);
+    return absl::OkStatus();
+  }
+
+  absl::Status operator()(const command::Scale& scale) {
+    transaction_.EditWorld().mutable_choices()->set_workers(scale.workers);
+    return absl::OkStatus();
+  }
+
+  absl::Status operator()(const command::Pin& pin) {
+    auto& pins = *transaction_.EditWorld().mutable_choices()->mutable_pins();
+    EraseIf(pins, [&](const v1::OperatorPin& old) { return old.container() == pin.container; });
+    if (pin.worker.empty()) return absl::OkStatus();
+    v1::OperatorPin& added = *pins.Add();
+    added.set_container(pin.container);
+    added.set_worker(pin.worker);
+    std::ranges::sort(pins, {}, &v1::OperatorPin::container);
+    return absl::OkStatus();
+  }
+
   absl::Status operator()(const command::EditContainer& command) {
     const v1::ContainerEdit* edit = &command.edit;
     return EditContainers(transaction_, {&edit, 1});

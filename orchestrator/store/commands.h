@@ -66,6 +66,19 @@ struct Quarantine {
   bool quarantined;
 };
 
+// See OperatorChoices. An empty policy, no workers and an empty worker each undo the choice.
+struct ChoosePolicy {
+  std::string policy;
+  std::string replaced_policy;
+};
+struct Scale {
+  std::uint32_t workers;
+};
+struct Pin {
+  std::string container;
+  std::string worker;
+};
+
 // See EditContainers.
 struct EditContainer {
   v1::ContainerEdit edit;
@@ -75,10 +88,11 @@ struct Stop {};
 
 }  // namespace command
 
-using Command = std::variant<command::Adopt, command::Register, command::Drain, command::Fence,
-                             command::Recover, command::Grant, command::Reserve, command::Transfer,
-                             command::CallOff, command::Hold, command::Quarantine,
-                             command::EditContainer, command::Stop>;
+using Command =
+    std::variant<command::Adopt, command::Register, command::Drain, command::Fence,
+                 command::Recover, command::Grant, command::Reserve, command::Transfer,
+                 command::CallOff, command::Hold, command::Quarantine, command::ChoosePolicy,
+                 command::Scale, command::Pin, command::EditContainer, command::Stop>;
 
 class Transaction;
 

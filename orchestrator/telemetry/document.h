@@ -9,13 +9,12 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "common/body_limit.h"
 
 namespace tessera::telemetry {
 
 // In UTF-16 code units, which is how the format counts characters.
 inline constexpr std::size_t kMaxDocumentLength = 4'194'304;
-// An HTTP request with a larger body is answered 413.
-inline constexpr std::size_t kMaxBodyBytes = 8'388'608;
 // Objects and arrays inside each other, counting the document itself.
 inline constexpr std::size_t kMaxDepth = 32;
 

@@ -4,6 +4,8 @@
 #include <tuple>
 #include <utility>
 
+#include "tessera/limits.h"
+
 namespace tessera::telemetry {
 namespace {
 
@@ -17,7 +19,7 @@ void HoldTable::SetWorkerHolds(std::string_view worker, std::span<const HoldRow>
   if (rows.empty()) return;
   Deadlines& deadlines = by_holder_[std::string(worker)];
   for (const HoldRow& row : rows) {
-    deadlines[row.container] = now + FromSeconds(std::min(row.seconds, kMaxWorkerHoldSeconds));
+    deadlines[row.container] = now + FromSeconds(std::min(row.seconds, kMaxHoldSeconds));
   }
 }
 

@@ -12,8 +12,6 @@
 
 namespace tessera::telemetry {
 
-inline constexpr double kMaxWorkerHoldSeconds = 120;
-
 struct Hold {
   std::string container;
   // Empty for an operator's hold.

@@ -46,9 +46,9 @@ bool Cluster::IsSteady() {
          core.scheduler().IsAllSimulated() && core.mesh().moves().in_progress().empty();
 }
 
-WorkerProcess& Cluster::StartWorker(std::string name) {
-  return *workers_.emplace_back(
-      std::make_unique<WorkerProcess>(*this, std::move(name), std::to_string(workers_.size())));
+WorkerProcess& Cluster::StartWorker(std::string name, double capacity) {
+  return *workers_.emplace_back(std::make_unique<WorkerProcess>(
+      *this, std::move(name), std::to_string(workers_.size()), capacity));
 }
 
 WorkerProcess& Cluster::WorkerAt(const std::string& address) {

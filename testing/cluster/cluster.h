@@ -39,7 +39,7 @@ class Cluster {
   // Every container is simulated, nothing is moving, and every process is in good standing.
   bool IsSteady();
 
-  WorkerProcess& StartWorker(std::string name);
+  WorkerProcess& StartWorker(std::string name, double capacity = 1);
   // In order of starting.
   std::vector<WorkerProcess*> LiveWorkers() const;
   const std::vector<std::unique_ptr<WorkerProcess>>& all_workers() const { return workers_; }

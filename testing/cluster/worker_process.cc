@@ -13,24 +13,27 @@ using namespace std::chrono_literals;
 
 constexpr Duration kRedialPause = 50ms;
 
-v1::Hello HelloOf(const std::string& name, const std::string& address, std::uint64_t nonce) {
+v1::Hello HelloOf(const std::string& name, const std::string& address, std::uint64_t nonce,
+                  double capacity) {
   v1::Hello hello;
   hello.set_name(name);
   hello.set_nonce(nonce);
   hello.set_seam_address(address);
+  hello.set_capacity(capacity);
   return hello;
 }
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(Cluster& cluster, std::string name, std::string address)
+WorkerProcess::WorkerProcess(Cluster& cluster, std::string name, std::string address,
+                             double capacity)
     : Process(cluster.timeline(), std::move(address)),
       cluster_(cluster),
       name_(std::move(name)),
       nonce_(cluster.timeline().random().Bits()),
       game_(cluster.MakeGame(*this)),
-      attendance_(HelloOf(name_, this->address(), nonce_), cluster.options().standby, vitals_,
-                  Now()) {
+      attendance_(HelloOf(name_, this->address(), nonce_, capacity), cluster.options().standby,
+                  vitals_, Now()) {
   After(0s, [this] { DialControl(); });
   Every(worker::Attendance::kAdvancePeriod, [this] { KeepAttending(); });
 }

@@ -19,7 +19,7 @@ class OrchestratorProcess;
 
 class WorkerProcess final : public Process, private worker::Port {
  public:
-  WorkerProcess(Cluster& cluster, std::string name, std::string address);
+  WorkerProcess(Cluster& cluster, std::string name, std::string address, double capacity);
 
   const std::string& name() const { return name_; }
   // kNoWorker, and null, until it has been welcomed.

@@ -24,7 +24,7 @@ tessera_library(tessera_gold_trial
   PRIVATE caravans tessera_store)
 
 tessera_test(e2e_test
-  SOURCES api_test.cc caravans_test.cc life_cycle_test.cc up_test.cc
+  SOURCES api_test.cc caravans_test.cc life_cycle_test.cc steering_test.cc up_test.cc
   LIBRARIES tessera_harness tessera_event_check tessera_gold_trial tessera_rpc tessera_services
             tessera_test_stores)
 target_compile_definitions(e2e_test PRIVATE

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <array>
 
+#include "common/capacity.h"
 #include "common/process/address.h"
 #include "common/process/exit_code.h"
 #include "common/process/mesh_file.h"
@@ -24,6 +25,9 @@ std::string DefaultName() {
 absl::Status Complete(Arguments& arguments, const std::string& data_folder) {
   if (!IsWorkerName(arguments.name)) {
     return absl::InvalidArgumentError("--name must be " + std::string(kWorkerNameRule));
+  }
+  if (!IsCapacity(arguments.capacity)) {
+    return absl::InvalidArgumentError("--capacity must be " + std::string(kCapacityRule));
   }
   if (arguments.orchestrators.empty()) {
     const absl::StatusOr<MeshFile> mesh = ReadMeshFile(data_folder);
@@ -59,6 +63,8 @@ std::variant<Arguments, Exit> ParseArguments(int argc, const char* const* argv) 
   app.add_option("--listen", arguments.listen, "HOST:PORT for other workers")
       ->capture_default_str();
   app.add_option("--http", arguments.http, "HOST:PORT for /metrics, /healthz and /readyz")
+      ->capture_default_str();
+  app.add_option("--capacity", arguments.capacity, "How much load it takes; 0.5 is half a share")
       ->capture_default_str();
   app.set_version_flag("--version", TESSERA_VERSION);
   try {

@@ -17,6 +17,7 @@ struct Arguments {
   std::string token;
   std::string listen = "127.0.0.1:0";
   std::string http = "127.0.0.1:0";
+  double capacity = 1;
 };
 
 // An Exit after --help, or with what was wrong.

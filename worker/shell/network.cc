@@ -118,6 +118,7 @@ absl::Status Network::Start(v1::Hello hello) {
            .token = arguments_.token,
            .streams = {rpc::ServeStream<v1::CrossRequest, v1::CrossResponse>(accept)}}));
   hello.set_seam_address(seam_server_->address());
+  hello.set_capacity(arguments_.capacity);
   attendance_ = std::make_unique<Attendance>(std::move(hello), arguments_.orchestrators.size() > 1,
                                              vitals_, Now());
   control_loop_.Call([this] { DialControl(arguments_.orchestrators); });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tessera/v1/control.pb.h"
 #include "worker/mail/placeless.h"
 #include "worker/sim/creation.h"
 #include "worker/sim/game_code_scope.h"
@@ -15,9 +16,10 @@ ContainerTicker::ContainerTicker(World& world)
     : world_(world),
       nursery_(ContainerKey{}, world.residents.layouts(), &world.residents.directory()) {}
 
-void ContainerTicker::Run(OpenContainer& container) {
+void ContainerTicker::Run(OpenContainer& container, Surroundings& surroundings) {
   ++container.ticks_run;
   container_ = &container;
+  surroundings_ = &surroundings;
   const GameCodeScope scope(world_.host, container.key);
   if (world_.game.create && NeedsCreating(container)) Create();
   RunTickOn(container.contents.ground());
@@ -194,6 +196,19 @@ bool ContainerTicker::PassThrough(EntityId id, EntityId holder) {
   if (!own || !door || link == nullptr || !link->passable) return false;
   world_.crossings.Teleport(*own, door->traits().portal().to());
   return true;
+}
+
+internal::CapacityFlags ContainerTicker::Fullness() {
+  const v1::Route& route = surroundings_->RouteOf(container_->key);
+  return {.container = route.at_capacity(), .worker = route.worker_at_capacity()};
+}
+
+bool ContainerTicker::IsAtCapacity(const Place& place) {
+  const std::optional<v1::Place> message = ToMessage(world_.geometry, place);
+  const auto home = message ? HomeOf(world_.geometry, *message) : std::nullopt;
+  if (!home) return false;
+  const v1::Route& route = surroundings_->RouteOf(*home);
+  return route.at_capacity() || route.worker_at_capacity();
 }
 
 void ContainerTicker::Hold(double seconds) {

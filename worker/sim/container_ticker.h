@@ -15,7 +15,7 @@ class ContainerTicker final : private internal::ContainerRuntime {
   explicit ContainerTicker(World& world);
 
   // Runs the game on a container's ground and then on its decks, and adds what they spawn.
-  void Run(OpenContainer& container);
+  void Run(OpenContainer& container, Surroundings& surroundings);
   // Once every container has run: despawns, sleeps and wakes.
   void CarryOutOrders();
 
@@ -55,6 +55,8 @@ class ContainerTicker final : private internal::ContainerRuntime {
   void ClosePortal(EntityId holder) override;
   PortalStatus PortalOf(EntityId holder) override;
   bool PassThrough(EntityId id, EntityId holder) override;
+  internal::CapacityFlags Fullness() override;
+  bool IsAtCapacity(const Place& place) override;
   void Hold(double seconds) override;
   void Forget() override;
   bool EditContainer(std::string_view name, const ContainerBox* box) override;
@@ -64,6 +66,7 @@ class ContainerTicker final : private internal::ContainerRuntime {
   // Of the hook being run.
   OpenContainer* container_ = nullptr;
   Floor* floor_ = nullptr;
+  Surroundings* surroundings_ = nullptr;
   // Its spawns wait here, so that the tables which the game is reading stay as they are.
   Contents nursery_;
   // What its container holds, with those; nothing until the first spawn asks.

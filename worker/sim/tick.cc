@@ -29,12 +29,12 @@ void SetTheScene(World& world, Surroundings& surroundings) {
 }
 
 // Returns the time that it took, by the cheap clock.
-Duration RunGame(World& world, ContainerTicker& ticker) {
+Duration RunGame(World& world, ContainerTicker& ticker, Surroundings& surroundings) {
   const auto own_time = [&] { return world.host.clock() - world.sight.shared_time(); };
   const Duration start = own_time();
   Duration previous = start;
   for (const auto& [key, container] : world.residents.containers()) {
-    ticker.Run(*container);
+    ticker.Run(*container, surroundings);
     world.boarding.FindSteps(*container);
     world.crossings.FindLeavers(*container);
     const Duration now = own_time();
@@ -73,7 +73,7 @@ void RunTick(World& world, ContainerTicker& ticker, Tick tick, Surroundings& sur
   const Duration cpu_start = world.host.cpu_clock();
   world.tick = tick;
   SetTheScene(world, surroundings);
-  const Duration elapsed = RunGame(world, ticker);
+  const Duration elapsed = RunGame(world, ticker, surroundings);
   MoveEntities(world, ticker, surroundings);
   ShareOut(world, world.host.cpu_clock() - cpu_start, elapsed);
 }

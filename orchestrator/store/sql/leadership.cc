@@ -5,6 +5,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "common/log.h"
+#include "common/process/clock.h"
 #include "common/status.h"
 #include "orchestrator/store/sql/leader_watch.h"
 
@@ -78,7 +79,7 @@ absl::StatusOr<std::int64_t> Claim(PostgresSession& session, const Sighting& sig
 
 absl::StatusOr<std::int64_t> TryToLead(PostgresSession& session, LeaderWatch& watch) {
   TESSERA_ASSIGN_OR_RETURN(const Sighting sighting, Look(session));
-  if (!watch.Observe(sighting, std::chrono::steady_clock::now())) return kNotWon;
+  if (!watch.Observe(sighting, Now())) return kNotWon;
   absl::StatusOr<std::int64_t> term = Claim(session, sighting);
   // A loser must not keep the lock, which would pass for a sign of the winner's life.
   if (term.value_or(kNotWon) == kNotWon) session.Close();
@@ -103,12 +104,12 @@ absl::StatusOr<std::int64_t> StandBy(PostgresSession& session, const WriterOptio
 
 absl::Status EndEarlierSessions(PostgresSession& session, std::int64_t term,
                                 std::int64_t abandoned_pid) {
-  const auto deadline = std::chrono::steady_clock::now() + kEvictionTimeout;
+  const auto deadline = Now() + kEvictionTimeout;
   while (true) {
     TESSERA_ASSIGN_OR_RETURN(const std::int64_t remaining,
                              session.RunForInteger(kEndEarlierSessions, {term, abandoned_pid}));
     if (remaining == 0) return absl::OkStatus();
-    if (std::chrono::steady_clock::now() > deadline) {
+    if (Now() > deadline) {
       return absl::UnavailableError("an earlier writer's sessions would not end");
     }
     std::this_thread::sleep_for(kEvictionPoll);

@@ -88,8 +88,9 @@ Process& Mesh::LaunchOrchestrator(int expected_workers, const Listeners& listene
   return sandbox_.Start({Program("tessera-orchestrator"), arguments, environment_});
 }
 
-Process& Mesh::StartWorker(const std::string& name) {
+Process& Mesh::StartWorker(const std::string& name, const Arguments& more) {
   Arguments arguments = {"--name", name};
+  arguments.insert(arguments.end(), more.begin(), more.end());
   AppendLocation(arguments);
   return sandbox_.Start({worker_program_, arguments, environment_});
 }

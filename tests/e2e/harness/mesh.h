@@ -59,7 +59,7 @@ class Mesh {
   Process& StartOrchestrator(int expected_workers);
   // Returns at once. It may have to stand by.
   Process& LaunchOrchestrator(int expected_workers, const Listeners& listeners = {});
-  Process& StartWorker(const std::string& name);
+  Process& StartWorker(const std::string& name, const Arguments& more = {});
 
   // `tessera ARGUMENTS --data DIR`. Tessera returns the output, and throws unless the exit is 0.
   Process& StartTessera(Arguments arguments);

@@ -1,10 +1,11 @@
-// The command line's small parts: tables, restart delays and the audit's arithmetic.
+// The command line's small parts: tables, restart delays, scaling and the audit's arithmetic.
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "cli/audit_report.h"
 #include "cli/backoff.h"
+#include "cli/scaler.h"
 #include "cli/table.h"
 
 namespace tessera::cli {
@@ -89,6 +90,44 @@ TEST(AuditReportTest, ReadsWholeIdsAndRefusesLinesWithoutOne) {
   EXPECT_EQ(AllOf(ids), Ids({UINT64_MAX}));
   for (const char* line : {"{", "[]", "{}", R"({"id":7})", R"({"id":"x"})"}) {
     EXPECT_TRUE(absl::IsDataLoss(AppendExportedIds(line, ids))) << line;
+  }
+}
+
+using Names = std::vector<std::string>;
+
+v1::GetStateResponse Running(const Names& ready, int desired) {
+  v1::GetStateResponse state;
+  state.set_phase("running");
+  state.mutable_scaling()->set_desired_workers(desired);
+  for (const std::string& name : ready) {
+    v1::WorkerState& worker = *state.add_workers();
+    worker.set_id(name);
+    worker.set_state("ready");
+  }
+  return state;
+}
+
+TEST(ScalerTest, GrowsWithinItsRangeAndCountsWorkersThatAreStartingOrAreNotItsOwn) {
+  const v1::GetStateResponse state = Running({"w1", "w2"}, 9);
+  EXPECT_EQ(Scaler(WorkerRange{1, 5}).Review(state, {"w1", "w4"}, {}).start, Names({"w3", "w5"}));
+  EXPECT_EQ(Scaler(std::nullopt).Review(state, {"w1"}, {}).start, Names());
+}
+
+TEST(ScalerTest, RetiresNobodyForADipOrWhileAWorkerIsAway) {
+  Scaler scaler(WorkerRange{1, 5});
+  const Names own = {"w1", "w2", "w3"};
+  const Instant start;
+  EXPECT_EQ(scaler.Review(Running({"w1", "w2"}, 2), own, start).retire, Names());
+  EXPECT_EQ(scaler.Review(Running(own, 2), own, start + 10s).retire, Names());
+  EXPECT_EQ(scaler.Review(Running(own, 3), own, start + 12s).retire, Names());
+  EXPECT_EQ(scaler.Review(Running(own, 1), own, start + 14s).retire, Names());
+  EXPECT_EQ(scaler.Review(Running(own, 1), own, start + 18s).retire, Names({"w3", "w2"}));
+}
+
+TEST(ScalerTest, ARangeIsTwoCountsInOrder) {
+  EXPECT_EQ(ParseWorkerRange("2:8").value().most, 8);
+  for (const char* text : {"", "3", "0:4", "5:4", "1:257", "1:2:3", "a:b"}) {
+    EXPECT_FALSE(ParseWorkerRange(text).ok()) << text;
   }
 }
 

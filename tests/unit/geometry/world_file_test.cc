@@ -79,6 +79,7 @@ interval_seconds = 5
 tolerance = 0.2
 max_moves = 4.0
 target_utilization = 0.6
+shrink_seconds = 20
 cooldown_seconds = 0
 [cost]
 link_bytes_per_second = 1_000
@@ -106,7 +107,7 @@ TEST(WorldFileTest, FillsInEveryDefault) {
       geometry { ghost_band_margin: 4 handover_hysteresis: 0.35
         grid { cell_size { x: 10 y: 10 z: 10 } cells_x: 2 cells_y: 1 cells_z: 2 } } }
     planner { policy: "cost" interval_seconds: 2 tolerance: 0.1 max_moves: 8 cooldown_seconds: 10
-              max_move_share: 0.05 target_utilization: 0.7 }
+              max_move_share: 0.05 target_utilization: 0.7 shrink_seconds: 60 }
     cost { link_bytes_per_second: 12500000 capacity_saturation: 0.9
            base: 1 player: 4 bot: 2 server_driven: 1 other: 0.5 }
     mesh { worker_timeout_seconds: 2 hang_timeout_seconds: 10 prepare_timeout_seconds: 30
@@ -122,12 +123,12 @@ TEST(WorldFileTest, ReadsEveryKey) {
                cells_x: 7 cells_y: 8 cells_z: 9 }
         boxes { id: "inn" center { x: 1 y: 2 z: 3 } size { x: 4 y: 5 z: 6 }
                 rotation { x: 0.1 y: 0.5 z: 0.7 w: -0.5 } } }
-      game { key: "avoid" flag: false origin: "w.toml:41" }
-      game { key: "count" integer: 9007199254740993 origin: "w.toml:43" }
-      game { key: "map" text: "north" origin: "w.toml:42" }
-      game { key: "speed" number: 1.5 origin: "w.toml:40" } }
+      game { key: "avoid" flag: false origin: "w.toml:42" }
+      game { key: "count" integer: 9007199254740993 origin: "w.toml:44" }
+      game { key: "map" text: "north" origin: "w.toml:43" }
+      game { key: "speed" number: 1.5 origin: "w.toml:41" } }
     planner { policy: "cost" interval_seconds: 5 tolerance: 0.2 max_moves: 4
-              target_utilization: 0.6 }
+              target_utilization: 0.6 shrink_seconds: 20 }
     cost { link_bytes_per_second: 1000 capacity_saturation: 0.8
            base: 11 player: 12 bot: 13 server_driven: 14 other: 15 }
     mesh { worker_timeout_seconds: 21 hang_timeout_seconds: 22 prepare_timeout_seconds: 23
@@ -271,6 +272,33 @@ TEST(WorldFileTest, OverridesGoThroughTheSameChecks) {
   for (const auto& [assignment, error] : refusals) {
     EXPECT_THAT(ErrorOf(Grid() + Container("a"), {assignment}), StartsWith(error));
   }
+}
+
+TEST(WorldFileTest, PlacementsAreNoPartOfWhatWorkersAgreeOn) {
+  const v1::WorldConfig config = Parse(Grid() + Container("inn") + R"(
+    [[placement]]
+    containers = ["inn", "cell_1_0_1"]
+    pin = "big-1"
+    dedicated = true
+    affinity = "town")");
+  ASSERT_EQ(config.placements_size(), 1);
+  EXPECT_EQ(config.placements(0).ShortDebugString(),
+            R"(containers: "inn" containers: "cell_1_0_1" pin: "big-1" dedicated: true )"
+            R"(affinity: "town")");
+  EXPECT_EQ(config.world().DebugString(), Parse(Grid() + Container("inn")).world().DebugString());
+}
+
+TEST(WorldFileTest, ABadPlacementIsRefusedAtItsLine) {
+  const std::string table = Grid() + "[[placement]]\ncontainers = ";
+  const std::string at = "w.toml:5: placement.containers: ";
+  ExpectRefusals({
+      {table + "[]\npin = 'w1'", at + "expected an array of one or more strings"},
+      {table + "['cell_0_0_0', 4]\npin = 'w1'", at + "expected an array of one or more strings"},
+      {table + "['cell_9_0_0']\npin = 'w1'", at + "this file has no container \"cell_9_0_0\""},
+      {table + "['cell_0_0_0', 'cell_0_0_0']\npin = 'w1'", at + "\"cell_0_0_0\" is listed twice"},
+      {table + "['cell_0_0_0']", at + "expected pin, dedicated or affinity"},
+      {table + "['cell_0_0_0']\npin = 'w 1'", "w.toml:6: placement.pin: expected a worker's name"},
+  });
 }
 
 TEST(WorldFileTest, ADamagedFileLoadsOrIsRefusedByName) {

@@ -38,6 +38,7 @@ v1::WorldConfig TestConfig() {
   planner.set_max_moves(kMaxMoves);
   planner.set_cooldown_seconds(kCooldownSeconds);
   planner.set_target_utilization(0.7);
+  planner.set_shrink_seconds(60);
   v1::CostSettings& cost = *config.mutable_cost();
   cost.set_link_bytes_per_second(12'500'000);
   cost.set_capacity_saturation(0.9);

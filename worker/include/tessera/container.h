@@ -156,6 +156,17 @@ class Container {
   // fight. Capped at kMaxHoldSeconds; of several holds, the one that ends last counts.
   void Hold(double seconds) { runtime_.Hold(seconds); }
 
+  // Admission. These flags follow measured load, a few seconds late, and so differ from run to run.
+  // The mesh refuses nothing because of them: a game asks before it spawns or teleports.
+
+  // This container's own load fills a worker.
+  bool at_capacity() const { return runtime_.Fullness().container; }
+  // All the containers of this worker together fill it.
+  bool worker_at_capacity() const { return runtime_.Fullness().worker; }
+  // Whether either is so for the container that a place is in. For one that is far from this
+  // worker's own, the answer is false until the orchestrator has replied to the first question.
+  bool IsAtCapacity(const Place& place) const { return runtime_.IsAtCapacity(place); }
+
   // Going elsewhere.
 
   // Sends an entity, with its riders, to a place in any scope. It goes on as usual until that

@@ -94,6 +94,11 @@ struct MessageDeclaration {
   std::vector<Handler> on_undelivered;
 };
 
+struct CapacityFlags {
+  bool container = false;
+  bool worker = false;
+};
+
 // What both the seed and a tick can do. See Container.
 class Spawner {
  public:
@@ -133,6 +138,9 @@ class ContainerRuntime : public Spawner, public NeighbourSource {
   virtual void ClosePortal(EntityId holder) = 0;
   virtual PortalStatus PortalOf(EntityId holder) = 0;
   virtual bool PassThrough(EntityId id, EntityId holder) = 0;
+
+  virtual CapacityFlags Fullness() = 0;
+  virtual bool IsAtCapacity(const Place& place) = 0;
 
   virtual void Hold(double seconds) = 0;
   virtual void Forget() = 0;

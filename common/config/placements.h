@@ -1,0 +1,19 @@
+// Reads the [[placement]] tables of a world file.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "common/config/settings.h"
+#include "common/geometry/geometry.h"
+#include "tessera/v1/world.pb.h"
+
+namespace tessera {
+
+inline constexpr std::size_t kMaxPlacedContainers = 10'000;
+
+// `geometry` is the same file's.
+absl::Status ReadPlacements(std::span<Section> tables, const Geometry& geometry,
+                            v1::WorldConfig& config);
+
+}  // namespace tessera
