@@ -38,6 +38,14 @@ v1::EntityBlock& BlockLike(const v1::EntityBlock& model, v1::Batch& batch) {
   return block;
 }
 
+void CopyRow(const v1::EntityBlock& from, std::size_t row, v1::EntityBlock& to) {
+  to.mutable_ids()->append(from.ids(), row * sizeof(EntityId), sizeof(EntityId));
+  to.mutable_hops()->append(from.hops(), row * sizeof(Hops), sizeof(Hops));
+  to.mutable_positions()->append(from.positions(), row * sizeof(Vec3), sizeof(Vec3));
+  to.mutable_states()->append(from.states(), row * from.state_size(), from.state_size());
+  AppendTraits(TraitsAt(from, row), RowCount(to), to);
+}
+
 bool HasSoundTraits(const v1::EntityBlock& block) {
   if (block.trait_ends().empty()) return block.traits().empty();
   if (block.trait_ends().size() != RowCount(block) * sizeof(TraitEnd)) return false;
@@ -106,12 +114,18 @@ bool HaveSameKind(const v1::EntityBlock& a, const v1::EntityBlock& b) {
 }
 
 void AppendRow(const v1::EntityBlock& from, std::size_t row, v1::Batch& batch) {
-  v1::EntityBlock& to = BlockLike(from, batch);
-  to.mutable_ids()->append(from.ids(), row * sizeof(EntityId), sizeof(EntityId));
-  to.mutable_hops()->append(from.hops(), row * sizeof(Hops), sizeof(Hops));
-  to.mutable_positions()->append(from.positions(), row * sizeof(Vec3), sizeof(Vec3));
-  to.mutable_states()->append(from.states(), row * from.state_size(), from.state_size());
-  AppendTraits(TraitsAt(from, row), RowCount(to), to);
+  CopyRow(from, row, BlockLike(from, batch));
+}
+
+void AppendRows(const v1::Batch& from, RowFilter is_wanted, v1::Batch& batch) {
+  for (const v1::EntityBlock& block : from.blocks()) {
+    v1::EntityBlock* to = nullptr;
+    for (std::size_t row = 0; row < RowCount(block); ++row) {
+      if (!is_wanted(block, row)) continue;
+      if (to == nullptr) to = &BlockLike(block, batch);
+      CopyRow(block, row, *to);
+    }
+  }
 }
 
 absl::StatusOr<v1::Batch> FoldImage(std::span<const std::string> batches) {
@@ -121,9 +135,10 @@ absl::StatusOr<v1::Batch> FoldImage(std::span<const std::string> batches) {
   for (const std::string& bytes : std::views::reverse(batches)) {
     TESSERA_ASSIGN_OR_RETURN(const v1::Batch batch, ParseBatch(bytes));
     image.set_container(batch.container());
-    ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
-      if (decided.insert(IdAt(block, row)).second) AppendRow(block, row, image);
-    });
+    const auto is_newest = [&](const v1::EntityBlock& block, std::size_t row) {
+      return decided.insert(IdAt(block, row)).second;
+    };
+    AppendRows(batch, is_newest, image);
     for (const std::uint64_t id : batch.removed()) decided.insert(EntityId{id});
   }
   return image;

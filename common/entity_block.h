@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "common/ids.h"
 #include "tessera/pose.h"
@@ -72,6 +73,10 @@ bool HaveSameKind(const v1::EntityBlock& a, const v1::EntityBlock& b);
 // Copies one entity to the block of its kind, presence and ride in `batch`, which is added if need
 // be.
 void AppendRow(const v1::EntityBlock& from, std::size_t row, v1::Batch& batch);
+
+// The same for each entity of `from` that `is_wanted`, in less time.
+using RowFilter = absl::FunctionRef<bool(const v1::EntityBlock& block, std::size_t row)>;
+void AppendRows(const v1::Batch& from, RowFilter is_wanted, v1::Batch& batch);
 
 // Calls `visit(block, row)` for each entity.
 template <typename Visitor>

@@ -53,12 +53,12 @@ void HandoverLog::DropLanded() {
   for (v1::Departure& departure : departures_) {
     v1::Batch in_flight;
     in_flight.set_container(departure.batch().container());
-    ForEachRow(departure.batch(), [&](const v1::EntityBlock& block, std::size_t row) {
-      if (block.transient()) return;
-      if (newest_[IdAt(block, row)] != Fact{HopsAt(block, row), Stage::kDeparted}) return;
-      AppendRow(block, row, in_flight);
-      ++departed_rows_;
-    });
+    const auto is_in_flight = [&](const v1::EntityBlock& block, std::size_t row) {
+      return !block.transient() &&
+             newest_[IdAt(block, row)] == Fact{HopsAt(block, row), Stage::kDeparted};
+    };
+    AppendRows(departure.batch(), is_in_flight, in_flight);
+    departed_rows_ += EntityCount(in_flight);
     *departure.mutable_batch() = std::move(in_flight);
   }
   std::erase_if(departures_,

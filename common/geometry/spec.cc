@@ -1,6 +1,7 @@
 #include "common/geometry/spec.h"
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <cmath>
 #include <string_view>
 
@@ -67,9 +68,10 @@ SpecProblem BoxProblem(const char* key, const std::string& message) {
   return {.table = "container", .key = key, .message = message};
 }
 
-bool IsName(const std::string& text) {
+bool IsLabel(const std::string& text) {
   return !text.empty() && text.size() <= kMaxIdBytes &&
-         std::ranges::none_of(text, absl::ascii_iscntrl);
+         std::ranges::none_of(text, absl::ascii_iscntrl) &&
+         boost::locale::conv::utf_to_utf<char>(text) == text;
 }
 
 std::string ExpectedName() {
@@ -113,7 +115,7 @@ std::optional<SpecProblem> FindScopeProblem(const v1::GeometrySpec& spec, int in
   if (index >= static_cast<int>(kMaxScopes)) {
     return BoxProblem("scope", absl::StrCat("expected at most ", kMaxScopes, " scopes"));
   }
-  if (!IsName(scope.name()) || scope.name().find('/') != std::string::npos) {
+  if (!IsLabel(scope.name()) || scope.name().find('/') != std::string::npos) {
     return BoxProblem("scope", ExpectedName() + " or \"/\"");
   }
   if (std::ranges::count(spec.scopes(), scope.name(), &v1::ScopeSpec::name) > 1) {
@@ -133,7 +135,7 @@ std::optional<SpecProblem> FindScopeProblem(const v1::GeometrySpec& spec, int in
 
 std::optional<SpecProblem> FindProblem(const v1::BoxSpec& box) {
   const std::string& id = box.id();
-  if (!IsName(id)) return BoxProblem("id", ExpectedName());
+  if (!IsLabel(id)) return BoxProblem("id", ExpectedName());
   if (id.starts_with(kKeyIdPrefix) || id.find('#') != std::string::npos) {
     return BoxProblem("id", absl::StrCat("\"", id, "\" is reserved; expected an id that does not ",
                                          "begin with \"rt_\" and has no \"#\""));

@@ -36,7 +36,8 @@ absl::Status EditContainers(Transaction& transaction,
     geometry->Apply({&edit, 1}, /*whole=*/false);
     if (geometry->revision() != revision) {
       transaction.Record(*edit);
-    } else if (absl::Status cause = geometry->Check(*edit); !cause.ok() && refused++ == 0) {
+    } else if (absl::Status cause = geometry->Check(*edit);
+               !cause.ok() && !absl::IsNotFound(cause) && refused++ == 0) {
       first_name = edit->box().id().substr(0, kMostNameBytesLogged);
       first_cause = std::move(cause);
     }

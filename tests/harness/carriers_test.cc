@@ -143,6 +143,29 @@ TEST_F(CarrierTest, RidersOutlastMovesCrashesAndRestartsAsleepOrAwake) {
   EXPECT_TRUE(Get(person, person_id).asleep);
 }
 
+TEST_F(CarrierTest, RidersWaitAboardWhileNoBuildCanReadTheirShip) {
+  StartNested({50, 0, 50});
+  Game without_ships;
+  without_ships.AddKind<Body>("person");
+  without_ships.AddKind<Body>("cart", {.deck = Deck{.name = "bed", .size = {2, 2, 3}}});
+  mesh().Restart(without_ships);
+  mesh().Step(20);
+  mesh().Restart(game);
+  ExpectNested();
+}
+
+TEST_F(CarrierTest, WhatIsSpawnedAboardAndMayNotRideIsPutDown) {
+  const Kind<Body> shot = AddKind("shot", {.rides = false});
+  StartNested({50, 0, 50});
+  Do(person, person_id, [&](Container& bed, Entity<Body>) {
+    bed.Spawn(shot, {0, 0, 0});
+    bed.Spawn(ship, {0, 0, 0});
+  });
+  EXPECT_EQ(mesh().Entities(shot).at(0).carrier, EntityId{});
+  EXPECT_THAT(mesh().Entities(shot).at(0).position, IsAt(Vec3{55, 0, 50}));
+  for (const auto& each : mesh().Entities(ship)) EXPECT_EQ(each.carrier, EntityId{});
+}
+
 TEST_F(CarrierTest, ATeleportTakesTheRidersAlong) {
   StartNested({50, 0, 50});
   Do(ship, ship_id, [](Container& container, Entity<Body> entity) {

@@ -56,8 +56,11 @@ TEST_F(GroupTest, OneThatStaysAcrossASeamHasItsContainersBroughtTogether) {
               HasSubstr(R"({"group":41,"members":2,"in":["cell_0_0_0","cell_1_0_0"]})"));
 }
 
-TEST_F(GroupTest, StaysWholeWhileItsContainersAreDrainedAndThroughARestart) {
-  StartParty({50, 250}, 0);
+TEST_F(GroupTest, StaysWholeWhileItsContainersMoveAndThroughARestart) {
+  StartParty({90, 95}, 0);
+  mesh().Move("cell_1_0_0", "w1");
+  Do(member, mesh().Entities(member)[1].id,
+     [](Container&, Entity<Body> entity) { entity.position.x = 110; });
   mesh().Step(20);
   script = [&](Container& container) {
     for (const auto entity : container.Entities(member)) {

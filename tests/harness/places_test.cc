@@ -99,6 +99,14 @@ TEST_F(ScopeTest, InstancesAreMadeOnDemandAndIsolatedAtEqualCoordinates) {
   EXPECT_THAT(created, ElementsAre(std::pair(1, 2), std::pair(2, 2)));
 }
 
+TEST_F(ScopeTest, AnEntitysIdNamesAnInstanceOfItsOwn) {
+  StartHeroes(1);
+  const Place own = Cellar(Raw(heroes[0]));
+  Do(hero, heroes[0], [&](Container& here, Entity<Body> self) { here.Teleport(self.id, own); });
+  mesh().Step(5);
+  Do(hero, heroes[0], [&](Container& here, Entity<Body>) { EXPECT_EQ(here.scope(), own.scope); });
+}
+
 TEST_F(ScopeTest, AnIdleInstanceIsRetiredAndRestoredAsItWas) {
   StartHeroes(1);
   Send(heroes[0], Cellar(7));
@@ -258,6 +266,8 @@ TEST_F(RuntimeContainerTest, TakesTheEntitiesInsideItAndOutlastsARestart) {
   });
   Edit([](Container& container) {
     EXPECT_FALSE(container.AddContainer("cell_1_0_0", kCamp));
+    EXPECT_FALSE(container.AddContainer("caf\xe9", kCamp));
+    container.RemoveContainer("caf\xe9");
     EXPECT_FALSE(container.AddContainer("flat", {{}, {1, 0, 1}}));
   });
   const std::string camp = AddCamp();
@@ -334,6 +344,12 @@ TEST_F(UnboundedGridTest, WildlifeAloneDoesNotKeepTheWorldRunning) {
         {.world = kPlain});
   EXPECT_TRUE(mesh().RunUntil([&] { return mesh().Containers().empty(); }, 100));
   EXPECT_EQ(mesh().SavedEntities(deer).size(), 1);
+}
+
+TEST_F(UnboundedGridTest, AKindMayNotReachOverTooManyCells) {
+  AddKind("mountain", {.extent = 801});
+  EXPECT_THAT([&] { Start([](Seeder&) {}, {.world = kPlain}); },
+              ::testing::ThrowsMessage<testing::Error>(HasSubstr("make the cells larger")));
 }
 
 TEST_F(UnboundedGridTest, AMillimetreStillCountsTenThousandKilometresOut) {

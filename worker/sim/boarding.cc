@@ -13,6 +13,46 @@ namespace {
 
 double VolumeOf(const Deck& deck) { return deck.size.x * deck.size.y * deck.size.z; }
 
+bool MayRide(const internal::KindDeclaration& kind, const Deck& deck) {
+  return kind.rides && (!kind.deck || VolumeOf(*kind.deck) < VolumeOf(deck));
+}
+
+// Berths in order along the x axis of a floor, so that an entity is tried only against a few.
+class Quay {
+ public:
+  Quay(const Floor& floor, std::span<const Berth> berths) {
+    for (const Berth& berth : berths) {
+      const Vec3 center = floor.frame.ToLocal(berth.frame.ToWorld(berth.deck->center));
+      if (!IsFinite(center)) continue;
+      moorings_.push_back({&berth, center, Length(berth.deck->size) / 2});
+      reach_ = std::max(reach_, moorings_.back().reach);
+    }
+    std::ranges::sort(moorings_, {}, XOf);
+  }
+
+  // Calls `visit(berth)` for at least each that holds the position.
+  template <typename Visit>
+  void ForEachNear(const Vec3& position, Visit visit) const {
+    if (moorings_.empty() || position.x + reach_ < XOf(moorings_.front())) return;
+    auto next = std::ranges::lower_bound(moorings_, position.x - reach_, {}, XOf);
+    for (; next != moorings_.end() && XOf(*next) <= position.x + reach_; ++next) {
+      if (LengthSquared(position - next->center) <= next->reach * next->reach) visit(*next->berth);
+    }
+  }
+
+ private:
+  struct Mooring {
+    const Berth* berth;
+    Vec3 center;
+    double reach;
+  };
+
+  static constexpr auto XOf = [](const Mooring& mooring) { return mooring.center.x; };
+
+  std::vector<Mooring> moorings_;
+  double reach_ = 0;
+};
+
 template <typename Part>
 bool Holds(const Part& part, const Vec3& position, double margin = 0) {
   return IsWithin(position - part.center, part.size / 2 + Vec3{margin, margin, margin});
@@ -48,7 +88,9 @@ void Boarding::Announce(const Berth& berth) {
   geometry_.FindNear(center, center, reach, near_, ScopeOf(berth.container));
   // Outside every box, an entity is in the nearest container, as the carrier is.
   if (std::ranges::count(near_, berth.container) == 0) near_.push_back(berth.container);
-  for (const ContainerKey container : near_) berths_[container].push_back(berth);
+  for (const ContainerKey container : near_) {
+    if (residents_.FindContainer(container) != nullptr) berths_[container].push_back(berth);
+  }
 }
 
 void Boarding::FindSteps(const OpenContainer& container) {
@@ -68,20 +110,17 @@ void Boarding::FindSteps(const OpenContainer& container) {
 }
 
 void Boarding::FindBoarders(const Floor& floor, std::span<const Berth> berths) {
+  const Quay quay(floor, berths);
   std::vector<Boarder> found;
   for (const auto& table : floor.tables()) {
     if (!table->is_awake() || !table->layout().kind->rides) continue;
-    const std::optional<Deck>& own_deck = table->layout().kind->deck;
     const std::span<const Vec3> positions = table->positions();
-    for (const Berth& berth : berths) {
-      if (own_deck && VolumeOf(*own_deck) >= VolumeOf(*berth.deck)) continue;
-      const Vec3 center = floor.frame.ToLocal(berth.frame.ToWorld(berth.deck->center));
-      const double reach_squared = LengthSquared(berth.deck->size) / 4;
-      for (std::size_t row = 0; row < positions.size(); ++row) {
-        if (LengthSquared(positions[row] - center) > reach_squared) continue;
+    for (std::size_t row = 0; row < positions.size(); ++row) {
+      quay.ForEachNear(positions[row], [&](const Berth& berth) {
+        if (!MayRide(*table->layout().kind, *berth.deck)) return;
         const Vec3 on_deck = berth.frame.ToLocal(floor.ToWorld(positions[row]));
         if (Holds(*berth.deck, on_deck)) found.push_back({table->ids()[row], berth, on_deck});
-      }
+      });
     }
   }
   std::ranges::sort(found, {}, [](const Boarder& boarder) {
@@ -94,15 +133,19 @@ void Boarding::FindBoarders(const Floor& floor, std::span<const Berth> berths) {
 void Boarding::FindWalkers(const Floor& floor) {
   for (const auto& table : floor.tables()) {
     if (!table->is_awake()) continue;
-    for (std::size_t row = 0; row < table->size(); ++row) {
-      if (RoomOf(floor, table->positions()[row]) == floor.key().room) continue;
+    for (std::uint32_t row = 0; row < table->size(); ++row) {
+      if (RoomOf({table.get(), row}) == floor.key().room) continue;
       walkers_.push_back(table->ids()[row]);
     }
   }
 }
 
-std::optional<std::uint32_t> Boarding::RoomOf(const Floor& floor, const Vec3& position) const {
+std::optional<std::uint32_t> Boarding::RoomOf(const Resident& rider) const {
+  const Floor& floor = rider.floor();
+  const Vec3& position = rider.position();
   const Deck& deck = *floor.carriage.deck;
+  // It was spawned there.
+  if (!MayRide(*rider.kind(), deck)) return std::nullopt;
   const std::uint32_t room = floor.key().room;
   const double hysteresis = geometry_.spec().handover_hysteresis();
   if (!IsFinite(position) || (room > 0 && Holds(deck.rooms[room - 1], position, hysteresis))) {
@@ -132,7 +175,7 @@ void Boarding::Walk(EntityId id) {
   for (auto walker = residents_.Find(id); walker; walker = residents_.Find(id)) {
     Floor& floor = walker->floor();
     if (floor.is_ground()) return crossings_.Consider(id);
-    if (const std::optional<std::uint32_t> room = RoomOf(floor, walker->position())) {
+    if (const std::optional<std::uint32_t> room = RoomOf(*walker)) {
       Floor& target = floor.contents().FloorAt({floor.key().carrier, *room}, floor.frame);
       return residents_.Put(*walker, target, walker->position());
     }

@@ -46,7 +46,7 @@ class Boarding {
   void Board(const Boarder& boarder, Surroundings& surroundings);
   void Walk(EntityId id);
   // The room that a rider belongs in, or nothing if it has left the deck.
-  std::optional<std::uint32_t> RoomOf(const Floor& floor, const Vec3& position) const;
+  std::optional<std::uint32_t> RoomOf(const Resident& rider) const;
 
   Residents& residents_;
   const Geometry& geometry_;

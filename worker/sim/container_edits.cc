@@ -1,5 +1,6 @@
 #include "worker/sim/container_edits.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "common/geometry/spec.h"
@@ -36,7 +37,9 @@ bool IsSoAlready(const Geometry& geometry, const v1::ContainerEdit& edit) {
 
 bool ContainerEdits::Ask(std::string_view name, const ContainerBox* box) {
   v1::ContainerEdit edit = EditOf(name, box);
-  // A removal may be of a container that this worker has yet to hear of.
+  // A removal may be of a container that this worker has yet to hear of, if any can have that name.
+  const ContainerBox any_box{.size = {1, 1, 1}};
+  if (edit.remove() && FindProblem(EditOf(name, &any_box).box())) return false;
   absl::Status status = edit.remove() ? absl::OkStatus() : geometry_.Check(edit);
   if (edits_.size() >= kMaxUnsavedEdits) {
     status = absl::ResourceExhaustedError("too many such changes are waiting to be saved");
@@ -55,6 +58,8 @@ bool ContainerEdits::Ask(std::string_view name, const ContainerBox* box) {
 std::vector<v1::ContainerEdit> ContainerEdits::Take() {
   std::vector<v1::ContainerEdit> edits;
   for (auto& [name, edit] : std::exchange(edits_, {})) edits.push_back(std::move(edit));
+  // Removals go first, since they may make room.
+  std::ranges::stable_partition(edits, &v1::ContainerEdit::remove);
   changes_anything_ = false;
   return edits;
 }

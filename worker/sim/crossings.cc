@@ -19,11 +19,17 @@ void Crossings::OnArrived(const Resident& resident) {
 }
 
 void Crossings::FindLeavers(OpenContainer& container) {
-  const bool has_strays = std::exchange(container.has_strays, false);
+  // Dormant entities stay for as long as their container does.
+  const auto may_leave = [&](const Table& table) {
+    return table.layout().kind != nullptr || !geometry_.Contains(container.key);
+  };
+  const bool any_may_stray = std::exchange(container.any_may_stray, false);
+  for (const EntityId id : std::exchange(container.strays, {})) {
+    const std::optional<Resident> stray = residents_.Find(id);
+    if (stray && !any_may_stray && may_leave(*stray->table)) Consider(id);
+  }
   for (const auto& table : container.contents.ground().tables()) {
-    if (table->empty() || !(table->is_awake() || has_strays)) continue;
-    // Dormant entities stay for as long as their container does.
-    if (table->layout().kind == nullptr && geometry_.Contains(container.key)) continue;
+    if (table->empty() || !(table->is_awake() || any_may_stray) || !may_leave(*table)) continue;
     leavers_.clear();
     geometry_.FindLeavers(container.key, table->positions(), leavers_);
     for (const Leaver& leaver : std::views::reverse(leavers_)) Consider(table->ids()[leaver.row]);
@@ -39,6 +45,7 @@ void Crossings::Run(Surroundings& surroundings) {
   candidates_.clear();
   for (auto& [group, leavers] : std::exchange(waiting_, {})) {
     std::ranges::sort(leavers, {}, &Waiting::id);
+    leavers.erase(std::ranges::unique(leavers, {}, &Waiting::id).begin(), leavers.end());
     CrossTogether(group, leavers);
   }
 }
@@ -113,9 +120,9 @@ void Crossings::Cross(const Resident& resident, ContainerKey home) {
 }
 
 void Crossings::Stay(const Resident& resident) {
-  residents_.FindContainer(resident.container())->has_waiters = true;
-  if (!resident.table->is_awake())
-    residents_.FindContainer(resident.container())->has_strays = true;
+  OpenContainer& container = *residents_.FindContainer(resident.container());
+  container.has_waiters = true;
+  if (!resident.table->is_awake()) container.NoteStray(resident.id());
 }
 
 void Crossings::LeaveGroupsBehind(ContainerKey container) {
@@ -126,10 +133,12 @@ void Crossings::LeaveGroupsBehind(ContainerKey container) {
       if (GroupOf(resident) != kNoGroup) members_here[GroupOf(resident)].push_back(resident.id());
     }
   }
+  if (members_here.empty()) return;
+  const std::vector<ContainerKey> neighbours = geometry_.NeighboursOf(container);
   for (const auto& [group, ids] : members_here) {
     const std::vector<Resident> members = groups_.MembersOf(group);
     const auto fellow = std::ranges::find_if(members, [&](const Resident& member) {
-      return member.container() != container && ScopeOf(member.container()) == ScopeOf(container);
+      return std::ranges::binary_search(neighbours, member.container());
     });
     if (fellow == members.end()) continue;
     Floor& ground = fellow->floor().contents().ground();

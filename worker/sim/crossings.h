@@ -34,8 +34,8 @@ class Crossings {
   // Once every container has run.
   void Run(Surroundings& surroundings);
 
-  // Before a container changes owner: whoever has a fellow in another container here joins it, so
-  // that a group stays whole while its containers move one by one.
+  // Before a container changes owner: whoever has a fellow in a neighbouring container here joins
+  // it, so that a group stays whole while its containers move one by one.
   void LeaveGroupsBehind(ContainerKey container);
 
   // How many have walked over each seam since the last call.

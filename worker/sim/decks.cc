@@ -1,6 +1,7 @@
 #include "worker/sim/decks.h"
 
 #include <cmath>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "worker/sim/game_code_scope.h"
@@ -61,12 +62,25 @@ void PutDown(Residents& residents, Floor& floor) {
   }
 }
 
+// Such riders wait, as they are, for a build that can read their carrier.
+bool IsCarriedByDormant(const Residents& residents, const Floor& floor) {
+  const Floor* next = &floor;
+  for (std::size_t depth = 0; depth < floor.contents().carried().size(); ++depth) {
+    const std::optional<Resident> carrier = residents.Find(next->key().carrier);
+    if (!carrier || carrier->presence() == v1::PRESENCE_ENDED) return false;
+    if (carrier->kind() == nullptr) return true;
+    next = &carrier->floor();
+  }
+  return false;
+}
+
 // Empties the floors that the survey did not reach. Returns whether there were any riders on them.
 bool RescueRiders(Residents& residents, Contents& contents) {
   Floor* waiting = nullptr;
   bool rescued = false;
   for (auto& [key, floor] : contents.carried()) {
-    if (floor.carriage.deck != nullptr || floor.empty()) continue;
+    if (floor.carriage.deck != nullptr || floor.empty() || IsCarriedByDormant(residents, floor))
+      continue;
     const std::optional<Resident> carrier = residents.FindLiving(key.carrier);
     if (!carrier || !carrier->kind()->deck || key.room > carrier->kind()->deck->rooms.size()) {
       PutDown(residents, floor);
@@ -111,6 +125,7 @@ void SettleDecks(Residents& residents, const SimulationHost& host, double dt) {
   for (bool settled = false; !settled; dt = 0) {
     settled = true;
     for (const auto& [key, container] : residents.containers()) {
+      if (!std::exchange(container->is_rearranged, false) && dt == 0) continue;
       const GameCodeScope scope(host, key);
       container->decks = SurveyDecks(container->contents, dt);
       if (container->decks.size() == container->contents.carried().size()) continue;

@@ -16,8 +16,9 @@ Pose MountOf(const internal::KindDeclaration& kind, const Vec3& position, const 
 // after the floor that its carrier is on. With a `dt`, the carriers have just moved for that long.
 std::vector<Floor*> SurveyDecks(Contents& contents, double dt = 0);
 
-// Surveys every open container. Riders whose carrier is in another one follow it there, and those
-// whose carrier is not on this worker, or has been despawned, are put down where they are.
+// Surveys the open containers: with a `dt` all, and otherwise those that have been rearranged.
+// Riders whose carrier is in another one follow it there, and those whose carrier is not on this
+// worker, or has been despawned, are put down where they are.
 void SettleDecks(Residents& residents, const SimulationHost& host, double dt = 0);
 
 }  // namespace tessera::worker

@@ -171,6 +171,21 @@ absl::Status CheckDeclarations(const Game::Declarations& game) {
   return absl::OkStatus();
 }
 
+absl::Status CheckReaches(const Game::Declarations& game, const v1::GridSpec& grid) {
+  constexpr double kMostCells = 8;
+  if (!grid.unbounded()) return absl::OkStatus();
+  const v1::Vector& cell = grid.cell_size();
+  const double limit = kMostCells * std::min({cell.x(), cell.y(), cell.z()});
+  for (const internal::KindDeclaration& kind : game.kinds) {
+    const double deck = kind.deck ? Length(kind.deck->center) + Length(kind.deck->size) / 2 : 0;
+    if (std::max(kind.extent, deck) <= limit) continue;
+    return Wrong("kind", kind.name,
+                 absl::StrCat("reaches further than ", kMostCells, " cells of the unbounded grid (",
+                              limit, " m), by its extent or deck; make the cells larger"));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status ApplySettings(const Game::Declarations& game, const v1::WorldSpec& world) {
   std::vector<std::string> keys;
   std::vector<SettingValue> values;

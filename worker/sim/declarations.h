@@ -14,6 +14,9 @@ bool IsName(std::string_view name);
 
 absl::Status CheckDeclarations(const Game::Declarations& game);
 
+// In an unbounded grid, nothing may reach over more cells than a worker can keep watch on.
+absl::Status CheckReaches(const Game::Declarations& game, const v1::GridSpec& grid);
+
 // Settings that the world leaves out take their defaults. On an error, none is changed.
 absl::Status ApplySettings(const Game::Declarations& game, const v1::WorldSpec& world);
 

@@ -16,12 +16,22 @@ struct OpenContainer {
   OpenContainer(ContainerKey key, Layouts& layouts, Directory& directory)
       : key(key), contents(key, layouts, &directory) {}
 
+  // Many are found sooner by a look at all.
+  void NoteStray(EntityId id) {
+    constexpr std::size_t kMostStrays = 256;
+    any_may_stray |= strays.size() == kMostStrays;
+    if (!any_may_stray) strays.push_back(id);
+  }
+
   const ContainerKey key;
   Contents contents;
   // The carried floors as of the latest SurveyDecks, each after the floor that its carrier is on.
   std::vector<Floor*> decks;
-  // Entities that do not move by themselves may be outside its box, and have to be looked at.
-  bool has_strays = true;
+  // Entities have come or gone since then.
+  bool is_rearranged = true;
+  // Entities that do not move by themselves, and may be outside its box: these, or any of them.
+  std::vector<EntityId> strays;
+  bool any_may_stray = true;
   // Entities wait in it to cross to another container, until Mirror takes note.
   bool has_waiters = false;
   // As of the latest sweep of wants, something in it or near it keeps it loaded.

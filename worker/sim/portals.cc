@@ -80,7 +80,9 @@ bool Portals::Review(EntityId holder, Link& link, Surroundings& surroundings) co
   const std::uint64_t self = surroundings.RouteOf(resident->container()).worker();
   link.split = false;
   for (const ContainerKey container : link.far) {
-    surroundings.WantHere(container);
+    // An instance is not kept loaded by its own doors.
+    if (ScopeOf(container) == kPublicScope || ScopeOf(container) != ScopeOf(resident->container()))
+      surroundings.WantHere(container);
     const std::uint64_t owner = surroundings.RouteOf(container).worker();
     link.split |= owner != 0 && owner != self && residents_.FindContainer(container) == nullptr;
   }

@@ -52,14 +52,18 @@ void Residents::Put(const Resident& resident, Floor& floor, Vec3 position) {
   }
   Table& to = floor.TableAt(from.key());
   from.MoveRow(resident.row, to);
-  NoteArrival(to);
+  NoteChange(from);
+  if (OpenContainer* open = NoteChange(to); open != nullptr && !to.is_awake()) open->NoteStray(id);
   MoveRiders(id, from.floor().contents(), floor.contents());
 }
 
 void Residents::MoveAll(Floor& from, Floor& to) {
   for (const auto& table : from.tables()) {
     const std::vector<EntityId> ids(table->ids().begin(), table->ids().end());
-    table->MoveAll(to.TableAt(table->key()));
+    Table& target = to.TableAt(table->key());
+    table->MoveAll(target);
+    NoteChange(*table);
+    NoteChange(target);
     for (const EntityId id : ids) MoveRiders(id, from.contents(), to.contents());
   }
 }
@@ -74,11 +78,12 @@ void Residents::MoveRiders(EntityId carrier, Contents& from, Contents& to) {
   }
 }
 
-void Residents::NoteArrival(const Table& table) {
-  if (table.is_awake()) return;
-  if (OpenContainer* open = FindContainer(table.floor().contents().container())) {
-    open->has_strays = true;
-  }
+OpenContainer* Residents::NoteChange(const Table& table) const {
+  OpenContainer* open = FindContainer(table.floor().contents().container());
+  const internal::KindDeclaration* kind = table.layout().kind;
+  const bool concerns_decks = !table.floor().is_ground() || (kind != nullptr && kind->deck);
+  if (open != nullptr && concerns_decks) open->is_rearranged = true;
+  return open;
 }
 
 }  // namespace tessera::worker

@@ -73,7 +73,8 @@ class Residents {
 
  private:
   void MoveRiders(EntityId carrier, Contents& from, Contents& to);
-  void NoteArrival(const Table& table);
+  // A row has come or gone. Returns the table's container, if that is open.
+  OpenContainer* NoteChange(const Table& table) const;
 
   Layouts layouts_;
   Directory directory_;

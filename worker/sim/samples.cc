@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "worker/sim/decks.h"
 #include "worker/sim/game_code_scope.h"
 #include "worker/sim/world.h"
 
@@ -80,10 +81,11 @@ void SamplePortals(const World& world, std::vector<PortalSample>& samples) {
 // From 0 up to 360, whatever the game returns.
 double YawOf(const Table& table, std::size_t row) {
   const internal::KindDeclaration* kind = table.layout().kind;
-  double yaw = kind != nullptr && kind->yaw_degrees ? kind->yaw_degrees(table.StateAt(row)) : 0;
-  if (!table.floor().is_ground()) {
-    const Vec3 ahead =
-        Rotate(table.floor().frame.rotation * Quaternion::FromYawDegrees(yaw), {0, 0, 1});
+  if (kind == nullptr) return 0;
+  double yaw = kind->yaw_degrees ? kind->yaw_degrees(table.StateAt(row)) : 0;
+  if (!table.floor().is_ground() || (kind->rotation && !kind->yaw_degrees)) {
+    const Pose mount = MountOf(*kind, table.positions()[row], table.StateAt(row));
+    const Vec3 ahead = Rotate(table.floor().frame.rotation * mount.rotation, {0, 0, 1});
     yaw = std::atan2(ahead.x, ahead.z) * 180 / std::numbers::pi;
   }
   return std::isfinite(yaw) ? std::fmod(std::fmod(yaw, 360) + 360, 360) : 0;

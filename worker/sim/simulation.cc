@@ -1,5 +1,6 @@
 #include "worker/sim/simulation.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -19,6 +20,21 @@
 #include "worker/sim/tick.h"
 
 namespace tessera::worker {
+
+namespace {
+
+// Whether an edit of the geometry can have given another home to what lies still in a container.
+bool MayHaveBeenReshaped(const OpenContainer& container, const Geometry& geometry) {
+  const auto is_editable = [](ContainerKey key) {
+    return TypeOf(key) != ContainerType::kAuthored && !IsOnDemand(key);
+  };
+  const auto lies_still = [](const auto& table) { return !table->is_awake() && !table->empty(); };
+  return std::ranges::any_of(container.contents.ground().tables(), lies_still) &&
+         (is_editable(container.key) ||
+          std::ranges::any_of(geometry.NeighboursOf(container.key), is_editable));
+}
+
+}  // namespace
 
 struct Simulation::State {
   // A container between Prepare and Release.
@@ -45,6 +61,7 @@ absl::StatusOr<std::unique_ptr<Simulation>> Simulation::Create(const Game& game,
     return absl::InvalidArgumentError("world.tick_hz: expected a number above 0");
   }
   TESSERA_RETURN_IF_ERROR(CheckDeclarations(game.declarations()));
+  TESSERA_RETURN_IF_ERROR(CheckReaches(game.declarations(), world.geometry().grid()));
   TESSERA_RETURN_IF_ERROR(ApplySettings(game.declarations(), world));
   return absl::WrapUnique(
       new Simulation(std::make_unique<State>(game, world, geometry, std::move(host))));
@@ -135,7 +152,7 @@ std::optional<Remains> Simulation::TryToRest(ContainerKey container) {
 
 void Simulation::OnGeometryChanged() {
   for (const auto& [key, container] : world().residents.containers()) {
-    container->has_strays = true;
+    container->any_may_stray |= MayHaveBeenReshaped(*container, world().geometry);
     // One that has been removed keeps its last box while it is emptied.
     if (TypeOf(key) != ContainerType::kRuntime || !world().geometry.Contains(key)) continue;
     container->contents.ground().info = InfoOf(world().geometry, key);
@@ -152,9 +169,11 @@ void Simulation::Insert(const v1::Batch& batch) {
   const GameCodeScope migration(world().host, container->key);
   for (const v1::EntityBlock& block : batch.blocks()) {
     container->contents.Add(block);
-    container->has_strays |= block.presence() != v1::PRESENCE_AWAKE;
+    if (block.presence() == v1::PRESENCE_AWAKE) continue;
+    for (std::size_t row = 0; row < RowCount(block); ++row) container->NoteStray(IdAt(block, row));
   }
-  container->has_strays |= !world().geometry.Contains(container->key);
+  container->any_may_stray |= !world().geometry.Contains(container->key);
+  container->is_rearranged = true;
   container->decks = SurveyDecks(container->contents);
   GreetNewcomers(world());
 }

@@ -75,7 +75,7 @@ class Container {
     return RangeOf<State>(runtime_.ColumnsOf(kind.index_));
   }
 
-  // An awake entity of this container.
+  // An awake entity of this container, other than one that it has just spawned.
   template <typename State>
   std::optional<Entity<State>> Find(Kind<State> kind, EntityId id) {
     const EntityRange<State> found = RangeOf<State>(runtime_.Find(kind.index_, id));

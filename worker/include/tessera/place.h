@@ -15,12 +15,17 @@ namespace tessera {
 struct Scope {
   // Empty for the public world.
   std::string name;
-  // Any number that the game likes. Only its low 48 bits count, which tell any two minted entity
-  // ids apart, so `Raw(id)` gives an entity an instance of its own.
+  // The game chooses it. Only its low 48 bits count, and only they come back in Container::scope().
+  // They tell any two minted ids apart, so `Raw(id)` gives an entity an instance of its own.
   std::uint64_t instance = 0;
 
   bool is_public() const { return name.empty(); }
-  friend bool operator==(const Scope&, const Scope&) = default;
+
+  friend bool operator==(const Scope& a, const Scope& b) {
+    constexpr std::uint64_t kInstances = std::uint64_t{1} << 48;
+    return a.name == b.name &&
+           (a.is_public() || a.instance % kInstances == b.instance % kInstances);
+  }
 };
 
 struct Place {
