@@ -53,7 +53,8 @@ std::string LeasesText(const v1::GetStateResponse& state) {
   Table table({{"CONTAINER"}, {"WORKER"}, {"EPOCH", kRight}, {"STATE"}, {any_named ? "NAME" : ""}});
   for (const v1::LeaseState& lease : state.leases()) {
     table.AddRow({lease.container(), lease.worker(), absl::StrCat(lease.epoch()), lease.state(),
-                  absl::StrCat(lease.scope(), lease.scope().empty() ? "" : "/", lease.name())});
+                  absl::StrCat(lease.whole().empty() || lease.name().empty() ? "" : "part of ",
+                               lease.scope(), lease.scope().empty() ? "" : "/", lease.name())});
   }
   return table.Text();
 }
@@ -118,6 +119,7 @@ void WriteLease(const v1::LeaseState& lease, JsonWriter& json) {
   json.Key("state").String(lease.state());
   if (!lease.scope().empty()) json.Key("scope").String(lease.scope());
   if (!lease.name().empty()) json.Key("name").String(lease.name());
+  if (!lease.whole().empty()) json.Key("whole").String(lease.whole());
   json.EndObject();
 }
 

@@ -7,6 +7,7 @@
 #include "common/suggest.h"
 #include "orchestrator/api/state_json.h"
 #include "tessera/testing.h"
+#include "testing/cluster/cuts.h"
 #include "testing/entity_lists.h"
 #include "testing/lockstep_cluster.h"
 
@@ -42,6 +43,13 @@ absl::Status RequestMove(sim::LockstepCluster& cluster, const std::string& conta
 
 void ThrowIfRefused(const absl::Status& status) {
   if (!status.ok()) throw Error(MessageOf(status));
+}
+
+void Commit(sim::LockstepCluster& cluster, const store::Command& command) {
+  cluster.Commit(command);
+  cluster.Settle();
+  // Entities cross at the end of a tick.
+  cluster.Step();
 }
 
 }  // namespace
@@ -125,6 +133,29 @@ bool Mesh::StartMove(const std::string& container, const std::string& worker) {
   const absl::Status status = RequestMove(*cluster_, container, worker);
   if (!absl::IsFailedPrecondition(status)) ThrowIfRefused(status);
   return status.ok();
+}
+
+std::string Mesh::Split(const std::string& container, const std::string& worker) {
+  const sim::WorkerProcess& owner = cluster_->WorkerNamed(worker);
+  if (!owner.game().declarations().allows_splitting) {
+    throw Error("the game does not allow splitting: call AllowSplitting");
+  }
+  Settle();
+  const ContainerKey key = cluster_->ContainerNamed(container);
+  const Geometry before = cluster_->core().geometry();
+  const Vec3 size = before.BoxOf(key).size;
+  Commit(*cluster_, sim::CutAcross(before, key, size.z > size.x ? 2 : 0, 0.5, owner.id()));
+  const Geometry& after = cluster_->core().geometry();
+  if (after.PiecesOf(key).size() <= before.PiecesOf(key).size()) {
+    throw Error(absl::StrCat(container, " cannot be split"));
+  }
+  return after.IdOf(after.PiecesOf(key).back());
+}
+
+void Mesh::Merge(const std::string& container) {
+  const std::vector<ContainerKey> pieces =
+      cluster_->core().geometry().PiecesOf(cluster_->ContainerNamed(container));
+  if (pieces.size() > 1) Commit(*cluster_, store::command::Merge{pieces[1]});
 }
 
 void Mesh::Kill(const std::string& worker) {

@@ -151,6 +151,10 @@ absl::Status ReadPlanner(Section& section, v1::PlannerSettings& planner) {
       section.Number("max_move_share", section.Has("max_moves") ? 0 : 0.05, {0, 1}));
   planner.set_target_utilization(section.Number("target_utilization", 0.7, {0.001, 100}));
   planner.set_shrink_seconds(section.Number("shrink_seconds", 60, {0, kDaySeconds}));
+  planner.set_split(section.Flag("split", true));
+  planner.set_split_load(section.Number("split_load", 0.1, {0.001, 100}));
+  planner.set_max_parts(static_cast<std::uint32_t>(
+      section.Number("max_parts", 32, {.least = 2, .most = 64, .whole = true})));
   planner.set_cooldown_seconds(section.Number("cooldown_seconds", 10, {0, kDaySeconds}));
   return section.Finish();
 }

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/geometry/container_id.h"
 #include "common/geometry/layout.h"
+#include "common/geometry/partitions.h"
 #include "common/geometry/runtime_boxes.h"
 #include "common/geometry/scopes.h"
 #include "common/geometry/space.h"
@@ -34,6 +35,23 @@ bool AreAlike(const RuntimeBoxes& a, const RuntimeBoxes& b) {
          });
 }
 
+bool AreAlike(const v1::Cuts& a, const v1::Cuts& b) {
+  return a.SerializeAsString() == b.SerializeAsString();
+}
+
+bool AreAlike(const Partitions& a, const Partitions& b) {
+  const std::vector<ContainerKey> wholes = a.Wholes();
+  return wholes == b.Wholes() && std::ranges::all_of(wholes, [&](ContainerKey whole) {
+           return AreAlike(a.Find(whole)->cuts(), b.Find(whole)->cuts());
+         });
+}
+
+// The container must have a box.
+OrientedBox ShapeOf(const Space& space, const Partitions& partitions, ContainerKey container) {
+  const Partition* partition = partitions.Find(container);
+  return partition != nullptr ? partition->Find(container)->shape : space.ShapeOf(container);
+}
+
 }  // namespace
 
 struct Geometry::Authored {
@@ -52,7 +70,9 @@ absl::StatusOr<Geometry> Geometry::Create(const v1::GeometrySpec& spec) {
 }
 
 Geometry::Geometry(std::shared_ptr<const Authored> authored)
-    : authored_(std::move(authored)), runtime_(std::make_shared<RuntimeBoxes>(*authored_->world)) {}
+    : authored_(std::move(authored)),
+      runtime_(std::make_shared<RuntimeBoxes>(*authored_->world)),
+      partitions_(std::make_shared<Partitions>()) {}
 
 const v1::GeometrySpec& Geometry::spec() const { return authored_->spec; }
 
@@ -70,6 +90,10 @@ std::optional<Space> Geometry::SpaceOf(ScopeKey scope) const {
 
 std::optional<Space> Geometry::SpaceWith(ContainerKey container) const {
   const std::optional<Space> space = SpaceOf(ScopeOf(container));
+  if (const Partition* partition = partitions_->Find(container)) {
+    if (partition->Find(container) == nullptr) return std::nullopt;
+    container = partition->whole();
+  }
   return space && space->Contains(container) ? space : std::nullopt;
 }
 
@@ -97,13 +121,46 @@ std::string Geometry::IdOf(ContainerKey container) const {
 
 std::string Geometry::NameOf(ContainerKey container) const {
   const std::optional<Space> space = SpaceWith(container);
-  return space ? space->NameOf(container) : "";
+  return space ? space->NameOf(WholeOf(container)) : "";
 }
 
 Box Geometry::BoxOf(ContainerKey container) const {
   const std::optional<Space> space = SpaceWith(container);
-  return space ? space->ShapeOf(container).box() : Box{};
+  return space ? ShapeOf(*space, *partitions_, container).box() : Box{};
 }
+
+ContainerKey Geometry::WholeOf(ContainerKey container) const {
+  if (TypeOf(container) != ContainerType::kPart) return container;
+  const Partition* partition = partitions_->Find(container);
+  return partition != nullptr ? partition->whole() : container;
+}
+
+Box Geometry::WholeBoxOf(ContainerKey container) const {
+  const ContainerKey whole = WholeOf(container);
+  const std::optional<Space> space = SpaceWith(whole);
+  return space ? space->ShapeOf(whole).box() : Box{};
+}
+
+std::vector<ContainerKey> Geometry::PiecesOf(ContainerKey container) const {
+  std::vector<ContainerKey> pieces = {WholeOf(container)};
+  if (const v1::Cuts* cuts = CutsOf(container)) {
+    for (const v1::Cut& cut : cuts->cuts()) pieces.push_back(ContainerKey{cut.part()});
+  }
+  return pieces;
+}
+
+bool Geometry::IsSplit(ContainerKey container) const {
+  const Partition* partition = partitions_->Find(container);
+  return partition != nullptr && partition->pieces().size() > 1 &&
+         partition->Find(container) != nullptr;
+}
+
+const v1::Cuts* Geometry::CutsOf(ContainerKey container) const {
+  const Partition* partition = partitions_->Find(container);
+  return partition != nullptr ? &partition->cuts() : nullptr;
+}
+
+std::vector<ContainerKey> Geometry::Wholes() const { return partitions_->Wholes(); }
 
 std::optional<ScopeKey> Geometry::FindScope(std::string_view name, std::uint64_t instance) const {
   return name.empty() ? kPublicScope : authored_->scopes.Find(name, instance);
@@ -127,7 +184,21 @@ std::vector<ContainerKey> Geometry::ContainersOf(ScopeKey scope) const {
   return containers;
 }
 
+absl::StatusOr<Partition> Geometry::PartitionFor(const v1::Cuts& cuts) const {
+  const ContainerKey whole{cuts.whole()};
+  // The former parts of a removed container outlive it.
+  if (TypeOf(whole) > ContainerType::kOpenCell || !(cuts.cuts().empty() || Contains(whole))) {
+    return absl::InvalidArgumentError("only a container of the public world can be split");
+  }
+  if (CutsOf(whole) == nullptr && partitions_->size() == kMaxPartitions) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat(kMaxPartitions, " containers are split already"));
+  }
+  return Partition::Create(cuts, OrientedBox(WholeBoxOf(whole)));
+}
+
 absl::Status Geometry::Check(const v1::ContainerEdit& edit) const {
+  if (edit.has_cuts()) return PartitionFor(edit.cuts()).status();
   const std::string& name = edit.box().id();
   if (FindFixed(name)) {
     return absl::InvalidArgumentError("the world file has a container of that name");
@@ -146,27 +217,52 @@ void Geometry::Apply(std::span<const v1::ContainerEdit* const> edits, bool whole
   if (whole) {
     Geometry fresh(authored_);
     fresh.Apply(edits, false);
-    if (AreAlike(*fresh.runtime_, *runtime_)) return;
+    if (AreAlike(*fresh.runtime_, *runtime_) && AreAlike(*fresh.partitions_, *partitions_)) return;
     runtime_ = fresh.runtime_;
+    partitions_ = fresh.partitions_;
     ++revision_;
     return;
   }
-  bool changed = false;
+  bool boxes_changed = false;
+  bool cuts_changed = false;
   for (const v1::ContainerEdit* edit : edits) {
-    if (!Check(*edit).ok()) continue;
-    const RuntimeBoxes::Entry* old = runtime_->Find(edit->box().id());
-    if (edit->remove()) {
-      runtime_.Edit().Remove(RuntimeKeyOf(edit->box().id()));
-    } else if (old == nullptr || old->shape.box() != ToBox(edit->box())) {
-      runtime_.Edit().Put(ToEntry(edit->box()));
+    if (edit->has_cuts()) {
+      cuts_changed |= ApplyCuts(edit->cuts());
     } else {
-      continue;
+      boxes_changed |= ApplyBox(*edit);
     }
-    changed = true;
   }
-  if (!changed) return;
-  runtime_.Edit().Settle();
-  ++revision_;
+  if (boxes_changed) runtime_.Edit().Settle();
+  if (boxes_changed || cuts_changed) ++revision_;
+}
+
+bool Geometry::ApplyBox(const v1::ContainerEdit& edit) {
+  if (!Check(edit).ok()) return false;
+  const ContainerKey container = RuntimeKeyOf(edit.box().id());
+  const RuntimeBoxes::Entry* old = runtime_->Find(edit.box().id());
+  if (edit.remove()) {
+    runtime_.Edit().Remove(container);
+  } else if (old == nullptr || old->shape.box() != ToBox(edit.box())) {
+    runtime_.Edit().Put(ToEntry(edit.box()));
+  } else {
+    return false;
+  }
+  // Its cuts were made for its old shape.
+  if (const v1::Cuts* cuts = CutsOf(container)) {
+    absl::StatusOr<Partition> merged = PartitionFor(WithoutAnyPart(*cuts));
+    if (merged.ok()) partitions_.Edit().Put(*std::move(merged));
+  }
+  return true;
+}
+
+bool Geometry::ApplyCuts(const v1::Cuts& cuts) {
+  const v1::Cuts* old = CutsOf(ContainerKey{cuts.whole()});
+  const bool is_blank = cuts.cuts().empty() && cuts.former_parts().empty();
+  if (old != nullptr ? AreAlike(*old, cuts) : is_blank) return false;
+  absl::StatusOr<Partition> partition = PartitionFor(cuts);
+  if (!partition.ok()) return false;
+  partitions_.Edit().Put(*std::move(partition));
+  return true;
 }
 
 std::vector<ContainerKey> Geometry::RuntimeContainers() const { return runtime_->Keys(); }
@@ -176,7 +272,7 @@ std::uint64_t Geometry::revision() const { return revision_; }
 std::optional<Cell> Geometry::CellOf(ContainerKey container) const {
   const std::optional<Space> space = SpaceWith(container);
   if (!space) return std::nullopt;
-  const Vec3 center = space->ShapeOf(container).box().center;
+  const Vec3 center = space->ShapeOf(WholeOf(container)).box().center;
   if (!space->grid().Holds(center)) return std::nullopt;
   return space->grid().NearestCell(center);
 }
@@ -187,39 +283,46 @@ bool Geometry::IsCell(ContainerKey container) const {
 
 std::optional<ContainerKey> Geometry::ParentOf(ContainerKey container) const {
   const std::optional<Space> space = SpaceWith(container);
-  return space ? space->ParentOf(container) : std::nullopt;
+  return space ? space->ParentOf(WholeOf(container)) : std::nullopt;
 }
 
 std::vector<ContainerKey> Geometry::NeighboursOf(ContainerKey container) const {
   const std::optional<Space> space = SpaceWith(container);
-  return space ? space->NeighboursOf(container) : std::vector<ContainerKey>();
+  if (!space) return {};
+  if (partitions_->empty()) return space->NeighboursOf(container);
+  return partitions_->NeighboursOf(*space, container);
 }
 
 double Geometry::DistanceTo(ContainerKey container, const Vec3& position) const {
   const std::optional<Space> space = SpaceWith(container);
-  return space ? space->DistanceTo(container, position) : std::numeric_limits<double>::infinity();
+  if (!space) return std::numeric_limits<double>::infinity();
+  return ShapeOf(*space, *partitions_, container).DistanceTo(WithinReach(position));
 }
 
 ContainerKey Geometry::HomeOf(const Vec3& position, ScopeKey scope) const {
   const std::optional<Space> space = SpaceOf(scope);
-  return space ? space->HomeOf(position) : ContainerKey{Raw(scope)};
+  return space ? partitions_->Refine(space->HomeOf(position), position) : ContainerKey{Raw(scope)};
 }
 
 ContainerKey Geometry::Rehome(ContainerKey current, const Vec3& position) const {
   const std::optional<Space> space = SpaceOf(ScopeOf(current));
-  return space ? space->Rehome(current, position) : current;
+  return space ? partitions_->Rehome(*space, current, position) : current;
 }
 
 void Geometry::FindLeavers(ContainerKey current, std::span<const Vec3> positions,
                            std::vector<Leaver>& leavers) const {
   const std::optional<Space> space = SpaceOf(ScopeOf(current));
-  if (space) space->FindLeavers(current, positions, leavers);
+  if (space) partitions_->FindLeavers(*space, current, positions, leavers);
 }
 
 void Geometry::FindNear(const Vec3& low, const Vec3& high, double distance,
                         std::vector<ContainerKey>& found, ScopeKey scope) const {
   const std::optional<Space> space = SpaceOf(scope);
-  if (space) space->FindOverlapping(SearchBounds(Bounds{low, high}.GrownBy(distance)), found);
+  if (!space) return;
+  const Bounds bounds = SearchBounds(Bounds{low, high}.GrownBy(distance));
+  const std::size_t first = found.size();
+  space->FindOverlapping(bounds, found);
+  if (!partitions_->empty()) partitions_->Refine(bounds, first, found);
 }
 
 }  // namespace tessera

@@ -19,9 +19,12 @@ namespace tessera {
 
 namespace v1 {
 class ContainerEdit;
+class Cuts;
 class GeometrySpec;
 }  // namespace v1
 
+class Partition;
+class Partitions;
 class RuntimeBoxes;
 class Space;
 
@@ -40,8 +43,9 @@ struct Leaver {
 };
 
 // The world file's containers, those that follow from it (the cells of an unbounded grid, and the
-// instances of scopes), and the runtime containers. A copy is cheap, and is a snapshot that later
-// edits do not reach; so whatever must follow the edits holds a reference.
+// instances of scopes), the runtime containers, and the parts of those that are split. A copy is
+// cheap, and is a snapshot that later edits do not reach; so whatever must follow the edits holds a
+// reference.
 //
 // Any key may be asked about. One that it does not contain has an id, but no box or neighbours.
 class Geometry {
@@ -77,12 +81,27 @@ class Geometry {
 
   // Runtime containers. Check says why an edit would be refused, and Apply skips such edits.
   absl::Status Check(const v1::ContainerEdit& edit) const;
-  // With `whole`, the edits replace all the runtime containers that there were.
+  // With `whole`, the edits replace all the runtime containers and cuts that there were.
   void Apply(std::span<const v1::ContainerEdit* const> edits, bool whole);
   // In ascending order.
   std::vector<ContainerKey> RuntimeContainers() const;
   // Rises whenever Apply changes anything.
   std::uint64_t revision() const;
+
+  // Splitting. A container that is split, a whole, has pieces: one keeps its key, and the others
+  // are parts. Every other method takes a key to mean the piece, but a part has its whole's name.
+
+  // The container itself, unless it is a part or a former part.
+  ContainerKey WholeOf(ContainerKey container) const;
+  Box WholeBoxOf(ContainerKey container) const;
+  // All the pieces of its whole in ascending order, so the whole's key first.
+  std::vector<ContainerKey> PiecesOf(ContainerKey container) const;
+  // It is one of several pieces.
+  bool IsSplit(ContainerKey container) const;
+  // Of its whole. Null if that has neither parts nor former parts. It lasts until the next Apply.
+  const v1::Cuts* CutsOf(ContainerKey container) const;
+  // Those that have a CutsOf, in ascending order.
+  std::vector<ContainerKey> Wholes() const;
 
   // In a world with a grid: the cell that the container is, or that its centre lies in.
   std::optional<Cell> CellOf(ContainerKey container) const;
@@ -123,13 +142,18 @@ class Geometry {
 
   // Nothing for the scope of placeless entities, or for one that the world file lacks.
   std::optional<Space> SpaceOf(ScopeKey scope) const;
-  // Nothing if the container has no box.
+  // Nothing if the container has no box. The space knows only its whole.
   std::optional<Space> SpaceWith(ContainerKey container) const;
   // The container of this name that is not a runtime container.
   std::optional<ContainerKey> FindFixed(std::string_view name) const;
+  absl::StatusOr<Partition> PartitionFor(const v1::Cuts& cuts) const;
+  // These return whether they changed anything.
+  bool ApplyBox(const v1::ContainerEdit& edit);
+  bool ApplyCuts(const v1::Cuts& cuts);
 
   std::shared_ptr<const Authored> authored_;
   CopyOnWrite<RuntimeBoxes> runtime_;
+  CopyOnWrite<Partitions> partitions_;
   std::uint64_t revision_ = 0;
 };
 

@@ -19,6 +19,8 @@ enum class ContainerType : std::uint8_t {
   kInstance = 3,
   // One of the containers that share out the placeless entities. It has no box.
   kPlaceless = 4,
+  // A piece that was cut from another container, its whole. The rest counts them from 1.
+  kPart = 5,
 };
 
 inline constexpr int kContainerTypeShift = 60;

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 namespace tessera {
-namespace {
 
-// Farther out, rounding in a distance would outgrow the hysteresis, and at last overflow.
 Vec3 WithinReach(const Vec3& position) {
   static constexpr double kReachMetres = 1e12;
   const auto limit = [](double coordinate) {
@@ -13,8 +11,6 @@ Vec3 WithinReach(const Vec3& position) {
   };
   return {limit(position.x), limit(position.y), limit(position.z)};
 }
-
-}  // namespace
 
 std::string Space::NameOf(ContainerKey container) const {
   const RuntimeBoxes::Entry* box = RuntimeBoxOf(container);
@@ -67,10 +63,6 @@ void Space::FindOverlapping(const Bounds& bounds, std::vector<ContainerKey>& fou
   layout_->AppendOverlapping(bounds, found);
   if (runtime_ != nullptr) runtime_->AppendOverlapping(bounds, found);
   Present(std::span(found).subspan(before));
-}
-
-double Space::DistanceTo(ContainerKey container, const Vec3& position) const {
-  return ShapeOf(container).DistanceTo(WithinReach(position));
 }
 
 Home Space::FindHome(const Vec3& position) const {

@@ -12,6 +12,9 @@
 
 namespace tessera {
 
+// Farther out, rounding in a distance would outgrow the hysteresis, and at last overflow.
+Vec3 WithinReach(const Vec3& position);
+
 // A passing view. Its methods are those of Geometry, but a key must be contained, except where
 // Geometry says what becomes of a removed container.
 class Space {
@@ -21,6 +24,7 @@ class Space {
       : scope_(scope), layout_(&layout), runtime_(runtime), hysteresis_(hysteresis) {}
 
   const Grid& grid() const { return layout_->grid(); }
+  double hysteresis() const { return hysteresis_; }
 
   bool Contains(ContainerKey container) const {
     return layout_->Contains(InLayout(container)) || RuntimeBoxOf(container) != nullptr;
@@ -29,7 +33,6 @@ class Space {
   OrientedBox ShapeOf(ContainerKey container) const;
   std::optional<ContainerKey> ParentOf(ContainerKey container) const;
   std::vector<ContainerKey> NeighboursOf(ContainerKey container) const;
-  double DistanceTo(ContainerKey container, const Vec3& position) const;
 
   ContainerKey HomeOf(const Vec3& position) const;
   ContainerKey Rehome(ContainerKey current, const Vec3& position) const;

@@ -99,6 +99,7 @@ class Caravans {
 
 void AddTo(tessera::Game& game) {
   const auto caravans = std::make_shared<const Caravans>(game);
+  game.AllowSplitting();
   game.OnSeed([=](tessera::Seeder& seeder) { caravans->Seed(seeder); });
   game.OnCreate([=](Container& container) { caravans->Create(container); });
   game.OnTick([=](Container& container) { caravans->Tick(container); });

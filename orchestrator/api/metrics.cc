@@ -77,10 +77,14 @@ void WriteContainers(const Core& core, const v1::GetStateResponse& state, Metric
                                     {ContainerType::kRuntime, "runtime"},
                                     {ContainerType::kOpenCell, "cell"},
                                     {ContainerType::kInstance, "instance"},
-                                    {ContainerType::kPlaceless, "placeless"}}) {
+                                    {ContainerType::kPlaceless, "placeless"},
+                                    {ContainerType::kPart, "part"}}) {
     sink.Gauge("tessera_containers", "Containers that have an owner or need one.", live[type],
                {{"type", label}});
   }
+  const Splitting::Counts& reshapes = core.scheduler().splitting().counts();
+  sink.Counter("tessera_splits_total", "Splits of a container or a part.", reshapes.splits);
+  sink.Counter("tessera_merges_total", "Merges of parts.", reshapes.merges);
   sink.Gauge("tessera_containers_idle", "On-demand containers that are saved and not wanted.",
              state.idle_containers());
   sink.Gauge("tessera_container_wants", "Workers' wants of on-demand containers.",

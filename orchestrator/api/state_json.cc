@@ -34,6 +34,7 @@ void WriteLeases(const v1::GetStateResponse& state, JsonWriter& json) {
     json.Key("state").String(lease.state());
     if (!lease.scope().empty()) json.Key("scope").String(lease.scope());
     if (!lease.name().empty()) json.Key("name").String(lease.name());
+    if (!lease.whole().empty()) json.Key("whole").String(lease.whole());
     json.EndObject();
   }
   json.EndArray();

@@ -201,6 +201,7 @@ void Briefing::Send(WorkerId worker, Listener& listener) const {
   update.set_revision(ledger_.world().revision());
   if (update.whole()) {
     for (const auto& [name, edit] : ledger_.containers()) *update.add_containers() = edit;
+    for (const auto& [whole, edit] : ledger_.cuts()) *update.add_containers() = edit;
   } else {
     update.mutable_containers()->Add(edits_.begin(), edits_.end());
   }

@@ -1,5 +1,7 @@
 #include "orchestrator/leases/core.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -62,7 +64,8 @@ Core::Core(Port& port, CoreOptions options, std::unique_ptr<Geometry> geometry,
       steering_(config(), mesh_.ledger(), *geometry_),
       scheduler_(mesh_, board_, *geometry_, demand_, steering_, std::move(balancer),
                  {.interval = FromSeconds(config().planner().interval_seconds()),
-                  .expected_workers = options_.expected_workers}),
+                  .expected_workers = options_.expected_workers,
+                  .planner = config().planner()}),
       census_(mesh_.ledger(), mesh_.roster()),
       fencing_(mesh_, *geometry_),
       stopping_(mesh_.ledger(), store_) {}
@@ -181,6 +184,9 @@ void Core::OnLedgerChange(const v1::LedgerChange& change, Instant now) {
 void Core::OnAdopted() {
   store::AddRuntimeContainers(mesh_.ledger(), *geometry_);
   for (const ContainerKey container : geometry_->RuntimeContainers()) demand_.Reconsider(container);
+  for (const ContainerKey whole : geometry_->Wholes()) {
+    for (const ContainerKey piece : geometry_->PiecesOf(whole)) demand_.Reconsider(piece);
+  }
   for (const auto& [epoch, lease] : mesh_.ledger().leases()) {
     const ContainerKey container{lease.container()};
     if (lease.idle()) {
@@ -195,11 +201,20 @@ void Core::OnAdopted() {
 void Core::FollowContainers(const Mesh::News& news) {
   std::vector<ContainerKey> changed = news.changed;
   std::vector<const v1::ContainerEdit*> edits;
+  std::vector<ContainerKey> edited;
   for (const v1::ContainerEdit& edit : news.edits) {
     edits.push_back(&edit);
-    changed.push_back(RuntimeKeyOf(edit.box().id()));
+    edited.push_back(edit.has_cuts() ? ContainerKey{edit.cuts().whole()}
+                                     : RuntimeKeyOf(edit.box().id()));
   }
+  const auto add_pieces = [&] {
+    for (const ContainerKey whole : edited) {
+      std::ranges::copy(geometry_->PiecesOf(whole), std::back_inserter(changed));
+    }
+  };
+  add_pieces();
   geometry_->Apply(edits, /*whole=*/false);
+  add_pieces();
   for (const ContainerKey container : news.stranded) demand_.OnStranded(container);
   for (const ContainerKey container : changed) {
     demand_.Reconsider(container);

@@ -45,6 +45,7 @@ void Fencing::OnDeclined(ContainerKey container, Instant now) {
 }
 
 void Fencing::Strike(ContainerKey container, Instant now) {
+  container = geometry_.WholeOf(container);
   const auto [last, is_first] = last_strikes_.try_emplace(container, now);
   if (is_first || now - std::exchange(last->second, now) > kEvidenceLifetime) return;
   log::Error("quarantining a container, until `tessera release`",

@@ -24,7 +24,10 @@ v1::LedgerChange Mesh::AsDelta(v1::LedgerChange whole) const {
 // The removals come first, so that the geometry never passes its limits on the way.
 void Mesh::ReduceToEdits(v1::LedgerChange& whole) const {
   absl::btree_map<std::string, v1::ContainerEdit> added;
-  for (const v1::ContainerEdit& edit : whole.containers()) added[edit.box().id()] = edit;
+  absl::btree_map<ContainerKey, v1::ContainerEdit> cuts;
+  for (const v1::ContainerEdit& edit : whole.containers()) {
+    (edit.has_cuts() ? cuts[ContainerKey{edit.cuts().whole()}] : added[edit.box().id()]) = edit;
+  }
   whole.clear_containers();
   for (const auto& [name, known] : ledger_.containers()) {
     const auto stored = added.find(name);
@@ -37,6 +40,10 @@ void Mesh::ReduceToEdits(v1::LedgerChange& whole) const {
     removal.set_remove(true);
   }
   for (auto& [name, edit] : added) *whole.add_containers() = std::move(edit);
+  for (const auto& [key, known] : ledger_.cuts()) {
+    if (!cuts.contains(key)) *whole.add_containers() = store::BlankCutsOf(key);
+  }
+  for (auto& [key, edit] : cuts) *whole.add_containers() = std::move(edit);
 }
 
 Mesh::News Mesh::NewsOfLeases(const v1::LedgerChange& change) const {

@@ -36,7 +36,7 @@ absl::Status CheckEdit(const Core& core, const v1::ContainerEdit& edit) {
 void Act(Core& core, const v1::HoldRequest& request, Instant now, Reply<v1::HoldResponse> reply) {
   const absl::StatusOr<ContainerKey> container = FindContainer(core, request.container());
   if (!container.ok()) return reply(container.status());
-  const std::string id = core.geometry().IdOf(*container);
+  const std::string id = core.geometry().IdOf(core.geometry().WholeOf(*container));
   const bool in_range = request.seconds() > 0 && request.seconds() <= kLongestHoldSeconds;
   if (!in_range) {
     return reply(absl::InvalidArgumentError("a hold lasts more than 0 s and at most 86400 s"));
@@ -55,9 +55,9 @@ void Act(Core& core, const v1::ReleaseRequest& request, Instant now,
          Reply<v1::ReleaseResponse> reply) {
   const absl::StatusOr<ContainerKey> container = FindContainer(core, request.container());
   if (!container.ok()) return reply(container.status());
-  const std::string id = core.geometry().IdOf(*container);
+  const std::string id = core.geometry().IdOf(core.geometry().WholeOf(*container));
   log::Info("an operator releases a container", {{"container", id}});
-  core.fencing().Acquit(*container);
+  core.fencing().Acquit(core.geometry().WholeOf(*container));
   const auto remaining_holds = [&core, id, now] {
     core.scheduler().Wake();
     v1::ReleaseResponse response;

@@ -37,7 +37,8 @@ absl::Status CheckMovable(const Core& core, ContainerKey container, Instant now)
     return absl::FailedPreconditionError(absl::StrCat(
         id, placement.moving ? " is moving already" : " is not being simulated", "; try again"));
   }
-  const std::vector<telemetry::Hold> holds = core.board().HoldsOn(id, now);
+  const std::vector<telemetry::Hold> holds =
+      core.board().HoldsOn(core.geometry().IdOf(core.geometry().WholeOf(container)), now);
   if (holds.empty()) return absl::OkStatus();
   const telemetry::Hold& hold = *std::ranges::max_element(holds, {}, &telemetry::Hold::deadline);
   return absl::FailedPreconditionError(absl::StrFormat(
@@ -105,7 +106,8 @@ absl::StatusOr<v1::UnpinResponse> PlanUnpin(const Core& core, const std::string&
   const absl::StatusOr<ContainerKey> container = FindContainer(core, name);
   v1::UnpinResponse response;
   // A pin outlasts its container.
-  response.set_container(container.ok() ? core.geometry().IdOf(*container) : name);
+  response.set_container(container.ok() ? core.geometry().IdOf(core.geometry().WholeOf(*container))
+                                        : name);
   if (container.ok()) response.set_file_pin(core.steering().RuleOn(*container).pin());
   if (core.steering().FindOperatorPin(response.container()) != nullptr) return response;
   TESSERA_RETURN_IF_ERROR(container.status());
@@ -184,7 +186,7 @@ void Act(Core& core, const v1::SetPolicyRequest& request, Instant /*now*/,
 void Act(Core& core, const v1::PinRequest& request, Instant now, Reply<v1::PinResponse> reply) {
   const absl::StatusOr<Target> target = FindTarget(core, request, now);
   if (!target.ok()) return reply(target.status());
-  const std::string id = core.geometry().IdOf(target->container);
+  const std::string id = core.geometry().IdOf(core.geometry().WholeOf(target->container));
   if (!core.steering().HasRoomForPin() && core.steering().FindOperatorPin(id) == nullptr) {
     return reply(absl::ResourceExhaustedError(
         absl::StrCat("operators have made ", Steering::kMaxOperatorPins,

@@ -1,6 +1,7 @@
 #include "orchestrator/leases/scheduler.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -31,7 +32,7 @@ Scheduler::Scheduler(Mesh& mesh, const telemetry::Board& board, const Geometry& 
       demand_(demand),
       steering_(steering),
       balancer_(std::move(balancer)),
-      options_(options) {}
+      options_(std::move(options)) {}
 
 bool Scheduler::IsGathering(Instant now) {
   if (gathered_) return false;
@@ -45,7 +46,7 @@ bool Scheduler::IsGathering(Instant now) {
 
 void Scheduler::AddCommands(Instant now, Commands& commands) {
   const bool observe = now >= next_observation_;
-  const bool rebalance = now >= next_rebalance_;
+  bool rebalance = now >= next_rebalance_;
   if (IsGathering(now)) return;
   if (const std::vector<ContainerKey> summoned = Summoned(); IsFleetLarge()) {
     GrantWithoutPlan(summoned, commands);
@@ -56,7 +57,14 @@ void Scheduler::AddCommands(Instant now, Commands& commands) {
   placement_due_ = false;
 
   const planner::Fleet fleet = TakeStock();
-  if (observe) Observe(fleet, now);
+  if (observe) {
+    Observe(fleet, now);
+    splitting_.AddCommands(fleet, now, commands);
+  }
+  if (now < splitting_.measured_at()) {
+    rebalance = false;
+    next_rebalance_ = splitting_.measured_at();
+  }
   std::vector<planner::Assignment> assignments = balancer_->Place(fleet, board_, now);
   const bool routine = std::ranges::all_of(assignments, [&](const planner::Assignment& assignment) {
     return demand_.summoned().contains(assignment.container);
@@ -198,9 +206,8 @@ bool Scheduler::IsWanted(const v1::LeaseRecord& reservation, Instant now) const 
     return false;
   }
   if (mesh_.exits().IsLeaving(from)) return true;
-  const ContainerKey container{reservation.container()};
-  return steering_.PinnedTo(container) != from &&
-         board_.HoldsOn(geometry_.IdOf(container), now).empty();
+  const ContainerKey whole = geometry_.WholeOf(ContainerKey{reservation.container()});
+  return steering_.PinnedTo(whole) != from && board_.HoldsOn(geometry_.IdOf(whole), now).empty();
 }
 
 planner::Placement Scheduler::PlacementOf(ContainerKey container) const {
@@ -223,7 +230,7 @@ std::vector<ContainerKey> Scheduler::Quarantined() const {
   std::vector<ContainerKey> containers;
   for (const std::string& id : mesh_.ledger().world().quarantined()) {
     if (const std::optional<ContainerKey> container = LookUp(geometry_, mesh_.ledger(), id)) {
-      containers.push_back(*container);
+      std::ranges::copy(geometry_.PiecesOf(*container), std::back_inserter(containers));
     }
   }
   return containers;

@@ -9,6 +9,7 @@
 #include "orchestrator/leases/demand.h"
 #include "orchestrator/leases/mesh.h"
 #include "orchestrator/leases/recording.h"
+#include "orchestrator/leases/splitting.h"
 #include "orchestrator/leases/steering.h"
 #include "orchestrator/leases/store_link.h"
 #include "orchestrator/planner/balancer.h"
@@ -21,6 +22,7 @@ class Scheduler {
     Duration interval{};
     // The first placement waits a little for this many workers, so that it is even from the start.
     std::size_t expected_workers = 1;
+    v1::PlannerSettings planner;
   };
 
   Scheduler(Mesh& mesh, const telemetry::Board& board, const Geometry& geometry,
@@ -55,6 +57,7 @@ class Scheduler {
   // counts only if it has lost its owner, since those are always coming and going.
   bool IsAllSimulated() const;
   const planner::Balancer& balancer() const { return *balancer_; }
+  const Splitting& splitting() const { return splitting_; }
 
  private:
   // Whether a plan of the whole fleet is too slow to make for each container that is summoned.
@@ -75,6 +78,7 @@ class Scheduler {
   const Steering& steering_;
   const std::unique_ptr<planner::Balancer> balancer_;
   const Options options_;
+  Splitting splitting_{options_.planner, geometry_, board_, *balancer_};
   bool placement_due_ = true;
   bool gathered_ = false;
   std::optional<Instant> first_arrival_;

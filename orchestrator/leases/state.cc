@@ -30,6 +30,9 @@ void AddLeases(const Core& core, v1::GetStateResponse& state) {
       lease.set_scope(core.geometry().LabelOf(ScopeOf(container)));
       lease.set_name(core.geometry().NameOf(container));
     }
+    const ContainerKey whole = core.geometry().WholeOf(container);
+    if (whole != container || core.geometry().IsSplit(whole))
+      lease.set_whole(core.geometry().IdOf(whole));
     lease.set_worker(core.mesh().NameOf(WorkerId{record.worker()}));
     lease.set_epoch(record.epoch());
     lease.set_state(std::string(standing));

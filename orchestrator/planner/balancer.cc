@@ -88,7 +88,8 @@ void Balancer::Measurements::Follow(const Fleet& fleet, const Geometry& geometry
   std::vector<bool> reshaped(numbers.size());
   if (std::exchange(geometry_revision, geometry.revision()) != geometry.revision()) {
     for (Index index = 0; index < numbers.size(); ++index) {
-      reshaped[index] = TypeOf(containers[index]) == ContainerType::kRuntime;
+      reshaped[index] = TypeOf(containers[index]) == ContainerType::kRuntime ||
+                        geometry.CutsOf(containers[index]) != nullptr;
     }
   }
   traffic.Renumber(numbers, reshaped, fleet, geometry);
@@ -303,6 +304,15 @@ void Balancer::NoteMove(ContainerKey container, Instant now, std::string reason)
 void Balancer::NoteReshaped(ContainerKey container) {
   const Index index = measurements_.IndexOf(container);
   if (index != kNoIndex) measurements_.loads.Restart(index);
+}
+
+void Balancer::NoteObstacle(ContainerKey container, const std::string& cause,
+                            const std::string& reason) {
+  for (HotSpot& spot : hot_spots_) {
+    if (spot.containers != std::vector{geometry_.IdOf(container)}) continue;
+    spot.cause = cause;
+    spot.reason += "; " + reason;
+  }
 }
 
 std::vector<ContainerKey> Balancer::BoundTo(ContainerKey container, const telemetry::Board& board,

@@ -91,6 +91,8 @@ class Balancer {
 
   // The container's past load no longer applies, as after it has been split or merged.
   void NoteReshaped(ContainerKey container);
+  // Why splitting cannot relieve the container, for WriteSaturated, until the next Observe.
+  void NoteObstacle(ContainerKey container, const std::string& cause, const std::string& reason);
 
   // The container and all that must share its worker, in ascending order.
   std::vector<ContainerKey> BoundTo(ContainerKey container, const telemetry::Board& board,

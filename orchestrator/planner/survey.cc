@@ -61,10 +61,14 @@ Survey::Survey(const Geometry& geometry, const Fleet& fleet, const telemetry::Bo
   }
   AddUnits(loads, base_weight);
   for (const telemetry::Hold& hold : board.LiveHolds(now)) {
-    const Index index = fleet.IndexOf(hold.container, geometry);
-    if (index == kNoIndex || problem.owners[index] == kNoSlot) continue;
-    held.insert(index);
-    problem.units[index].mobility = Mobility::kFixed;
+    const Index named = fleet.IndexOf(hold.container, geometry);
+    if (named == kNoIndex) continue;
+    for (const ContainerKey piece : geometry.PiecesOf(fleet.placements[named].container)) {
+      const Index index = fleet.IndexOf(piece);
+      if (index == kNoIndex || problem.owners[index] == kNoSlot) continue;
+      held.insert(index);
+      problem.units[index].mobility = Mobility::kFixed;
+    }
   }
 }
 

@@ -32,6 +32,10 @@ void DropRefusedContainers(Transaction& transaction, const Geometry& geometry) {
 absl::Status ChangeGeometry(Transaction& transaction, const v1::GeometrySpec& from,
                             const v1::GeometrySpec& to) {
   TESSERA_ASSIGN_OR_RETURN(Geometry after, Geometry::Create(to));
+  // Cuts name their wholes by key, and the keys are about to change.
+  while (!transaction.ledger().cuts().empty()) {
+    transaction.Record(BlankCutsOf(transaction.ledger().cuts().begin()->first));
+  }
   AddRuntimeContainers(transaction.ledger(), after);
   if (!transaction.ledger().leases().empty()) {
     TESSERA_ASSIGN_OR_RETURN(const Geometry before, Geometry::Create(from));

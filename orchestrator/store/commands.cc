@@ -6,6 +6,7 @@
 #include "common/status.h"
 #include "orchestrator/store/adoption.h"
 #include "orchestrator/store/container_edits.h"
+#include "orchestrator/store/cuts.h"
 #include "orchestrator/store/recovery.h"
 #include "orchestrator/store/transaction.h"
 
@@ -155,6 +156,18 @@ class Executor {
   absl::Status operator()(const command::EditContainer& command) {
     const v1::ContainerEdit* edit = &command.edit;
     return EditContainers(transaction_, {&edit, 1});
+  }
+
+  absl::Status operator()(const command::Split& split) {
+    TESSERA_ASSIGN_OR_RETURN(const std::vector<command::Grant> grants, Split(transaction_, split));
+    for (const command::Grant& grant : grants) TESSERA_RETURN_IF_ERROR((*this)(grant));
+    return absl::OkStatus();
+  }
+
+  absl::Status operator()(const command::Merge& merge) { return Merge(transaction_, merge.part); }
+
+  absl::Status operator()(const command::ForgetParts& forget) {
+    return ForgetParts(transaction_, forget.whole);
   }
 
   absl::Status operator()(const command::Stop& /*stop*/) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "common/ids.h"
@@ -84,6 +85,30 @@ struct EditContainer {
   v1::ContainerEdit edit;
 };
 
+// Cuts a container, or one piece of it, and grants the new parts.
+struct Split {
+  struct Cut {
+    // 0 for the container, and n for the part that the nth of these cuts makes.
+    std::size_t piece = 0;
+    // See v1::Cut.
+    std::uint32_t axis = 0;
+    double offset = 0;
+    // Of the new part. With none, the planner places it.
+    WorkerId owner = kNoWorker;
+  };
+  ContainerKey container;
+  std::vector<Cut> cuts;
+};
+
+// See WithoutPart.
+struct Merge {
+  ContainerKey part;
+};
+
+struct ForgetParts {
+  ContainerKey whole;
+};
+
 struct Stop {};
 
 }  // namespace command
@@ -92,7 +117,8 @@ using Command =
     std::variant<command::Adopt, command::Register, command::Drain, command::Fence,
                  command::Recover, command::Grant, command::Reserve, command::Transfer,
                  command::CallOff, command::Hold, command::Quarantine, command::ChoosePolicy,
-                 command::Scale, command::Pin, command::EditContainer, command::Stop>;
+                 command::Scale, command::Pin, command::EditContainer, command::Split,
+                 command::Merge, command::ForgetParts, command::Stop>;
 
 class Transaction;
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "common/geometry/runtime_boxes.h"
 #include "common/log.h"
 #include "common/status.h"
 #include "orchestrator/store/records.h"
@@ -11,6 +12,17 @@ namespace tessera::store {
 namespace {
 
 constexpr std::size_t kMostNameBytesLogged = 128;
+
+// The geometry has merged the parts of a container that was reshaped or removed.
+void RecordCutsOf(const std::string& name, const Geometry& geometry, Transaction& transaction) {
+  const v1::Cuts* cuts = geometry.CutsOf(RuntimeKeyOf(name));
+  if (cuts == nullptr) return;
+  v1::ContainerEdit edit;
+  *edit.mutable_cuts() = *cuts;
+  transaction.Record(edit);
+}
+
+}  // namespace
 
 absl::StatusOr<Geometry*> GeometryOf(Transaction& transaction) {
   std::optional<Geometry>& geometry = transaction.cached_geometry();
@@ -21,8 +33,6 @@ absl::StatusOr<Geometry*> GeometryOf(Transaction& transaction) {
   }
   return &*geometry;
 }
-
-}  // namespace
 
 absl::Status EditContainers(Transaction& transaction,
                             std::span<const v1::ContainerEdit* const> edits) {
@@ -36,6 +46,7 @@ absl::Status EditContainers(Transaction& transaction,
     geometry->Apply({&edit, 1}, /*whole=*/false);
     if (geometry->revision() != revision) {
       transaction.Record(*edit);
+      RecordCutsOf(edit->box().id(), *geometry, transaction);
     } else if (absl::Status cause = geometry->Check(*edit);
                !cause.ok() && !absl::IsNotFound(cause) && refused++ == 0) {
       first_name = edit->box().id().substr(0, kMostNameBytesLogged);
@@ -53,6 +64,7 @@ void AddRuntimeContainers(const Ledger& ledger, Geometry& geometry) {
   std::vector<const v1::ContainerEdit*> edits;
   edits.reserve(ledger.containers().size());
   for (const auto& [name, edit] : ledger.containers()) edits.push_back(&edit);
+  for (const auto& [whole, edit] : ledger.cuts()) edits.push_back(&edit);
   geometry.Apply(edits, /*whole=*/true);
 }
 

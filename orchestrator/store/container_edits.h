@@ -12,7 +12,10 @@ namespace tessera::store {
 absl::Status EditContainers(Transaction& transaction,
                             std::span<const v1::ContainerEdit* const> edits);
 
-// Gives a geometry the ledger's runtime containers, but for those that it refuses.
+// The stored geometry, which the caller keeps in step with what it records.
+absl::StatusOr<Geometry*> GeometryOf(Transaction& transaction);
+
+// Gives a geometry the ledger's runtime containers and cuts, but for those that it refuses.
 void AddRuntimeContainers(const Ledger& ledger, Geometry& geometry);
 
 }  // namespace tessera::store

@@ -39,9 +39,11 @@ absl::Status WriteLine(const Geometry& geometry, ContainerKey container,
   if (TypeOf(container) == ContainerType::kAuthored && !geometry.Contains(container)) {
     return absl::DataLossError("an entity is saved in a container that the world lacks");
   }
+  const ContainerKey whole = geometry.WholeOf(container);
   const Vec3 position = WorldPositionAt(block, row);
   json.BeginObject().Key("id").String(std::to_string(Raw(IdAt(block, row))));
-  json.Key("kind").String(block.kind()).Key("container").String(geometry.IdOf(container));
+  json.Key("kind").String(block.kind()).Key("container").String(geometry.IdOf(whole));
+  if (whole != container) json.Key("part").String(geometry.IdOf(container));
   json.Key("position").BeginArray().Number(position.x).Number(position.y).Number(position.z);
   json.EndArray();
   const std::string scope = geometry.LabelOf(ScopeOf(container));
@@ -80,7 +82,11 @@ absl::Status ExportSave(Database& database,
   return database.Read([&] {
     TESSERA_ASSIGN_OR_RETURN(const v1::WorldSpec spec, ReadSpec(database));
     if (!spec.has_geometry()) return absl::OkStatus();
-    TESSERA_ASSIGN_OR_RETURN(const Geometry geometry, Geometry::Create(spec.geometry()));
+    TESSERA_ASSIGN_OR_RETURN(Geometry geometry, Geometry::Create(spec.geometry()));
+    TESSERA_ASSIGN_OR_RETURN(const v1::LedgerChange ledger, ReadLedger(database));
+    geometry.Apply(
+        {ledger.containers().data(), ledger.containers().data() + ledger.containers_size()},
+        /*whole=*/true);
     JsonWriter json;
     std::size_t lines = 0;
     TESSERA_RETURN_IF_ERROR(VisitSavedEntities(

@@ -4,6 +4,12 @@
 
 namespace tessera::store {
 
+v1::ContainerEdit BlankCutsOf(ContainerKey whole) {
+  v1::ContainerEdit edit;
+  edit.mutable_cuts()->set_whole(Raw(whole));
+  return edit;
+}
+
 const v1::WorkerRecord* Ledger::FindWorker(WorkerId worker) const {
   const auto found = workers_.find(worker);
   return found == workers_.end() ? nullptr : &found->second;
@@ -70,7 +76,11 @@ void Ledger::Apply(const v1::LedgerChange& change) {
 }
 
 void Ledger::Edit(const v1::ContainerEdit& edit) {
-  if (edit.remove()) {
+  if (edit.has_cuts()) {
+    const ContainerKey whole{edit.cuts().whole()};
+    cuts_.erase(whole);
+    if (!IsBlank(edit.cuts())) cuts_[whole] = edit;
+  } else if (edit.remove()) {
     containers_.erase(edit.box().id());
   } else {
     containers_[edit.box().id()] = edit;

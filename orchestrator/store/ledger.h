@@ -18,6 +18,14 @@ inline bool IsReservation(const v1::LeaseRecord& lease) {
          lease.stage() == v1::LEASE_STAGE_TRANSFERRING;
 }
 
+// Such a record is not kept.
+inline bool IsBlank(const v1::Cuts& cuts) {
+  return cuts.cuts().empty() && cuts.former_parts().empty();
+}
+
+// The edit that removes a whole's record.
+v1::ContainerEdit BlankCutsOf(ContainerKey whole);
+
 // The records of one container.
 struct Tenure {
   // Its lease, granted or resting.
@@ -47,6 +55,8 @@ class Ledger {
   const absl::btree_set<Epoch>& unplaced_leases() const { return unplaced_leases_; }
   // The runtime containers by name, each as the edit that makes it.
   const absl::btree_map<std::string, v1::ContainerEdit>& containers() const { return containers_; }
+  // The same for the cuts of each whole.
+  const absl::btree_map<ContainerKey, v1::ContainerEdit>& cuts() const { return cuts_; }
 
   const v1::WorkerRecord* FindWorker(WorkerId worker) const;
   const v1::WorkerRecord* FindLiving(const std::string& name) const;
@@ -82,6 +92,7 @@ class Ledger {
   std::size_t idle_leases_ = 0;
   absl::btree_set<Epoch> unplaced_leases_;
   absl::btree_map<std::string, v1::ContainerEdit> containers_;
+  absl::btree_map<ContainerKey, v1::ContainerEdit> cuts_;
 };
 
 }  // namespace tessera::store

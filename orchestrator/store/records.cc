@@ -2,6 +2,7 @@
 
 #include "common/geometry/runtime_boxes.h"
 #include "common/status.h"
+#include "orchestrator/store/ledger.h"
 #include "orchestrator/store/sql/schema.h"
 
 namespace tessera::store {
@@ -25,7 +26,19 @@ absl::Status Write(Database& database, const char* sql, std::uint64_t key, const
   return database.Execute(sql, {static_cast<std::int64_t>(key), Bytes{record.SerializeAsString()}});
 }
 
+absl::Status WriteCuts(Database& database, const v1::Cuts& cuts) {
+  if (IsBlank(cuts)) {
+    return database.Execute("DELETE FROM cuts WHERE whole = $1",
+                            {static_cast<std::int64_t>(cuts.whole())});
+  }
+  return Write(database,
+               "INSERT INTO cuts (whole, record) VALUES ($1, $2) "
+               "ON CONFLICT (whole) DO UPDATE SET record = excluded.record",
+               cuts.whole(), cuts);
+}
+
 absl::Status WriteEdit(Database& database, const v1::ContainerEdit& edit) {
+  if (edit.has_cuts()) return WriteCuts(database, edit.cuts());
   const std::uint64_t key = Raw(RuntimeKeyOf(edit.box().id()));
   if (edit.remove()) {
     return database.Execute("DELETE FROM runtime_containers WHERE id = $1",
@@ -52,6 +65,8 @@ absl::StatusOr<v1::LedgerChange> ReadLedger(Database& database) {
   if (!has_containers) return ledger;
   TESSERA_RETURN_IF_ERROR(ReadEach(database, "SELECT box FROM runtime_containers ORDER BY id",
                                    [&] { return ledger.add_containers()->mutable_box(); }));
+  TESSERA_RETURN_IF_ERROR(ReadEach(database, "SELECT record FROM cuts ORDER BY whole",
+                                   [&] { return ledger.add_containers()->mutable_cuts(); }));
   return ledger;
 }
 

@@ -46,6 +46,25 @@ struct SeamRow {
   float per_second = 0;
 };
 
+// An equal share of a container's cost, and where it is.
+struct CrowdPoint {
+  enum class Bond : std::uint8_t { kNone = 0, kGroup = 1, kCarrier = 2 };
+
+  double x = 0;
+  double y = 0;
+  double z = 0;
+  // What keeps it with the other points at the same position.
+  Bond bond = Bond::kNone;
+};
+
+// Further points of a crowd are left out.
+inline constexpr std::size_t kMaxCrowdPoints = 1024;
+
+struct CrowdRow {
+  std::string container;
+  std::vector<CrowdPoint> points;
+};
+
 struct HoldRow {
   std::string container;
   double seconds = 0;
@@ -92,6 +111,9 @@ struct Document {
   std::vector<CohesionRow> cohesion;
   std::vector<PortalLinkRow> portal_links;
   std::optional<Interest> interest;
+  // The poster's game allows splitting.
+  bool splittable = false;
+  std::vector<CrowdRow> crowds;
 };
 
 // Every error is INVALID_ARGUMENT, and names the cause and its byte offset. Safe on any thread.

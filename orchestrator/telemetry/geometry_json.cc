@@ -59,6 +59,8 @@ void WriteContainer(JsonWriter& json, const Geometry& geometry, ContainerKey con
   json.Key("id").String(geometry.IdOf(container));
   json.Key("index").Integer(index);
   WriteOrigin(json, geometry, container);
+  if (geometry.IsSplit(container))
+    json.Key("whole").String(geometry.IdOf(geometry.WholeOf(container)));
   const Box& box = geometry.BoxOf(container);
   json.Key("center").Vector(box.center);
   json.Key("size").Vector(box.size);
@@ -92,6 +94,11 @@ std::string GeometryJson(const Geometry& geometry, std::string_view world_name,
   for (const ContainerKey container : geometry.RuntimeContainers()) write(container);
   for (const ContainerKey container : on_demand) {
     if (TypeOf(container) != ContainerType::kPlaceless) write(container);
+  }
+  for (const ContainerKey whole : geometry.Wholes()) {
+    for (const ContainerKey piece : geometry.PiecesOf(whole)) {
+      if (piece != whole) write(piece);
+    }
   }
   return json.EndArray().EndObject().Take();
 }

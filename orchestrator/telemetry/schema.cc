@@ -73,6 +73,20 @@ void FinishPortalLink(Draft& draft) {
   if (!row.id.empty()) std::get<Document>(draft).portal_links.push_back(std::move(row));
 }
 
+// The bond is a point's last element.
+void FinishCrowdPoint(Draft& draft, const Scalar& bond) {
+  auto point = Take<CrowdPoint>(draft);
+  if (bond.number == 1) point.bond = CrowdPoint::Bond::kGroup;
+  if (bond.number == 2) point.bond = CrowdPoint::Bond::kCarrier;
+  std::vector<CrowdPoint>& points = std::get<CrowdRow>(draft).points;
+  if (points.size() < kMaxCrowdPoints) points.push_back(point);
+}
+
+void FinishCrowd(Draft& draft) {
+  auto row = Take<CrowdRow>(draft);
+  if (!row.container.empty()) std::get<Document>(draft).crowds.push_back(std::move(row));
+}
+
 void FinishGateway(Draft& draft) { ++std::get<Interest>(draft).gateways; }
 
 void FinishInterest(Draft& draft) { std::get<Document>(draft).interest = Take<Interest>(draft); }
@@ -183,6 +197,19 @@ constexpr std::array kSeamKeys = {
 };
 constexpr Node kSeam = Object("", kSeamKeys, FinishSeam);
 
+constexpr std::array kCrowdPointElements = {
+    Number("x", Into<&CrowdPoint::x>),
+    Number("y", Into<&CrowdPoint::y>),
+    Number("z", Into<&CrowdPoint::z>),
+    Count("bond", FinishCrowdPoint),
+};
+constexpr Node kCrowdPoint = Tuple("", kCrowdPointElements, 4);
+constexpr std::array kCrowdKeys = {
+    String("id", Into<&CrowdRow::container>),
+    List("points", kCrowdPoint),
+};
+constexpr Node kCrowd = Object("", kCrowdKeys, FinishCrowd);
+
 constexpr std::array kCarriedKeys = {
     String("id"),
     String("carrier"),
@@ -221,6 +248,8 @@ constexpr std::array kDocumentKeys = {
     Boolean("containersTruncated", Into<&Document::containers_truncated>),
     List("seams", kSeam),
     List("carried", kCarried),
+    Boolean("splittable", Into<&Document::splittable>),
+    List("crowds", kCrowd),
     List("entities", kEntity),
     Boolean("entitiesTruncated"),
 };

@@ -18,7 +18,7 @@ struct Ownership {
 
 // The document so far, and the row of each kind that is being read.
 using Draft = std::tuple<Document, ContainerRow, Ownership, SeamRow, HoldRow, CohesionRow,
-                         PortalLinkRow, Interest>;
+                         PortalLinkRow, CrowdRow, CrowdPoint, Interest>;
 
 // A string or a number. A boolean is 0 or 1.
 struct Scalar {

@@ -69,6 +69,12 @@ class Cluster {
     return outcome;
   }
 
+  // Has the leader send a command to the store, whatever comes of it.
+  void Commit(const store::Command& command) {
+    leader().Run(
+        [to = &leader(), command] { to->core()->Commit({command}, [](const absl::Status&) {}); });
+  }
+
   // The store's real contents, whatever trouble its connections are in.
   absl::Status VisitSaved(store::SavedEntityVisitor visit);
 

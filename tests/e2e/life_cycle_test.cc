@@ -203,5 +203,28 @@ TEST_F(LifeCycleTest, ABackupOfARunningWorldRestoresTheSameEntities) {
   ExpectTravellers(ids);
 }
 
+TEST_F(LifeCycleTest, AFestivalSplitsItsCellAndNobodyIsLostWhenTheCellIsMergedAgain) {
+  const auto parts_in = [](const State& state) {
+    return std::ranges::count(state.leases(), "cell_16_0_10", &v1::LeaseState::whole);
+  };
+  Set("game.festival_seconds", "100000");
+  Set("planner.split_load", "0.001");
+  Process& up = Up(4);
+  AwaitState("the fairground to be split",
+             [&](const State& state) { return parts_in(state) > 1 && IsSettled(state, 4); });
+  AwaitSaves(2);
+  EXPECT_THAT(Tessera({"save", "export"}),
+              testing::HasSubstr(R"("container":"cell_16_0_10","part":"rt_)"));
+  const Ids ids = LiveIds();
+
+  Tessera({"stop"});
+  EXPECT_EQ(up.AwaitExit(), 0);
+  Set("planner.split", "false");
+  Up(2);
+  AwaitState("the parts to be merged",
+             [&](const State& state) { return parts_in(state) == 0 && IsSettled(state, 2); });
+  EXPECT_EQ(LiveIds(), ids);
+}
+
 }  // namespace
 }  // namespace tessera::e2e

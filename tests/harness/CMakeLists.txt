@@ -5,5 +5,6 @@ tessera_test(harness_test
 
 tessera_test(world_test
   SOURCES carriers_test.cc determinism_test.cc groups_test.cc places_test.cc sleep_test.cc
+          splitting_test.cc
   LIBRARIES tessera::testing)
 target_include_directories(world_test PRIVATE ${PROJECT_SOURCE_DIR})

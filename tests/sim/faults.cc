@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "testing/cluster/cuts.h"
+
 namespace tessera::sim {
 namespace {
 
@@ -131,6 +133,31 @@ void HoldContainer(CheckedCluster& cluster) {
   cluster.Ask<v1::HoldResponse>(request);
 }
 
+// Several at once, so that commands also meet cuts that they were not made for.
+void SplitAndMerge(CheckedCluster& cluster) {
+  if (!cluster.leader().is_alive()) return;
+  Random& random = RandomOf(cluster);
+  for (int turn = 0; turn < 4; ++turn) {
+    const Geometry& geometry = cluster.leader().core()->geometry();
+    const std::optional<ContainerKey> container = geometry.Find(AnyContainer(cluster));
+    if (!container) continue;
+    const std::vector<ContainerKey> pieces = geometry.PiecesOf(*container);
+    if (pieces.size() > 1 && random.Chance(0.5)) {
+      cluster.Commit(store::command::Merge{pieces[1 + random.Below(pieces.size() - 1)]});
+      continue;
+    }
+    const int axis = random.Chance(0.5) ? 0 : 2;
+    const double share = random.Uniform(0.1, 0.9);
+    cluster.Commit(CutAcross(geometry, *container, axis, share, AnyWorker(cluster).id()));
+  }
+}
+
+void KillDuringSplit(CheckedCluster& cluster) {
+  SplitAndMerge(cluster);
+  cluster.timeline().After(cluster.timeline().Between(5ms, 200ms),
+                           [&cluster] { KillWorker(cluster); });
+}
+
 void SignalWorker(CheckedCluster& cluster) { AnyWorker(cluster).Drain(); }
 
 void DrainWorker(CheckedCluster& cluster) {
@@ -174,6 +201,8 @@ constexpr auto kFaults = std::to_array<Fault>({
     {"hide the outcome of commits", TroubleStore<Disk::Trouble::kUnknownCommits>},
     {"move a container", MoveContainer},
     {"hold a container", HoldContainer},
+    {"split and merge", SplitAndMerge},
+    {"kill during a split", KillDuringSplit},
     {"signal a worker", SignalWorker},
     {"drain a worker", DrainWorker},
     {"stop the world", StopWorld},

@@ -24,6 +24,7 @@ Setup ChooseSetup(std::uint64_t seed, Random& random) {
   setup.workers = 1 + static_cast<int>(random.Below(5));
   setup.standby = random.Chance(0.4);
   setup.overrides = {absl::StrFormat("saves.flush_seconds=%f", random.Uniform(0.3, 1.5))};
+  setup.overrides.emplace_back("planner.split_load=0.001");
   setup.workload = kWorkloads[seed % kWorkloads.size()](random);
   return setup;
 }

@@ -74,6 +74,7 @@ class DocumentWriter {
     std::erase_if(rows, [](const Row& row) { return row.leased == nullptr; });
     WriteCarried();
     WriteSeams();
+    if (sample_.allows_splitting) WriteCrowds();
     if (source_.detail) WriteEntities(rows);
     return json_.EndObject().Take();
   }
@@ -125,7 +126,7 @@ class DocumentWriter {
   }
 
   void WriteHold(const Row& row) {
-    json_.BeginObject().Key("id").String(geometry_.IdOf(row.leased->container));
+    json_.BeginObject().Key("id").String(geometry_.IdOf(geometry_.WholeOf(row.leased->container)));
     json_.Key("seconds").Number(ToSeconds(row.leased->hold), 2).EndObject();
   }
 
@@ -288,6 +289,20 @@ class DocumentWriter {
       return std::tuple(-seam.crossings_per_second, seam.from, seam.to);
     });
     WriteList("seams", sample_.seams, kSeamsCap, &DocumentWriter::WriteSeam);
+  }
+
+  void WriteCrowds() {
+    json_.Key("splittable").Bool(true).Key("crowds").BeginArray();
+    for (const CrowdSample& crowd : sample_.crowds) {
+      json_.BeginObject().Key("id").String(geometry_.IdOf(crowd.container));
+      json_.Key("points").BeginArray();
+      for (const auto& [position, bond] : crowd.points) {
+        json_.BeginArray().Number(position.x, 2).Number(position.y, 2).Number(position.z, 2);
+        json_.Integer(Raw(bond)).EndArray();
+      }
+      json_.EndArray().EndObject();
+    }
+    json_.EndArray();
   }
 
   void WriteEntity(const EntitySample& entity, int slot) {

@@ -52,8 +52,8 @@ void KeepClear(const Bounds& obstacle, Bounds& bounds) {
 }
 
 // Nobody is in a larger container at a place that a smaller one holds.
-bool YieldsTo(const OrientedBox& other, const OrientedBox& own) {
-  return other.volume() > own.volume();
+bool YieldsTo(const Border::Side& other, const Border& own) {
+  return other.whole_volume > own.whole_volume;
 }
 
 }  // namespace
@@ -97,7 +97,7 @@ bool Borders::HasGaps() const {
     if (!geometry_.IsCell(ContainerKey{index})) boxes.push_back(ContainerKey{index});
   }
   return std::ranges::any_of(boxes, [&](ContainerKey box) {
-    const Bounds bounds = OrientedBox(geometry_.BoxOf(box)).WorldBounds();
+    const Bounds bounds = OrientedBox(geometry_.WholeBoxOf(box)).WorldBounds();
     return !grid_.Holds(bounds.low) || !grid_.Holds(bounds.high);
   });
 }
@@ -119,6 +119,11 @@ Audience Borders::WorkersOf(ContainerKey container) {
     if (worker != self_) acquaintances_.insert(worker);
     Include({worker}, workers);
   }
+  // Until a new part opens, its entities are in the piece that it was cut from.
+  const v1::Cuts* cuts = route.active() ? nullptr : geometry_.CutsOf(container);
+  if (cuts == nullptr) return workers;
+  const auto cut = std::ranges::find(cuts->cuts(), Raw(container), &v1::Cut::part);
+  if (cut != cuts->cuts().end()) Include(WorkersOf(ContainerKey{cut->piece()}), workers);
   return workers;
 }
 
@@ -132,12 +137,15 @@ Border Borders::Survey(ContainerKey container) {
     return border;
   }
   border.shape = OrientedBox(geometry_.BoxOf(container));
+  border.whole_volume = OrientedBox(geometry_.WholeBoxOf(container)).volume();
   border.radius = std::min(ReachWanted(), kMostSizesAround * Length(border.shape.box().size));
   const Bounds bounds = border.shape.WorldBounds();
   near_.clear();
   geometry_.FindNear(bounds.low, bounds.high, border.radius, near_, ScopeOf(container));
   for (const ContainerKey other : near_) {
-    if (other != container) border.sides.push_back({other, OrientedBox(geometry_.BoxOf(other))});
+    if (other == container) continue;
+    border.sides.push_back({other, OrientedBox(geometry_.BoxOf(other)),
+                            OrientedBox(geometry_.WholeBoxOf(other)).volume()});
   }
   return border;
 }
@@ -197,7 +205,7 @@ Hinterland Borders::HinterlandOf(const Border& border, double range, Sides sides
   if (reach > border.radius) return {border.shape, Bounds()};
   const Bounds whole{border.shape.half_size() * -1, border.shape.half_size()};
   const auto& others = sides == Sides::kAll ? border.sides : border.foreign;
-  const auto yields = [&](const Border::Side& side) { return YieldsTo(side.shape, border.shape); };
+  const auto yields = [&](const Border::Side& side) { return YieldsTo(side, border); };
   Bounds bounds = std::ranges::any_of(others, yields) ? whole.GrownBy(-range) : whole;
   for (const Border::Side& side : others) {
     if (!yields(side)) KeepClear(border.shape.LocalBoundsOf(side.shape).GrownBy(reach), bounds);
@@ -215,7 +223,7 @@ bool Borders::FindAudience(const Border& border, const Vec3& position, double ra
                            : ReachOverGap(outside, range);
   if (outside + reach > border.radius) return false;
   for (const Border::Side& side : sides == Sides::kAll ? border.sides : border.foreign) {
-    if (is_deep && YieldsTo(side.shape, border.shape)) continue;
+    if (is_deep && YieldsTo(side, border)) continue;
     if (side.shape.DistanceTo(position) <= reach) Include(side.workers, audience);
   }
   return true;

@@ -37,6 +37,7 @@ struct Border {
   struct Side {
     ContainerKey container;
     OrientedBox shape;
+    double whole_volume = 0;
     // Its owner, and its next.
     Audience workers;
 
@@ -47,6 +48,8 @@ struct Border {
 
   ContainerKey container{};
   OrientedBox shape{Box()};
+  // Where containers overlap, the smaller whole has the entities, however it is split.
+  double whole_volume = 0;
   // `sides` has every other container this near. Negative if it has been removed.
   double radius = -1;
   std::vector<Side> sides;

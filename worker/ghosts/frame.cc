@@ -75,7 +75,8 @@ std::optional<Sighting> ReadSighting(std::span<const std::size_t> state_sizes, B
     *coordinate = std::bit_cast<double>(in.Fixed(sizeof(double)));
   }
   if (sighting.id == EntityId{} || sighting.kind >= state_sizes.size() ||
-      TypeOf(sighting.container) >= ContainerType::kPlaceless) {
+      TypeOf(sighting.container) == ContainerType::kPlaceless ||
+      TypeOf(sighting.container) > ContainerType::kPart) {
     in.Fail();
     return std::nullopt;
   }

@@ -6,7 +6,7 @@ target_include_directories(tessera_sdk INTERFACE
 
 tessera_library(tessera_simulation
   SOURCES alarms.cc anchors.cc batch_writer.cc boarding.cc container_edits.cc container_ticker.cc contents.cc
-          creation.cc crossings.cc decks.cc declarations.cc floor.cc groups.cc layouts.cc
+          creation.cc crowds.cc preparations.cc crossings.cc decks.cc declarations.cc floor.cc groups.cc layouts.cc
           neighbour_index.cc places.cc portals.cc residents.cc samples.cc save_history.cc sight.cc
           simulation.cc sleepers.cc spawning.cc still_index.cc table.cc tick.cc
           ../mail/desk.cc ../mail/inboxes.cc ../mail/mailbox.cc ../mail/message_types.cc

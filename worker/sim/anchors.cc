@@ -34,14 +34,14 @@ Bounds BoundsOfAnchors(const OpenContainer& container, const Box& box) {
 
 void WantCellsAround(const OpenContainer& container, const Geometry& geometry,
                      Surroundings& surroundings) {
-  const Bounds anchors = BoundsOfAnchors(container, geometry.BoxOf(container.key));
+  const Bounds anchors = BoundsOfAnchors(container, geometry.WholeBoxOf(container.key));
   if (!IsFinite(anchors.low)) return;
   const Vec3 cell = ToVec3(geometry.spec().grid().cell_size());
   const double margin =
       std::max(geometry.spec().ghost_band_margin(), std::min({cell.x, cell.y, cell.z}) / 4);
   std::vector<ContainerKey> near;
   geometry.FindNear(anchors.low, anchors.high, margin, near);
-  for (const ContainerKey key : near) surroundings.Want(key);
+  for (const ContainerKey key : near) surroundings.Want(geometry.WholeOf(key));
 }
 
 }  // namespace
@@ -59,9 +59,11 @@ void WantAnchored(Residents& residents, const Geometry& geometry, Surroundings& 
   for (const auto& [key, container] : residents.containers()) {
     if (!unbounded && !IsOnDemand(key)) continue;
     const bool has_anchor = HasAnchor(*container);
-    container->anchored = has_anchor || !IsOnDemand(key);
+    const ContainerKey whole = geometry.WholeOf(key);
+    // What is left in a former part has to go somewhere.
+    container->anchored = has_anchor || !IsOnDemand(whole) || !geometry.Contains(key);
     if (!has_anchor) continue;
-    surroundings.Want(key);
+    surroundings.Want(whole);
     if (unbounded && ScopeOf(key) == kPublicScope) {
       WantCellsAround(*container, geometry, surroundings);
     }

@@ -28,7 +28,7 @@ v1::ContainerEdit EditOf(std::string_view name, const ContainerBox* box) {
 bool IsSoAlready(const Geometry& geometry, const v1::ContainerEdit& edit) {
   const std::optional<ContainerKey> container = geometry.Find(edit.box().id());
   if (!container || edit.remove()) return !container && edit.remove();
-  const Box has = geometry.BoxOf(*container);
+  const Box has = geometry.WholeBoxOf(*container);
   const Box wants = ToBox(edit.box());
   return has.center == wants.center && has.size == wants.size && has.rotation == wants.rotation;
 }

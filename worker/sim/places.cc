@@ -5,14 +5,28 @@
 #include "common/vectors.h"
 
 namespace tessera::worker {
+namespace {
+
+ContainerBox ToContainerBox(const Box& box) {
+  const auto [x, y, z, w] = box.rotation;
+  return {box.center, box.size, {x, y, z, w}};
+}
+
+}  // namespace
 
 ContainerInfo InfoOf(const Geometry& geometry, ContainerKey container) {
-  const auto [center, size, rotation] = geometry.BoxOf(container);
+  const ContainerKey whole = geometry.WholeOf(container);
   auto [scope, instance] = geometry.InstanceOf(ScopeOf(container));
-  return {.id = geometry.IdOf(container),
-          .box = {center, size, {rotation.x, rotation.y, rotation.z, rotation.w}},
-          .name = geometry.NameOf(container),
-          .scope = {std::move(scope), instance}};
+  ContainerInfo info{.id = geometry.IdOf(whole),
+                     .box = ToContainerBox(geometry.WholeBoxOf(whole)),
+                     .name = geometry.NameOf(whole),
+                     .scope = {std::move(scope), instance}};
+  const bool is_part = TypeOf(container) == ContainerType::kPart;
+  if (is_part || geometry.IsSplit(container)) {
+    info.part = {.box = ToContainerBox(geometry.BoxOf(container)),
+                 .number = is_part ? Raw(container) - Raw(KeyOf(ContainerType::kPart, 0)) : 0};
+  }
+  return info;
 }
 
 std::optional<v1::Place> ToMessage(const Geometry& geometry, const Place& place) {

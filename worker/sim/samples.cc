@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "worker/sim/crowds.h"
 #include "worker/sim/decks.h"
 #include "worker/sim/game_code_scope.h"
 #include "worker/sim/world.h"
@@ -23,13 +24,14 @@ Occupancy OccupancyOf(const Floor& floor) {
   return occupancy;
 }
 
-CarriedSample SampleDeck(Floor& floor) {
+// The ground of a part goes by the part's id, and not by the one that the game sees.
+CarriedSample SampleDeck(Floor& floor, const std::string& ground_id) {
   const bool is_room = floor.key().room != 0;
   const Floor& enclosing = is_room ? floor.contents().FloorAt({floor.key().carrier}, floor.frame)
                                    : *floor.carriage.parent;
   return {.id = floor.info.id,
           .carrier = floor.key().carrier,
-          .enclosing = enclosing.info.id,
+          .enclosing = enclosing.is_ground() ? ground_id : enclosing.info.id,
           .depth = floor.carriage.depth + (is_room ? 1 : 0),
           .is_room = is_room,
           .box = {floor.ToWorld(floor.info.box.center), floor.info.box.size, floor.frame.rotation},
@@ -47,7 +49,9 @@ ContainerSample SampleContainer(const World& world, OpenContainer& container) {
     const auto ticks = static_cast<double>(Raw(container.held_until) - Raw(world.tick));
     sample.hold = FromSeconds(std::min(ticks / world.tick_hz, kMaxHoldSeconds));
   }
-  for (Floor* deck : container.decks) sample.carried.push_back(SampleDeck(*deck));
+  for (Floor* deck : container.decks) {
+    sample.carried.push_back(SampleDeck(*deck, world.geometry.IdOf(container.key)));
+  }
   return sample;
 }
 
@@ -91,7 +95,7 @@ double YawOf(const Table& table, std::size_t row) {
   return std::isfinite(yaw) ? std::fmod(std::fmod(yaw, 360) + 360, 360) : 0;
 }
 
-EntitySample SampleEntity(const Table& table, std::size_t row) {
+EntitySample SampleEntity(const Table& table, std::size_t row, const std::string& ground_id) {
   const Layout& layout = table.layout();
   return {.id = table.ids()[row],
           .hops = table.hops()[row],
@@ -103,7 +107,7 @@ EntitySample SampleEntity(const Table& table, std::size_t row) {
           .presence = table.presence(),
           .carrier = table.floor().key().carrier,
           .traits = table.TraitsAt(row),
-          .container = table.floor().info.id,
+          .container = table.floor().is_ground() ? ground_id : table.floor().info.id,
           .carries = layout.kind != nullptr && layout.kind->deck};
 }
 
@@ -119,6 +123,8 @@ WorldSample SampleWorld(World& world, std::uint64_t ticks) {
     GroupSample members = SampleGroup(world, group);
     if (members.members > 0) sample.groups.push_back(std::move(members));
   }
+  sample.allows_splitting = world.game.allows_splitting;
+  if (sample.allows_splitting) sample.crowds = SampleCrowds(world, sample.containers);
   SamplePortals(world, sample.portals);
   const double seconds = static_cast<double>(std::max<std::uint64_t>(ticks, 1)) / world.tick_hz;
   for (const auto& [seam, count] : world.crossings.TakeTraffic()) {
@@ -133,10 +139,11 @@ void SampleEntities(const World& world, ContainerKey container, EntityVisitor vi
   const OpenContainer* open = world.residents.FindContainer(container);
   if (open == nullptr) return;
   const GameCodeScope yaw(world.host, container);
+  const std::string ground_id = world.geometry.IdOf(container);
   bool wanted = true;
   open->contents.ForEachTable([&](const Table& table) {
     for (std::size_t row = 0; wanted && row < table.size(); ++row) {
-      wanted = visit(SampleEntity(table, row));
+      wanted = visit(SampleEntity(table, row, ground_id));
     }
   });
 }

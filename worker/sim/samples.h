@@ -79,12 +79,28 @@ struct SeamSample {
   double crossings_per_second = 0;
 };
 
-// Each list is in ascending order.
+// An equal share of the weight of a container's awake entities.
+struct CrowdPoint {
+  // The numbers are those of the telemetry document.
+  enum class Bond : std::uint8_t { kNone = 0, kGroup = 1, kCarrier = 2 };
+
+  Vec3 position;
+  Bond bond = Bond::kNone;
+};
+
+struct CrowdSample {
+  ContainerKey container;
+  std::vector<CrowdPoint> points;
+};
+
+// Each list is in ascending order, but for the crowds, of which the heaviest comes first.
 struct WorldSample {
   std::vector<ContainerSample> containers;
   std::vector<GroupSample> groups;
   std::vector<PortalSample> portals;
   std::vector<SeamSample> seams;
+  bool allows_splitting = false;
+  std::vector<CrowdSample> crowds;
 };
 
 struct EntitySample {

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/memory/memory.h"
 #include "absl/strings/str_cat.h"
 #include "common/log.h"
@@ -16,6 +15,7 @@
 #include "worker/sim/declarations.h"
 #include "worker/sim/game_code_scope.h"
 #include "worker/sim/places.h"
+#include "worker/sim/preparations.h"
 #include "worker/sim/spawning.h"
 #include "worker/sim/tick.h"
 
@@ -37,19 +37,12 @@ bool MayHaveBeenReshaped(const OpenContainer& container, const Geometry& geometr
 }  // namespace
 
 struct Simulation::State {
-  // A container between Prepare and Release.
-  struct Content {
-    std::shared_ptr<std::atomic<bool>> ready;
-    // What the prepare hook was told, if it was called.
-    std::optional<ContainerInfo> info;
-  };
-
   State(const Game& game, const v1::WorldSpec& spec, const Geometry& geometry, SimulationHost host)
       : world(game.declarations(), spec, geometry, std::move(host)) {}
 
   World world;
   ContainerTicker ticker{world};
-  absl::flat_hash_map<ContainerKey, Content> content;
+  Preparations preparations{world};
   std::uint64_t ticks_since_sample = 0;
 };
 
@@ -74,32 +67,13 @@ World& Simulation::world() { return state_->world; }
 
 std::vector<v1::Batch> Simulation::Seed(Tick tick) { return RunSeed(world(), tick); }
 
-void Simulation::Prepare(ContainerKey container) {
-  const auto [entry, is_new] = state_->content.try_emplace(container);
-  if (!is_new) return;
-  const bool is_a_place =
-      world().geometry.Contains(container) && TypeOf(container) != ContainerType::kPlaceless;
-  const bool waits = is_a_place && world().game.prepare;
-  // A new flag each time, so that a late signal for an earlier Prepare counts for nothing.
-  State::Content& content = entry->second;
-  content.ready = std::make_shared<std::atomic<bool>>(!waits);
-  if (!is_a_place || !(waits || world().game.release)) return;
-  const ContainerInfo& info = content.info.emplace(InfoOf(world().geometry, container));
-  const GameCodeScope scope(world().host, container);
-  if (waits) world().game.prepare(info, Ready(content.ready));
-}
+void Simulation::Prepare(ContainerKey container) { state_->preparations.Prepare(container); }
 
 bool Simulation::IsPrepared(ContainerKey container) const {
-  const auto found = state_->content.find(container);
-  return found != state_->content.end() && found->second.ready->load(std::memory_order_acquire);
+  return state_->preparations.IsPrepared(container);
 }
 
-void Simulation::Release(ContainerKey container) {
-  const auto released = state_->content.extract(container);
-  if (!released || !world().game.release) return;
-  const GameCodeScope scope(world().host, container);
-  if (const auto& info = released.mapped().info) world().game.release(*info);
-}
+void Simulation::Release(ContainerKey container) { state_->preparations.Release(container); }
 
 absl::Status Simulation::Open(ContainerKey container, std::span<const std::string> saved) {
   const auto failure = [&](absl::StatusCode code, const std::string& cause) {
@@ -154,8 +128,10 @@ void Simulation::OnGeometryChanged() {
   for (const auto& [key, container] : world().residents.containers()) {
     container->any_may_stray |= MayHaveBeenReshaped(*container, world().geometry);
     // One that has been removed keeps its last box while it is emptied.
-    if (TypeOf(key) != ContainerType::kRuntime || !world().geometry.Contains(key)) continue;
-    container->contents.ground().info = InfoOf(world().geometry, key);
+    ContainerInfo& info = container->contents.ground().info;
+    const bool may_change =
+        TypeOf(key) == ContainerType::kRuntime || info.part || world().geometry.IsSplit(key);
+    if (may_change && world().geometry.Contains(key)) info = InfoOf(world().geometry, key);
   }
 }
 

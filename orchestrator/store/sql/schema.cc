@@ -59,6 +59,7 @@ Migration SecondFormat() {
           {
               "CREATE TABLE runtime_containers (id {integer} PRIMARY KEY, box {bytes} NOT NULL)"
               " {strict}",
+              "CREATE TABLE cuts (whole {integer} PRIMARY KEY, record {bytes} NOT NULL) {strict}",
               "CREATE TABLE resting_entities (id {integer} PRIMARY KEY,"
               " container {integer} NOT NULL) {strict}",
               "CREATE INDEX resting_entities_by_container ON resting_entities (container)",
@@ -114,6 +115,7 @@ std::span<const Table> WorldTables() {
       Table{"events", {kInteger, kInteger, kText}},
       Table{"event_counter", {kInteger, kInteger}},
       Table{"runtime_containers", {kInteger, kBytes}, 2},
+      Table{"cuts", {kInteger, kBytes}, 2},
       Table{"resting_entities", {kInteger, kInteger}, 2},
   };
   return tables;

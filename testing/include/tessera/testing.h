@@ -176,6 +176,11 @@ class Mesh {
 
   // Containers that are bound to this one go with it.
   void Move(const std::string& container, const std::string& worker);
+  // In a game that allows splitting, cuts a container or a part in half across its own x axis, or
+  // z if that is longer. Returns the id of the new part, which is the higher half, on `worker`.
+  std::string Split(const std::string& container, const std::string& worker);
+  // Merges all the parts of a container. One lasts while a group in it waits to cross.
+  void Merge(const std::string& container);
   // A crash: its entities go back to their last save. A new process takes its name.
   void Kill(const std::string& worker);
   // It hands its containers to the others, and leaves for good.

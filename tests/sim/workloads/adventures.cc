@@ -235,6 +235,7 @@ class AdventureWorkload final : public Workload {
 
   Game MakeGame(CheckedCluster& cluster, WorkerProcess& worker) const override {
     Game game;
+    game.AllowSplitting();
     const auto adventure = std::make_shared<Adventure>(cluster, worker, options_, game);
     game.OnSeed([adventure](Seeder& seeder) { adventure->Seed(seeder); });
     game.OnCreate([adventure](Container& container) { adventure->Create(container); });

@@ -85,6 +85,7 @@ class LookerWorkload final : public Workload {
 
   Game MakeGame(CheckedCluster& cluster, WorkerProcess& /*worker*/) const override {
     Game game;
+    game.AllowSplitting();
     const Kinds kinds{game.AddKind<Post>("post"),
                       game.AddKind<Looker>("looker", {.wakes_sleepers = true})};
     game.OnSeed([this, &cluster, kinds](Seeder& seeder) {

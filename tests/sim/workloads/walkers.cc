@@ -20,6 +20,7 @@ constexpr std::string_view kWorld = R"(
 [world]
 name = "simulated"
 tick_hz = 20
+ghost_band_margin = 1
 [grid]
 origin = [0, -5, 0]
 cell_size = [10, 10, 10]
@@ -99,6 +100,7 @@ void TickWalkers(CheckedCluster& cluster, const WalkerOptions& options, WorkerPr
 
 Game MakeWalkers(CheckedCluster& cluster, const WalkerOptions& options, WorkerProcess& worker) {
   Game game;
+  game.AllowSplitting();
   const Kind<Walker> kind =
       game.AddKind<Walker>("walker", {.save_seconds = options.save_seconds, .findable = false});
   const Kind<Walker> sparks = game.AddKind<Walker>("spark", {.transient = true});
@@ -106,6 +108,8 @@ Game MakeWalkers(CheckedCluster& cluster, const WalkerOptions& options, WorkerPr
     Random random(cluster.setup().seed);
     for (int i = 0; i < options.walkers; ++i) {
       Vec3 position = Anywhere(random);
+      if (options.crowded > 0 && random.Chance(options.crowded))
+        position = position * (kBorder / kSide);
       if (options.jitter) position.x = kBorder;
       NoteSpawn(cluster, seeder.Spawn(kind, position, NewWalker(options, random)));
     }
@@ -163,6 +167,12 @@ std::shared_ptr<const Workload> ChooseWalkers(Random& random) {
   options.sparks = random.Chance(0.3) ? 0.5 : 0;
   options.save_seconds = random.Chance(0.2) ? 3 : 0;
   options.prepare_wait = FromSeconds(random.Chance(0.3) ? random.Uniform(0, 1) : 0);
+  // A crowd for the planner to split.
+  if (random.Chance(0.3)) {
+    options.walkers += 30;
+    options.crowded = 0.8;
+    options.speed /= 10;
+  }
   return Walkers(options);
 }
 

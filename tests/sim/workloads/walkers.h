@@ -20,6 +20,8 @@ struct WalkerOptions {
   double save_seconds = 0;
   // Each entity steps to and fro across the border that it starts on.
   bool jitter = false;
+  // The share that starts in one corner cell.
+  double crowded = 0;
   // What the prepare hook costs the game's thread, and how much later the content is ready.
   Duration prepare_work{};
   Duration prepare_wait{};

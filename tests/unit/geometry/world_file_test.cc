@@ -107,7 +107,8 @@ TEST(WorldFileTest, FillsInEveryDefault) {
       geometry { ghost_band_margin: 4 handover_hysteresis: 0.35
         grid { cell_size { x: 10 y: 10 z: 10 } cells_x: 2 cells_y: 1 cells_z: 2 } } }
     planner { policy: "cost" interval_seconds: 2 tolerance: 0.1 max_moves: 8 cooldown_seconds: 10
-              max_move_share: 0.05 target_utilization: 0.7 shrink_seconds: 60 }
+              max_move_share: 0.05 target_utilization: 0.7 shrink_seconds: 60
+              split: true split_load: 0.1 max_parts: 32 }
     cost { link_bytes_per_second: 12500000 capacity_saturation: 0.9
            base: 1 player: 4 bot: 2 server_driven: 1 other: 0.5 }
     mesh { worker_timeout_seconds: 2 hang_timeout_seconds: 10 prepare_timeout_seconds: 30
@@ -128,7 +129,8 @@ TEST(WorldFileTest, ReadsEveryKey) {
       game { key: "map" text: "north" origin: "w.toml:43" }
       game { key: "speed" number: 1.5 origin: "w.toml:41" } }
     planner { policy: "cost" interval_seconds: 5 tolerance: 0.2 max_moves: 4
-              target_utilization: 0.6 shrink_seconds: 20 }
+              target_utilization: 0.6 shrink_seconds: 20
+              split: true split_load: 0.1 max_parts: 32 }
     cost { link_bytes_per_second: 1000 capacity_saturation: 0.8
            base: 11 player: 12 bot: 13 server_driven: 14 other: 15 }
     mesh { worker_timeout_seconds: 21 hang_timeout_seconds: 22 prepare_timeout_seconds: 23

@@ -53,6 +53,13 @@ class Container {
   const Scope& scope() const { return context_.info.scope; }
   const ContainerBox& box() const { return context_.info.box; }
 
+  // In a game that allows splitting, a crowded container is ticked as several parts, each with the
+  // whole's id, name and box. This is the box of the part, or else the same as box().
+  const ContainerBox& part() const { return context_.info.part ? context_.info.part->box : box(); }
+  // True in exactly one part, and in a container that is not split. What should happen once for
+  // each container, such as spawning, belongs there.
+  bool is_first_part() const { return !context_.info.part || context_.info.part->number == 0; }
+
   // For a carried container: the entity that carries it. The box and every position here, those of
   // neighbours included, are then in that entity's frame.
   std::optional<EntityId> carrier() const { return context_.carrier; }
@@ -106,11 +113,11 @@ class Container {
   // generator, or Fork it for each purpose.
   Random RandomFor(EntityId id) const { return Random(Raw(tick())).Fork(Raw(id)); }
 
-  // The same for what the container does itself, such as spawning.
+  // The same for what the container does itself, such as spawning. It differs by part.
   Random RandomForContainer() const {
     Random random = RandomFor(EntityId{0});
     for (const char letter : id()) random = random.Fork(static_cast<unsigned char>(letter));
-    return random;
+    return is_first_part() ? random : random.Fork(context_.info.part->number);
   }
 
   // Messages.

@@ -89,6 +89,9 @@ class Game {
     std::function<void(Container&)> tick;
     std::function<void(const ContainerInfo&, Ready)> prepare;
     std::function<void(const ContainerInfo&)> release;
+    bool allows_splitting = false;
+    std::function<void(const ContainerInfo&, Ready)> prepare_part;
+    std::function<void(const ContainerInfo&)> release_part;
   };
 
   // Saves know a kind by its name: 1 to 64 of A-Z a-z 0-9 _ -
@@ -146,6 +149,19 @@ class Game {
   // Ready is signalled.
   void OnRelease(std::function<void(const ContainerInfo&)> release) {
     declarations_.release = std::move(release);
+  }
+
+  // Lets a crowded container be cut into parts, which different workers tick. The tick is then
+  // called for each part: see Container::is_first_part. OnPrepare and OnRelease are still called
+  // for the whole, once on each worker that has any of it.
+  void AllowSplitting() { declarations_.allows_splitting = true; }
+
+  // Like OnPrepare and OnRelease, and between them, for each part but the first.
+  void OnPreparePart(std::function<void(const ContainerInfo&, Ready)> prepare) {
+    declarations_.prepare_part = std::move(prepare);
+  }
+  void OnReleasePart(std::function<void(const ContainerInfo&)> release) {
+    declarations_.release_part = std::move(release);
   }
 
   const Declarations& declarations() const { return declarations_; }

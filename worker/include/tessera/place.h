@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "tessera/vec3.h"
@@ -39,6 +40,13 @@ struct ContainerBox {
   std::array<double, 4> rotation = {0, 0, 0, 1};  // A unit quaternion: x, y, z, w.
 };
 
+// One piece of a container that has been split.
+struct ContainerPart {
+  ContainerBox box;
+  // 0 for the first part, which lasts as long as the container. No other number is used twice.
+  std::uint64_t number = 0;
+};
+
 struct ContainerInfo {
   // Unique in the world.
   std::string id;
@@ -46,6 +54,8 @@ struct ContainerInfo {
   // What its maker called it: "harbour", "cell_3_0_7", "deck", or "hall" in every instance.
   std::string name;
   Scope scope;
+  // Set while the container is split. The rest describes the whole, in every part.
+  std::optional<ContainerPart> part = {};
 };
 
 struct PortalOptions {
