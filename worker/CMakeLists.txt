@@ -2,8 +2,10 @@ add_subdirectory(sim)
 
 tessera_library(tessera_worker_core
   SOURCES core/attendance.cc core/core.cc core/holdings.cc core/routes.cc core/telemetry_document.cc
-          ghosts/borders.cc ghosts/farewells.cc ghosts/frame.cc ghosts/gallery.cc ghosts/ghosts.cc
-          ghosts/inlet.cc ghosts/mirror.cc ghosts/outlet.cc
+          ghosts/borders.cc ghosts/farewells.cc ghosts/frame.cc ghosts/frontier.cc ghosts/gallery.cc
+          ghosts/ghosts.cc ghosts/hinterland.cc ghosts/inlet.cc ghosts/lookouts.cc ghosts/mirror.cc
+          ghosts/outlet.cc ghosts/rims.cc ghosts/send_offs.cc ghosts/sieve.cc ghosts/stills.cc
+          ghosts/troop_reader.cc ghosts/troop_writer.cc
           saves/saver.cc saves/store_client.cc seams/links.cc seams/seams.cc
           mail/courier.cc mail/lookout.cc
   PUBLIC tessera_simulation)

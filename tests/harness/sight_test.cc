@@ -3,8 +3,10 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "tessera/tessera.h"
 #include "tessera/testing.h"
@@ -180,6 +182,30 @@ TEST(GhostTest, AKilledWorkersGhostsAreNeverDoubledAndComeBack) {
   EXPECT_THAT(watch.seen.back(), ElementsAre(98, 99));
 }
 
+TEST(GhostTest, OneUnderTheGridsFloorSeesTheWholeBandThoughItsOwnCellIsFurther) {
+  Game game;
+  const auto thing = game.AddKind<Thing>("thing");
+  const auto mole = game.AddKind<Thing>("mole");
+  game.OnSeed([=](Seeder& seeder) {
+    for (const double x : {95.4, 93.0}) seeder.Spawn(thing, {x, -50, 50});
+    seeder.Spawn(mole, {101, -51.5, 50});
+  });
+  std::vector<double> near;
+  std::vector<double> all;
+  game.OnTick([&](Container& container) {
+    for (const auto entity : container.Entities(mole)) {
+      entity.position.x = 99;
+      near = XsNear(container, thing, entity.position, 4);
+      all = XsNear(container, thing, entity.position, 50);
+    }
+  });
+  Mesh mesh = SplitFields(game);
+  mesh.Step(5);
+  EXPECT_EQ(mesh.Entities(mole).at(0).container, "cell_1_0_0");
+  EXPECT_THAT(near, ElementsAre(95.4));
+  EXPECT_THAT(all, ElementsAre(95.4)) << "the floor does not double the band";
+}
+
 TEST(GhostTest, TelemetryCountsGhostsAndTheirBytes) {
   Watch watch;
   Mesh mesh = SplitFields(watch.game);
@@ -227,6 +253,106 @@ size = [100, 100, 100]
   mesh.Step(3);
   EXPECT_EQ(seen.size(), 6);
   for (const auto& [id, xs] : seen) EXPECT_THAT(xs, ElementsAre(98.5, 101.5));
+}
+
+constexpr const char* kEndlessPlain = R"(
+[world]
+tick_hz = 20
+[grid]
+origin = [0, -32, 0]
+cell_size = [64, 64, 64]
+unbounded = true
+)";
+
+// Whatever is awake notes the x of all that is within the band.
+struct Onlookers {
+  explicit Onlookers(const std::function<void(Seeder&, Kind<Thing>)>& seed) {
+    game.OnSeed([this, seed](Seeder& seeder) { seed(seeder, thing); });
+    game.OnTick([this](Container& container) {
+      if (edit) std::exchange(edit, {})(container);
+      for (const auto entity : container.Entities(thing)) {
+        seen[entity.position.x] = XsNear(container, thing, entity.position, 4);
+      }
+    });
+  }
+
+  // Gives the container of whatever is west of `x` to one worker, and the rest to another.
+  void SplitAt(double x, Mesh& mesh) const {
+    for (const auto& entity : mesh.Entities(thing)) {
+      mesh.Move(entity.container, entity.position.x < x ? "w1" : "w2");
+    }
+    mesh.Step(5);
+    for (const auto& entity : mesh.Entities(thing)) {
+      EXPECT_EQ(entity.worker, entity.position.x < x ? "w1" : "w2");
+    }
+  }
+
+  Game game;
+  Kind<Thing> thing = game.AddKind<Thing>("thing");
+  // It runs once.
+  std::function<void(Container&)> edit;
+  std::map<double, std::vector<double>> seen;
+};
+
+TEST(GhostTest, CellsOfAnUnboundedGridSeeEachOtherNearAndFar) {
+  for (const double seam : {0.0, -64e5 * 1.5}) {
+    Onlookers onlookers([=](Seeder& seeder, Kind<Thing> thing) {
+      seeder.Spawn(thing, {seam - 1, 0, -1});
+      seeder.Sleep(*seeder.Spawn(thing, {seam - 2, 0, -1}));
+      seeder.Spawn(thing, {seam + 1, 0, 1});
+    });
+    // With a kind like this, a border must not take in every cell that it could reach.
+    onlookers.game.AddKind<Thing>("leviathan", {.extent = 500});
+    Mesh mesh(onlookers.game, {.world = kEndlessPlain, .workers = 2});
+    mesh.Step(20);
+    onlookers.SplitAt(seam, mesh);
+    EXPECT_THAT(onlookers.seen[seam - 1], ElementsAre(seam - 2, seam - 1, seam + 1));
+    EXPECT_THAT(onlookers.seen[seam + 1], ElementsAre(seam - 2, seam - 1, seam + 1));
+  }
+}
+
+TEST(GhostTest, AnEntityThatSpansManyCellsIsSeenFromAfar) {
+  Game game;
+  const auto thing = game.AddKind<Thing>("thing");
+  const auto leviathan = game.AddKind<Thing>("leviathan", {.extent = 400});
+  game.OnSeed([=](Seeder& seeder) {
+    seeder.Spawn(leviathan, {10, 0, 10});
+    seeder.Spawn(thing, {411, 0, 10});
+  });
+  std::vector<double> seen;
+  game.OnTick([&](Container& container) {
+    for (const auto entity : container.Entities(thing))
+      seen = XsNear(container, leviathan, entity.position, 2);
+  });
+  Mesh mesh(game, {.world = kEndlessPlain, .workers = 2});
+  mesh.Step(20);
+  mesh.Move(mesh.Entities(leviathan).at(0).container, "w1");
+  mesh.Move(mesh.Entities(thing).at(0).container, "w2");
+  mesh.Step(5);
+  EXPECT_THAT(seen, ElementsAre(10));
+}
+
+TEST(GhostTest, ARuntimeContainerSeesAndIsSeenAsItComesAndGoes) {
+  Onlookers onlookers([](Seeder& seeder, Kind<Thing> thing) {
+    for (const double x : {39.0, 41.0}) seeder.Spawn(thing, {x, 0, 50});
+    for (const double x : {38.0, 42.0}) seeder.Sleep(*seeder.Spawn(thing, {x, 0, 50}));
+  });
+  const auto expect_all_seen = [&] {
+    for (const double x : {39, 41}) EXPECT_THAT(onlookers.seen[x], ElementsAre(38, 39, 41, 42));
+  };
+  Mesh mesh = SplitFields(onlookers.game);
+  onlookers.edit = [](Container& container) {
+    EXPECT_TRUE(container.AddContainer("camp", {{50, 0, 50}, {20, 20, 20}}));
+  };
+  ASSERT_TRUE(mesh.RunUntil([&] { return mesh.Containers().size() == 3; }, 10));
+  mesh.Step(10);
+  onlookers.SplitAt(40, mesh);
+  expect_all_seen();
+
+  onlookers.edit = [](Container& container) { container.RemoveContainer("camp"); };
+  ASSERT_TRUE(mesh.RunUntil([&] { return mesh.Containers().size() == 2; }, 30));
+  mesh.Step(5);
+  expect_all_seen();
 }
 
 constexpr const char* kPatchwork = R"(

@@ -1,7 +1,9 @@
 #include "worker/ghosts/borders.h"
 
 #include <array>
+#include <cmath>
 #include <limits>
+#include <ranges>
 #include <utility>
 
 #include "tessera/v1/world.pb.h"
@@ -16,14 +18,11 @@ namespace {
 
 constexpr std::array kAxes = {&Vec3::x, &Vec3::y, &Vec3::z};
 
-// A border lists the containers within so many of its own sizes. Entities that reach further are
-// rare, and are searched for one by one.
+// A border lists the containers within so many of its own sizes, and leaves out the widest ranges
+// if they would take in more cells than this. Entities that reach further are rare, and are
+// searched for one by one.
 constexpr double kMostSizesAround = 8;
-
-bool Holds(const Bounds& bounds, const Vec3& point) {
-  return point.x > bounds.low.x && point.x < bounds.high.x && point.z > bounds.low.z &&
-         point.z < bounds.high.z && point.y > bounds.low.y && point.y < bounds.high.y;
-}
+constexpr std::uint64_t kMostCellsAround = 512;
 
 bool HoldsBall(const OrientedBox& shape, const Vec3& center, double radius) {
   return IsWithin(shape.ToLocal(center), shape.half_size() - Vec3{radius, radius, radius});
@@ -58,48 +57,36 @@ bool YieldsTo(const Border::Side& other, const Border& own) {
 
 }  // namespace
 
-void Hinterland::FindOutside(const Table& table, std::vector<std::uint32_t>& rows) const {
-  const std::span<const Vec3> positions = table.positions();
-  const auto scan = [&](const Bounds bounds, auto to_frame) {
-    for (std::uint32_t row = 0; row < positions.size(); ++row) {
-      if (Holds(bounds, to_frame(positions[row]))) continue;
-      rows.push_back(row);
-      // The caller is about to read these.
-      __builtin_prefetch(&table.ids()[row]);
-      __builtin_prefetch(&table.hops()[row]);
-    }
-  };
-  if (table.floor().is_ground() && !shape_.rotated()) {
-    const Vec3& center = shape_.box().center;
-    scan({center + bounds_.low, center + bounds_.high},
-         [](const Vec3& position) -> const Vec3& { return position; });
-  } else {
-    scan(bounds_,
-         [&](const Vec3& position) { return shape_.ToLocal(table.floor().ToWorld(position)); });
-  }
-}
-
 Borders::Borders(WorkerId self, const Geometry& geometry, Routes& routes, const Links& links,
-                 double widest_range)
+                 std::vector<double> ranges)
     : self_(self),
       geometry_(geometry),
       routes_(routes),
       links_(links),
       grid_(geometry.spec().grid()),
       hysteresis_(geometry.spec().handover_hysteresis()),
-      widest_range_(widest_range),
+      ranges_(std::move(ranges)),
       revision_(geometry.revision()),
+      has_authored_gaps_(AuthoredBoxLeavesGrid()),
       has_gaps_(HasGaps()) {}
 
-bool Borders::HasGaps() const {
-  std::vector<ContainerKey> boxes = geometry_.RuntimeContainers();
+bool Borders::LeavesGrid(ContainerKey container) const {
+  const Bounds bounds = OrientedBox(geometry_.WholeBoxOf(container)).WorldBounds();
+  return !grid_.Holds(bounds.low) || !grid_.Holds(bounds.high);
+}
+
+bool Borders::AuthoredBoxLeavesGrid() const {
   for (std::size_t index = 0; index < geometry_.size(); ++index) {
-    if (!geometry_.IsCell(ContainerKey{index})) boxes.push_back(ContainerKey{index});
+    const ContainerKey container{index};
+    if (!geometry_.IsCell(container) && LeavesGrid(container)) return true;
   }
-  return std::ranges::any_of(boxes, [&](ContainerKey box) {
-    const Bounds bounds = OrientedBox(geometry_.WholeBoxOf(box)).WorldBounds();
-    return !grid_.Holds(bounds.low) || !grid_.Holds(bounds.high);
-  });
+  return false;
+}
+
+bool Borders::HasGaps() const {
+  return has_authored_gaps_ ||
+         std::ranges::any_of(geometry_.RuntimeContainers(),
+                             [&](ContainerKey box) { return LeavesGrid(box); });
 }
 
 bool Borders::IsInGrid(ContainerKey container, const Vec3& position, double range) const {
@@ -109,6 +96,28 @@ bool Borders::IsInGrid(ContainerKey container, const Vec3& position, double rang
 
 double Borders::ReachOverGap(double outside, double range) const {
   return outside + 2 * range + hysteresis_;
+}
+
+// With no gaps, the only empty space is around the grid. One who looks from there is at most
+// `range` outside it, and so at most this `overhang` along its surface from its own container.
+double Borders::ReachFromInside(ContainerKey container, double range) const {
+  if (has_gaps_ || grid_.empty() || ScopeOf(container) != kPublicScope)
+    return ReachOverGap(0, range);
+  const double overhang = std::sqrt(hysteresis_ * (2 * range + hysteresis_));
+  return range + overhang;
+}
+
+double Borders::RadiusAround(const Border& border) const {
+  const Bounds bounds = border.shape.WorldBounds();
+  const double limit = kMostSizesAround * Length(border.shape.box().size);
+  const auto radius_for = [&](double range) { return std::min(RadiusFor(range), limit); };
+  for (const double range : std::views::reverse(ranges_)) {
+    if (ScopeOf(border.container) != kPublicScope || grid_.empty() ||
+        grid_.CountOverlapping(bounds.GrownBy(radius_for(range))) <= kMostCellsAround) {
+      return radius_for(range);
+    }
+  }
+  return radius_for(ranges_.front());
 }
 
 Audience Borders::WorkersOf(ContainerKey container) {
@@ -138,7 +147,7 @@ Border Borders::Survey(ContainerKey container) {
   }
   border.shape = OrientedBox(geometry_.BoxOf(container));
   border.whole_volume = OrientedBox(geometry_.WholeBoxOf(container)).volume();
-  border.radius = std::min(ReachWanted(), kMostSizesAround * Length(border.shape.box().size));
+  border.radius = RadiusAround(border);
   const Bounds bounds = border.shape.WorldBounds();
   near_.clear();
   geometry_.FindNear(bounds.low, bounds.high, border.radius, near_, ScopeOf(container));
@@ -158,7 +167,8 @@ void Borders::AssignWorkers(Border& border) {
   }
   const ScopeKey scope = ScopeOf(border.container);
   if (scope == kPublicScope) {
-    border.quiet = border.foreign.empty() && !has_gaps_ && border.radius == ReachWanted();
+    border.quiet =
+        border.foreign.empty() && !has_gaps_ && border.radius == RadiusFor(ranges_.back());
   } else {
     border.quiet = std::ranges::none_of(geometry_.ContainersOf(scope), [&](ContainerKey other) {
       return other != border.container && IsForeign(WorkersOf(other));
@@ -186,6 +196,7 @@ std::vector<ContainerKey> Borders::Refresh(const Residents& residents) {
                 [&](const auto& entry) { return residents.FindContainer(entry.first) == nullptr; });
   absl::erase_if(acquaintances_, [&](WorkerId worker) { return !links_.HasPeer(worker); });
   const bool reshaped = std::exchange(revision_, geometry_.revision()) != geometry_.revision();
+  const bool had_gaps = has_gaps_;
   if (reshaped) has_gaps_ = HasGaps();
   std::vector<ContainerKey> changed;
   for (const auto& [key, container] : residents.containers()) {
@@ -195,22 +206,41 @@ std::vector<ContainerKey> Borders::Refresh(const Residents& residents) {
     const std::vector<Border::Side> old_foreign = std::exchange(border.foreign, {});
     if (is_new || reshaped) border = Survey(key);
     AssignWorkers(border);
-    if (border.shape.box() != old_box || border.foreign != old_foreign) changed.push_back(key);
+    if (border.shape.box() != old_box || border.foreign != old_foreign || has_gaps_ != had_gaps) {
+      changed.push_back(key);
+    }
   }
   return changed;
 }
 
-Hinterland Borders::HinterlandOf(const Border& border, double range, Sides sides) const {
-  const double reach = ReachOverGap(0, range);
-  if (reach > border.radius) return {border.shape, Bounds()};
+Bounds Borders::HinterlandOf(const Border& border, double range, Sides sides) const {
+  const double reach = ReachFromInside(border.container, range) + kContactToleranceMetres;
+  if (reach > border.radius) return Bounds().GrownBy(-1);
   const Bounds whole{border.shape.half_size() * -1, border.shape.half_size()};
   const auto& others = sides == Sides::kAll ? border.sides : border.foreign;
   const auto yields = [&](const Border::Side& side) { return YieldsTo(side, border); };
-  Bounds bounds = std::ranges::any_of(others, yields) ? whole.GrownBy(-range) : whole;
+  Bounds bounds =
+      std::ranges::any_of(others, yields) ? whole.GrownBy(-range - kContactToleranceMetres) : whole;
   for (const Border::Side& side : others) {
     if (!yields(side)) KeepClear(border.shape.LocalBoundsOf(side.shape).GrownBy(reach), bounds);
   }
-  return {border.shape, bounds};
+  return bounds;
+}
+
+std::optional<Borders::Reaches> Borders::ReachesOf(const Border& border, double range) const {
+  const auto is_awkward = [&](const Border::Side& side) {
+    return side.shape.rotated() || YieldsTo(side, border);
+  };
+  Reaches reaches{.near = range + hysteresis_, .far = ReachFromInside(border.container, range)};
+  if (reaches.far > border.radius || border.shape.rotated() ||
+      std::ranges::any_of(border.foreign, is_awkward)) {
+    return std::nullopt;
+  }
+  reaches.deep = border.shape.WorldBounds().GrownBy(-range);
+  if (ScopeOf(border.container) == kPublicScope && !grid_.empty()) {
+    reaches.in_grid = grid_.bounds().GrownBy(-range);
+  }
+  return reaches;
 }
 
 bool Borders::FindAudience(const Border& border, const Vec3& position, double range, Sides sides,
@@ -218,9 +248,10 @@ bool Borders::FindAudience(const Border& border, const Vec3& position, double ra
   if (!IsFinite(position)) return true;
   const double outside = border.shape.DistanceTo(position);
   const bool is_deep = HoldsBall(border.shape, position, range);
-  const double reach = is_deep || IsInGrid(border.container, position, range)
-                           ? range + hysteresis_
-                           : ReachOverGap(outside, range);
+  double reach = range + hysteresis_;
+  if (!is_deep && !IsInGrid(border.container, position, range)) {
+    reach = outside == 0 ? ReachFromInside(border.container, range) : ReachOverGap(outside, range);
+  }
   if (outside + reach > border.radius) return false;
   for (const Border::Side& side : sides == Sides::kAll ? border.sides : border.foreign) {
     if (is_deep && YieldsTo(side, border)) continue;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "absl/container/btree_set.h"
@@ -17,6 +18,12 @@ namespace tessera::worker {
 
 // Each at most once. It may include this worker.
 using Audience = absl::InlinedVector<WorkerId, 4>;
+
+// Its surface is outside.
+inline bool Holds(const Bounds& bounds, const Vec3& point) {
+  return point.x > bounds.low.x && point.x < bounds.high.x && point.z > bounds.low.z &&
+         point.z < bounds.high.z && point.y > bounds.low.y && point.y < bounds.high.y;
+}
 
 inline bool Includes(const Audience& audience, WorkerId worker) {
   return std::ranges::find(audience, worker) != audience.end();
@@ -59,20 +66,6 @@ struct Border {
   bool quiet = false;
 };
 
-// A part of a container in which nothing has an audience.
-class Hinterland {
- public:
-  // `bounds` are in the shape's frame.
-  Hinterland(const OrientedBox& shape, const Bounds& bounds) : shape_(shape), bounds_(bounds) {}
-
-  // Appends the rows of a table that are not in it.
-  void FindOutside(const Table& table, std::vector<std::uint32_t>& rows) const;
-
- private:
-  const OrientedBox& shape_;
-  Bounds bounds_;
-};
-
 // An entity's `range` is the ghost band plus its extent. A container's own workers are never in the
 // audience of its entities, unless for another container's sake.
 class Borders {
@@ -83,20 +76,33 @@ class Borders {
   // Whether to leave out the containers that concern only this worker.
   enum class Sides : std::uint8_t { kForeign, kAll };
 
-  // No entity reaches further from its container than `widest_range`, unless it is a stray.
+  // `ranges` are how far each sort of entity reaches from its container, unless it is a stray.
   Borders(WorkerId self, const Geometry& geometry, Routes& routes, const Links& links,
-          double widest_range);
+          std::vector<double> ranges);
 
   // Asks for the routes that a container will need once it is open here.
   void WatchAround(ContainerKey container);
-  // Catches up with the routes, peers and geometry. Returns the containers whose foreign sides have
+  // Catches up with the routes, peers and geometry. Returns the containers whose audiences may have
   // changed, in ascending order.
   std::vector<ContainerKey> Refresh(const Residents& residents);
   void Clear() { borders_.clear(); }
 
   // Good until Refresh or Clear.
   const Border& Of(ContainerKey container);
-  Hinterland HinterlandOf(const Border& border, double range, Sides sides) const;
+  // A part of the container in which nothing has an audience, surface included, in the frame of its
+  // shape.
+  Bounds HinterlandOf(const Border& border, double range, Sides sides) const;
+
+  // For an entity inside its container's box, FindAudience comes down to this: a side counts if it
+  // is within `near`, or within `far` if the entity is neither `deep` in the box nor `in_grid`.
+  struct Reaches {
+    double near = 0;
+    double far = 0;
+    Bounds deep;
+    Bounds in_grid;
+  };
+  // Nothing unless that is so, and the box and the foreign sides are all aligned with the axes.
+  std::optional<Reaches> ReachesOf(const Border& border, double range) const;
 
   // Adds to `audience`. False if the entity reaches beyond the border's radius: then Search.
   bool FindAudience(const Border& border, const Vec3& position, double range, Sides sides,
@@ -111,11 +117,16 @@ class Borders {
   Border Survey(ContainerKey container);
   void AssignWorkers(Border& border);
   bool IsForeign(const Audience& workers) const;
+  bool LeavesGrid(ContainerKey container) const;
+  bool AuthoredBoxLeavesGrid() const;
   bool HasGaps() const;
-  double ReachWanted() const { return ReachOverGap(hysteresis_, widest_range_) + hysteresis_; }
+  double RadiusFor(double range) const { return ReachOverGap(hysteresis_, range) + hysteresis_; }
+  double RadiusAround(const Border& border) const;
   bool IsInGrid(ContainerKey container, const Vec3& position, double range) const;
   // How near to an entity a container must be, if there may be empty space within its range.
   double ReachOverGap(double outside, double range) const;
+  // The same, for an entity inside its container's box.
+  double ReachFromInside(ContainerKey container, double range) const;
 
   const WorkerId self_;
   const Geometry& geometry_;
@@ -123,12 +134,14 @@ class Borders {
   const Links& links_;
   const Grid grid_;
   const double hysteresis_;
-  const double widest_range_;
+  // In ascending order, and never empty.
+  const std::vector<double> ranges_;
 
   std::map<ContainerKey, Border> borders_;
   absl::btree_set<WorkerId> acquaintances_;
   std::uint64_t revision_;
   // Whether the public world has a box outside its grid.
+  const bool has_authored_gaps_;
   bool has_gaps_;
   std::vector<ContainerKey> near_;  // Kept for its memory.
 };

@@ -6,43 +6,89 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
-#include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace tessera::worker {
+
+inline constexpr std::size_t kMostVarintBytes = 10;
+
+// Makes numbers near zero small, whatever their sign.
+inline std::uint64_t ZigZag(std::uint64_t value) { return (value << 1) ^ (0 - (value >> 63)); }
+inline std::uint64_t UnZigZag(std::uint64_t value) { return (value >> 1) ^ (0 - (value & 1)); }
+
+// Most states are so short that two copies of fixed length, which may overlap, beat a call.
+inline void CopyBytes(std::span<const std::byte> from, std::byte* to) {
+  constexpr std::size_t kHalf = 16;
+  if (from.size() >= kHalf && from.size() <= 2 * kHalf) {
+    std::memcpy(to, from.data(), kHalf);
+    std::memcpy(to + from.size() - kHalf, from.last(kHalf).data(), kHalf);
+  } else {
+    std::ranges::copy(from, to);
+  }
+}
+
+// Writes with no checks, into room that ByteWriter::Open has made.
+class ByteCursor {
+ public:
+  explicit ByteCursor(std::byte* next) : next_(next) {}
+
+  const std::byte* next() const { return next_; }
+
+  // Leaves a gap, and returns a cursor with which Exact can fill it.
+  ByteCursor Skip(std::size_t length) { return ByteCursor(std::exchange(next_, next_ + length)); }
+
+  template <typename T>
+  void Exact(const T& value) {
+    std::memcpy(Skip(sizeof(value)).next_, &value, sizeof(value));
+  }
+
+  // The low `length` bytes, of at most eight. It overwrites all eight.
+  void Fixed(std::uint64_t value, std::size_t length) { Skip(length).Exact(value); }
+
+  void Varint(std::uint64_t value) {
+    for (; value >= 0x80; value >>= 7) Exact(static_cast<std::uint8_t>(value | 0x80));
+    Exact(static_cast<std::uint8_t>(value));
+  }
+
+  void Bytes(std::span<const std::byte> bytes) { CopyBytes(bytes, Skip(bytes.size()).next_); }
+
+ private:
+  std::byte* next_;
+};
 
 class ByteWriter {
  public:
   std::size_t size() const { return size_; }
-  std::string_view view() const { return {buffer_.data(), size_}; }
+  std::string_view view() const { return {reinterpret_cast<const char*>(buffer_.data()), size_}; }
   // It keeps its memory.
   void Clear() { size_ = 0; }
 
-  // The low `length` bytes, of at most eight.
-  void Fixed(std::uint64_t value, std::size_t length) {
-    std::memcpy(Room(sizeof(value)), &value, sizeof(value));
-    size_ += length;
+  // Makes room for `most_bytes`. Nothing else may be called until Close.
+  ByteCursor Open(std::size_t most_bytes) {
+    const std::size_t end = size_ + most_bytes + sizeof(std::uint64_t);
+    if (end > buffer_.size()) buffer_.resize(end);
+    return ByteCursor(buffer_.data() + size_);
   }
+  void Close(const ByteCursor& cursor) { size_ = cursor.next() - buffer_.data(); }
 
   void Varint(std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7) Fixed(value | 0x80, 1);
-    Fixed(value, 1);
+    ByteCursor cursor = Open(kMostVarintBytes);
+    cursor.Varint(value);
+    Close(cursor);
   }
 
   void Bytes(std::span<const std::byte> bytes) {
-    std::ranges::copy(bytes, reinterpret_cast<std::byte*>(Room(bytes.size())));
-    size_ += bytes.size();
+    ByteCursor cursor = Open(bytes.size());
+    cursor.Bytes(bytes);
+    Close(cursor);
   }
 
-  void Append(const ByteWriter& other) { Bytes(std::as_bytes(std::span(other.view()))); }
+  void Append(const ByteWriter& other) { Bytes(std::span(other.buffer_).first(other.size_)); }
 
  private:
-  char* Room(std::size_t length) {
-    if (size_ + length > buffer_.size()) buffer_.resize(2 * (size_ + length));
-    return buffer_.data() + size_;
-  }
-
-  std::string buffer_;
+  std::vector<std::byte> buffer_;
   std::size_t size_ = 0;
 };
 
@@ -79,7 +125,9 @@ class ByteReader {
       value &= ~((~std::uint64_t{0} << 4 * length) << 4 * length);
       rest_ = rest_.subspan(length);
     } else {
-      std::ranges::copy(Bytes(length), reinterpret_cast<std::byte*>(&value));
+      for (int shift = 0; const std::byte byte : Bytes(length)) {
+        value |= std::to_integer<std::uint64_t>(byte) << std::exchange(shift, shift + 8);
+      }
     }
     return value;
   }

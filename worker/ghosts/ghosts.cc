@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 #include <vector>
 
-#include "absl/cleanup/cleanup.h"
 #include "worker/ghosts/inlet.h"
 #include "worker/ghosts/mirror.h"
 
@@ -20,18 +20,37 @@ struct Ghosts::State final : GhostSource {
         links(links),
         mirror(self, world, routes, links, farewells, patience_ticks / kHeartbeatsInPatience) {}
 
-  std::span<const Sighting> moving() const override { return moving_ghosts; }
+  std::span<const GhostColumns> moving() const override { return moving_ghosts; }
 
   std::optional<Sighting> FindStill(EntityId id) const override {
     const Ghost* ghost = gallery.Find(id);
     if (ghost == nullptr || ghost->role != Ghost::Role::kStill) return std::nullopt;
-    return ghost->sighting();
+    return ghost->sighting;
   }
 
-  // Counts the time until the result is destroyed.
-  auto Meter() {
-    return absl::Cleanup(
-        [this, start = world.host.cpu_clock()] { cpu_time += world.host.cpu_clock() - start; });
+  Duration OnContainerRun(const OpenContainer& container) override {
+    if (!mirror.rims().IsNext(container.key)) return {};
+    const Duration start = world.host.clock();
+    mirror.rims().ChooseEarly();
+    const Duration elapsed = world.host.clock() - start;
+    elapsed_choosing += elapsed;
+    return elapsed;
+  }
+
+  struct Reading {
+    Duration cpu;
+    Duration cheap;
+  };
+  Reading ReadClocks() const { return {world.host.cpu_clock(), world.host.clock()}; }
+
+  // The cheap clock also runs while the thread is preempted, so it only says what share of the
+  // tick's CPU time went on choosing.
+  void CountChoosing(const Reading& tick_end) {
+    const Duration elapsed = tick_end.cheap - tick_start.cheap;
+    const Duration choosing = std::exchange(elapsed_choosing, {});
+    if (elapsed <= Duration{}) return;
+    const double share = ToSeconds(choosing) / ToSeconds(elapsed);
+    cpu_time += std::chrono::duration_cast<Duration>((tick_end.cpu - tick_start.cpu) * share);
   }
 
   const WorkerId self;
@@ -44,8 +63,10 @@ struct Ghosts::State final : GhostSource {
   Farewells farewells{self, gallery, patience_ticks};
   std::map<WorkerId, Inlet> inlets;
   Mirror mirror;
-  std::vector<Sighting> moving_ghosts;
+  std::vector<GhostColumns> moving_ghosts;
   Duration cpu_time{};
+  Reading tick_start{};
+  Duration elapsed_choosing{};
 };
 
 Ghosts::Ghosts(WorkerId self, World& world, Routes& routes, Links& links)
@@ -64,32 +85,41 @@ void Ghosts::OnUpdate(const v1::Update& update) {
 void Ghosts::Receive(WorkerId from, std::string_view frame) {
   if (frame.empty()) return;
   State& state = *state_;
-  const auto meter = state.Meter();
+  const Duration start = state.world.host.cpu_clock();
   const Layouts& layouts = state.world.residents.layouts();
   Inlet& inlet =
       state.inlets.try_emplace(from, from, layouts, state.gallery, state.farewells).first->second;
   if (const std::optional<Tick> tick = inlet.Read(frame)) state.mirror.OnHandedOver(from, *tick);
+  state.cpu_time += state.world.host.cpu_clock() - start;
 }
 
 void Ghosts::BeginTick() {
   State& state = *state_;
-  const auto meter = state.Meter();
+  const Duration start = state.world.host.cpu_clock();
   state.farewells.Expire(
       [&](WorkerId worker) { return worker == state.self || state.links.HasPeer(worker); });
   for (auto& [peer, inlet] : state.inlets) inlet.CountSilence(state.patience_ticks);
 
+  state.gallery.NoteResidents();
   state.moving_ghosts.clear();
-  for (const auto& [peer, inlet] : state.inlets) inlet.ListShown(state.moving_ghosts);
+  for (auto& [peer, inlet] : state.inlets) inlet.ListSeen(state.moving_ghosts);
   state.farewells.ForEach([&](const Ghost& ghost) {
-    if (ghost.shown) state.moving_ghosts.push_back(ghost.sighting());
+    if (!state.gallery.IsSeen(ghost)) return;
+    const Sighting& last = ghost.sighting;
+    state.moving_ghosts.push_back({last, {&last.id, 1}, {&last.position, 1}, last.state});
   });
-  std::erase_if(state.moving_ghosts,
-                [&](const Sighting& ghost) { return state.gallery.IsHidden(ghost.id); });
+
+  state.mirror.BeginTick();
+  state.tick_start = state.ReadClocks();
+  state.cpu_time += state.tick_start.cpu - start;
 }
 
 void Ghosts::Send(std::span<const v1::Route> transfers, Surroundings& surroundings, Instant now) {
-  const auto meter = state_->Meter();
-  state_->mirror.Send(state_->moving_ghosts, transfers, surroundings, now);
+  State& state = *state_;
+  const State::Reading start = state.ReadClocks();
+  state.CountChoosing(start);
+  state.mirror.Send(state.moving_ghosts, transfers, surroundings, now);
+  state.cpu_time += state.world.host.cpu_clock() - start.cpu;
 }
 
 WorkerId Ghosts::WorkerOf(EntityId id) const {
@@ -106,8 +136,7 @@ GhostStats Ghosts::stats() const {
 
 absl::btree_map<ContainerKey, std::size_t> Ghosts::CountByContainer() const {
   absl::btree_map<ContainerKey, std::size_t> counts;
-  state_->gallery.ForEach(
-      [&](const Ghost& ghost) { ++counts[ghost.replica.sighting().container]; });
+  state_->gallery.ForEach([&](const Ghost& ghost) { ++counts[ghost.sighting.container]; });
   return counts;
 }
 

@@ -25,10 +25,7 @@ std::optional<Tick> Inlet::Read(std::string_view frame) {
     const WorkerId from{in.Varint()};
     farewells_.OnReceipt(peer_, from, Tick{in.Varint()});
   });
-  ReadSteps(in);
-  in.List([&] {
-    if (auto ghost = Admit(Ghost::Role::kMoving, in)) moving_.push_back(std::move(ghost));
-  });
+  moving_.Read(kinds_, kMaxMirrorBytes - still_weight_, in);
   in.List([&] { ReadStill(in); });
   in.List([&] { ReadFarewell(tick, in); });
   if (in.ok() && in.at_end()) return asks_for_receipts ? std::optional(tick) : std::nullopt;
@@ -37,7 +34,6 @@ std::optional<Tick> Inlet::Read(std::string_view frame) {
              {{"peer", Raw(peer_)}});
   broken_ = true;
   SetPresent(false);
-  moving_.clear();
   still_.clear();
   return std::nullopt;
 }
@@ -46,26 +42,10 @@ void Inlet::CountSilence(std::uint64_t patience_ticks) {
   if (++silent_ticks_ > patience_ticks) SetPresent(false);
 }
 
-void Inlet::PrefetchAfter(std::size_t index) const {
-  if (index + 2 * kPrefetchDistance >= moving_.size()) return;
-  const Ghost& later = *moving_[index + 2 * kPrefetchDistance];
-  __builtin_prefetch(&later.replica.sighting().id);
-  __builtin_prefetch(&later.replica.sighting().state);
-  __builtin_prefetch(&later.shown);
-  __builtin_prefetch(moving_[index + kPrefetchDistance]->replica.sighting().state.data());
-}
-
-void Inlet::ListShown(std::vector<Sighting>& sightings) const {
-  for (std::size_t index = 0; index < moving_.size(); ++index) {
-    PrefetchAfter(index);
-    if (moving_[index]->shown) sightings.push_back(moving_[index]->sighting());
-  }
-}
-
 void Inlet::SetPresent(bool present) {
   if (std::exchange(present_, present) == present) return;
   const auto set = [&](Ghost& ghost) { present ? gallery_.Add(ghost) : gallery_.Remove(ghost); };
-  for (const std::unique_ptr<Ghost>& ghost : moving_) set(*ghost);
+  moving_.ForEach(set);
   for (const auto& [id, ghost] : still_) set(*ghost);
 }
 
@@ -78,63 +58,36 @@ void Inlet::ReadKind(ByteReader& in) {
       layouts_.FindKind(std::string(reinterpret_cast<const char*>(name.data()), name.size()));
   const bool readable = layout != nullptr && layout->kind->version == version &&
                         layout->kind->state_size == state_size;
-  state_sizes_.push_back(state_size);
-  kinds_.push_back(readable ? std::optional(layout->slot) : std::nullopt);
-}
-
-void Inlet::ReadSteps(ByteReader& in) {
-  for (std::size_t index = 0; index < moving_.size() && in.ok();) {
-    PrefetchAfter(index);
-    std::unique_ptr<Ghost>& ghost = moving_[index];
-    const Step step = ghost->replica.ReadStep(in);
-    if (step != Step::kMoved) {
-      Dismiss(*ghost);
-      ghost = step == Step::kReplaced ? Admit(Ghost::Role::kMoving, in) : nullptr;
-    }
-    if (ghost != nullptr) {
-      ++index;
-    } else {
-      std::swap(ghost, moving_.back());
-      moving_.pop_back();
-    }
-  }
+  kinds_.push_back({state_size, readable ? std::optional(layout->slot) : std::nullopt});
 }
 
 void Inlet::ReadStill(ByteReader& in) {
   const EntityId id{in.Varint()};
-  if (const auto old = still_.extract(id)) Dismiss(*old.mapped());
+  if (const auto old = still_.extract(id)) {
+    still_weight_ -= WeightOf(old.mapped()->state.size());
+    gallery_.Remove(*old.mapped());
+  }
   if (in.Varint() == 0) return;
-  if (auto ghost = Admit(Ghost::Role::kStill, in)) still_[id] = std::move(ghost);
+  std::unique_ptr<Ghost> ghost = ReadGhost(Ghost::Role::kStill, peer_, in);
+  if (ghost == nullptr) return;
+  still_weight_ += WeightOf(ghost->state.size());
+  if (still_weight_ + moving_.weight() > kMaxMirrorBytes) return in.Fail();
+  gallery_.Add(*ghost);
+  still_[id] = std::move(ghost);
 }
 
 void Inlet::ReadFarewell(Tick tick, ByteReader& in) {
   const WorkerId heir{in.Varint()};
-  std::unique_ptr<Ghost> ghost = ReadGhost(Ghost::Role::kFarewell, in);
-  if (ghost == nullptr) return;
-  ghost->worker = heir;
-  farewells_.Add(std::move(ghost), peer_, tick);
+  std::unique_ptr<Ghost> ghost = ReadGhost(Ghost::Role::kFarewell, heir, in);
+  if (ghost != nullptr) farewells_.Add(std::move(ghost), peer_, tick);
 }
 
-std::unique_ptr<Ghost> Inlet::ReadGhost(Ghost::Role role, ByteReader& in) const {
-  const std::optional<Sighting> sighting = ReadSighting(state_sizes_, in);
-  if (!sighting) return nullptr;
-  return std::make_unique<Ghost>(Ghost{Replica(*sighting), kinds_[sighting->kind], role, peer_});
-}
-
-std::unique_ptr<Ghost> Inlet::Admit(Ghost::Role role, ByteReader& in) {
-  std::unique_ptr<Ghost> ghost = ReadGhost(role, in);
-  if (ghost == nullptr || weight_ + ghost->replica.weight() > kMaxMirrorBytes) {
-    in.Fail();
-    return nullptr;
-  }
-  weight_ += ghost->replica.weight();
-  gallery_.Add(*ghost);
-  return ghost;
-}
-
-void Inlet::Dismiss(Ghost& ghost) {
-  weight_ -= ghost.replica.weight();
-  gallery_.Remove(ghost);
+std::unique_ptr<Ghost> Inlet::ReadGhost(Ghost::Role role, WorkerId worker, ByteReader& in) const {
+  const Likeness likeness = ReadLikeness(kinds_, in);
+  if (!in.ok()) return nullptr;
+  const PeerKind& kind = kinds_[likeness.kind];
+  const Sighting sighting = ReadEntity(likeness, kind.state_size, in);
+  return in.ok() ? std::make_unique<Ghost>(sighting, kind.slot, role, worker) : nullptr;
 }
 
 }  // namespace tessera::worker

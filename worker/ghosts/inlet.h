@@ -10,13 +10,18 @@
 
 #include "absl/container/btree_map.h"
 #include "worker/ghosts/farewells.h"
+#include "worker/ghosts/troop_reader.h"
 
 namespace tessera::worker {
 
 class Inlet {
  public:
   Inlet(WorkerId peer, const Layouts& layouts, Gallery& gallery, Farewells& farewells)
-      : peer_(peer), layouts_(layouts), gallery_(gallery), farewells_(farewells) {}
+      : peer_(peer),
+        layouts_(layouts),
+        gallery_(gallery),
+        farewells_(farewells),
+        moving_(peer, gallery) {}
   ~Inlet() { SetPresent(false); }
 
   Inlet(const Inlet&) = delete;
@@ -30,20 +35,18 @@ class Inlet {
   // As each tick begins. The ghosts are withdrawn after so many without a frame, until the next.
   void CountSilence(std::uint64_t patience_ticks);
 
-  // Appends the moving ones.
-  void ListShown(std::vector<Sighting>& sightings) const;
+  // Appends the moving ones that are to be seen. Good until the next Read.
+  void ListSeen(std::vector<GhostColumns>& seen) {
+    if (present_) moving_.ListSeen(kinds_, seen);
+  }
 
  private:
-  void PrefetchAfter(std::size_t index) const;
   void SetPresent(bool present);
   void ReadKind(ByteReader& in);
-  void ReadSteps(ByteReader& in);
   void ReadStill(ByteReader& in);
   void ReadFarewell(Tick tick, ByteReader& in);
-  // Both give null if the read fails. Admit adds it to the gallery.
-  std::unique_ptr<Ghost> ReadGhost(Ghost::Role role, ByteReader& in) const;
-  std::unique_ptr<Ghost> Admit(Ghost::Role role, ByteReader& in);
-  void Dismiss(Ghost& ghost);
+  // Null if the read fails.
+  std::unique_ptr<Ghost> ReadGhost(Ghost::Role role, WorkerId worker, ByteReader& in) const;
 
   const WorkerId peer_;
   const Layouts& layouts_;
@@ -51,12 +54,11 @@ class Inlet {
   Farewells& farewells_;
 
   // By the peer's numbers for its kinds.
-  std::vector<std::size_t> state_sizes_;
-  std::vector<std::optional<std::size_t>> kinds_;
+  std::vector<PeerKind> kinds_;
 
-  std::vector<std::unique_ptr<Ghost>> moving_;
+  TroopReader moving_;
   absl::btree_map<EntityId, std::unique_ptr<Ghost>> still_;
-  std::size_t weight_ = 0;
+  std::size_t still_weight_ = 0;
   // Whether its ghosts are in the gallery.
   bool present_ = true;
   bool broken_ = false;

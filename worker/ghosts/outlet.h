@@ -6,17 +6,14 @@
 #include <optional>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "absl/container/btree_map.h"
 #include "absl/container/btree_set.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
-#include "worker/ghosts/frame.h"
+#include "worker/ghosts/troop_writer.h"
 
 namespace tessera::worker {
-
-using BytesByContainer = absl::flat_hash_map<ContainerKey, std::uint64_t>;
 
 class Outlet {
  public:
@@ -27,9 +24,8 @@ class Outlet {
   Outlet(std::span<const internal::KindDeclaration> kinds, std::uint64_t heartbeat_ticks)
       : kinds_(kinds), heartbeat_ticks_(heartbeat_ticks) {}
 
-  // These are for the next Compose, which must come before the sightings go bad.
-  // A moving entity that is not offered is gone. A second offer changes nothing.
-  void Offer(const Sighting& sighting) { offers_.push_back(sighting); }
+  // These are for the next Compose. See TroopWriter::Offer.
+  void Offer(const Table& table, std::uint32_t row) { moving_.Offer(table, row); }
   void BidFarewell(const Sighting& sighting, WorkerId heir);
   void AskForReceipts() { asks_for_receipts_ = true; }
 
@@ -49,18 +45,9 @@ class Outlet {
   void TakeBytes(BytesByContainer& bytes);
 
  private:
-  struct Track {
-    Replica replica;
-    const Sighting* offer = nullptr;
-    std::uint64_t bytes = 0;
-  };
-
   bool HasNews(Tick tick) const;
   bool HasRoomFor(const Sighting& sighting);
-  void MatchOffers();
   void WriteKinds();
-  void WriteSteps();
-  void WriteNewcomers();
   void WriteStills(StillFinder find_still);
   void WriteWhole(const Sighting& sighting, ByteWriter& out);
   void WriteList(std::size_t count, ByteWriter& items);
@@ -69,14 +56,11 @@ class Outlet {
   const std::uint64_t heartbeat_ticks_;
 
   // What the peer has.
-  std::vector<Track> tracks_;
-  absl::flat_hash_map<EntityId, std::uint32_t> track_of_;
+  TroopWriter moving_;
   absl::flat_hash_map<EntityId, std::size_t> still_weights_;
-  std::size_t weight_ = 0;
+  std::size_t still_weight_ = 0;
   std::optional<Tick> last_frame_;
 
-  std::vector<Sighting> offers_;
-  std::vector<const Sighting*> newcomers_;
   absl::btree_set<EntityId> stills_due_;
   absl::btree_map<WorkerId, Tick> receipts_;
   ByteWriter farewells_;

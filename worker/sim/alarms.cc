@@ -18,8 +18,9 @@ void Alarms::Clear(EntityId sleeper) {
   if (index->second.empty()) indexes_.erase(index);
 }
 
-void Alarms::FindSetOff(ScopeKey scope, const Vec3& visitor, std::vector<EntityId>& sleepers) {
+void Alarms::SetOff(ScopeKey scope, const Vec3& visitor, std::vector<EntityId>& sleepers) {
   if (!IsFinite(visitor)) return;
+  const std::size_t first = sleepers.size();
   for (auto index = indexes_.lower_bound({scope, 0});
        index != indexes_.end() && index->first.first == scope; ++index) {
     internal::CandidateCells cells;
@@ -34,6 +35,7 @@ void Alarms::FindSetOff(ScopeKey scope, const Vec3& visitor, std::vector<EntityI
       }
     }
   }
+  for (const EntityId sleeper : std::span(sleepers).subspan(first)) Clear(sleeper);
 }
 
 }  // namespace tessera::worker

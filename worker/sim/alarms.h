@@ -21,8 +21,9 @@ class Alarms {
   void Clear(EntityId sleeper);
   bool empty() const { return alarms_.empty(); }
 
-  // Appends the sleepers that have this position within their radius.
-  void FindSetOff(ScopeKey scope, const Vec3& visitor, std::vector<EntityId>& sleepers);
+  // Appends the sleepers that have this position within their radius, and clears their alarms, so
+  // that no other visitor finds them again.
+  void SetOff(ScopeKey scope, const Vec3& visitor, std::vector<EntityId>& sleepers);
 
  private:
   // By scope and level, so that one wide alarm does not widen the search for all. An entry's state

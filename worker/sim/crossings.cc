@@ -37,6 +37,7 @@ void Crossings::FindLeavers(OpenContainer& container) {
 }
 
 void Crossings::Run(Surroundings& surroundings) {
+  with_waiters_.clear();
   absl::erase_if(teleporting_, [&](EntityId id) { return TryTeleport(id, surroundings); });
   for (const EntityId id : candidates_) {
     const std::optional<Resident> resident = residents_.Find(id);
@@ -121,7 +122,7 @@ void Crossings::Cross(const Resident& resident, ContainerKey home) {
 
 void Crossings::Stay(const Resident& resident) {
   OpenContainer& container = *residents_.FindContainer(resident.container());
-  container.has_waiters = true;
+  with_waiters_.insert(container.key);
   if (!resident.table->is_awake()) container.NoteStray(resident.id());
 }
 

@@ -33,6 +33,8 @@ class Crossings {
   void Consider(EntityId id) { candidates_.push_back(id); }
   // Once every container has run.
   void Run(Surroundings& surroundings);
+  // The containers in which that has left entities waiting to cross.
+  const absl::btree_set<ContainerKey>& with_waiters() const { return with_waiters_; }
 
   // Before a container changes owner: whoever has a fellow in a neighbouring container here joins
   // it, so that a group stays whole while its containers move one by one.
@@ -61,6 +63,7 @@ class Crossings {
   Groups& groups_;
   absl::btree_set<EntityId> teleporting_;
   std::vector<EntityId> candidates_;
+  absl::btree_set<ContainerKey> with_waiters_;
   // The members who are bound for other workers in this tick.
   absl::btree_map<GroupId, std::vector<Waiting>> waiting_;
   absl::flat_hash_map<Seam, std::uint64_t> traffic_;

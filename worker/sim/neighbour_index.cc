@@ -115,11 +115,11 @@ void NeighbourIndex::Add(const Table& table) {
   states_.insert(states_.end(), table.states().begin(), table.states().end());
 }
 
-void NeighbourIndex::Add(EntityId id, const Vec3& position, std::span<const std::byte> state) {
-  state_size_ = state.size();
-  ids_.push_back(id);
-  positions_.push_back(position);
-  states_.insert(states_.end(), state.begin(), state.end());
+void NeighbourIndex::Add(const GhostColumns& ghosts) {
+  state_size_ = ghosts.states.size() / ghosts.ids.size();
+  ids_.insert(ids_.end(), ghosts.ids.begin(), ghosts.ids.end());
+  positions_.insert(positions_.end(), ghosts.positions.begin(), ghosts.positions.end());
+  states_.insert(states_.end(), ghosts.states.begin(), ghosts.states.end());
 }
 
 std::size_t NeighbourIndex::FindCandidates(const Vec3& center, double radius,

@@ -12,7 +12,7 @@
 #include "common/time.h"
 #include "tessera/internal/runtime.h"
 #include "worker/sim/lattice.h"
-#include "worker/sim/table.h"
+#include "worker/sim/sighting.h"
 
 namespace tessera::worker {
 
@@ -28,7 +28,7 @@ class NeighbourIndex {
   // Each tick begins with Clear, and then Add for each container in ascending order.
   void Clear();
   void Add(const Table& table);
-  void Add(EntityId id, const Vec3& position, std::span<const std::byte> state);
+  void Add(const GhostColumns& ghosts);
   bool empty() const { return ids_.empty(); }
 
   // See internal::NeighbourSource. The centre is finite, and the radius is not negative. The cells

@@ -32,8 +32,6 @@ struct OpenContainer {
   // Entities that do not move by themselves, and may be outside its box: these, or any of them.
   std::vector<EntityId> strays;
   bool any_may_stray = true;
-  // Entities wait in it to cross to another container, until Mirror takes note.
-  bool has_waiters = false;
   // As of the latest sweep of wants, something in it or near it keeps it loaded.
   bool anchored = true;
   std::uint64_t ticks_run = 0;

@@ -8,6 +8,7 @@ OpenContainer* Residents::FindContainer(ContainerKey container) const {
 }
 
 OpenContainer& Residents::Open(ContainerKey container) {
+  ++revision_;
   containers_[container] = std::make_unique<OpenContainer>(container, layouts_, directory_);
   return *FindContainer(container);
 }

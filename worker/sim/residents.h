@@ -48,7 +48,9 @@ class Residents {
   const Containers& containers() const { return containers_; }
   OpenContainer* FindContainer(ContainerKey container) const;
   OpenContainer& Open(ContainerKey container);
-  void Close(ContainerKey container) { containers_.erase(container); }
+  void Close(ContainerKey container) { revision_ += containers_.erase(container); }
+  // Rises when a container opens or closes.
+  std::uint64_t revision() const { return revision_; }
 
   // Of any presence, or dormant.
   std::optional<Resident> Find(EntityId id) const;
@@ -79,6 +81,7 @@ class Residents {
   Layouts layouts_;
   Directory directory_;
   Containers containers_;
+  std::uint64_t revision_ = 0;
   std::map<ContainerKey, Contents> departed_;
 };
 

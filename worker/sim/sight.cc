@@ -44,8 +44,8 @@ Sight::Sight(const Game::Declarations& game, Residents& residents, const Simulat
       alarms_(host.clock),
       warned_(game.kinds.size()) {}
 
-std::span<const Sighting> Sight::moving_ghosts() const {
-  return ghosts_ != nullptr ? ghosts_->moving() : std::span<const Sighting>();
+std::span<const GhostColumns> Sight::moving_ghosts() const {
+  return ghosts_ != nullptr ? ghosts_->moving() : std::span<const GhostColumns>();
 }
 
 Sight::View& Sight::ViewOf(ContainerKey container, std::size_t kind) {
@@ -90,9 +90,9 @@ void Sight::ForEachVisitor(Visit visit) const {
     if (!table.is_awake() || !table.layout().kind->wakes_sleepers) return;
     for (const Vec3& position : table.positions()) visit(scope, table.floor().ToWorld(position));
   });
-  for (const Sighting& ghost : moving_ghosts()) {
-    if (ghost.asleep || !game_.kinds[ghost.kind].wakes_sleepers) continue;
-    visit(ScopeOf(ghost.container), ghost.position);
+  for (const GhostColumns& ghosts : moving_ghosts()) {
+    if (ghosts.asleep || !game_.kinds[ghosts.kind].wakes_sleepers) continue;
+    for (const Vec3& position : ghosts.positions) visit(ScopeOf(ghosts.container), position);
   }
 }
 
@@ -101,13 +101,11 @@ std::vector<EntityId> Sight::FindDisturbed() {
   if (!has_visitors_) return disturbed;
   NoteStirred();
   if (!alarms_.empty()) {
-    ForEachVisitor([&](ScopeKey scope, const Vec3& position) {
-      alarms_.FindSetOff(scope, position, disturbed);
-    });
+    ForEachVisitor(
+        [&](ScopeKey scope, const Vec3& position) { alarms_.SetOff(scope, position, disturbed); });
   }
   FindDisturbedAboard(disturbed);
   std::ranges::sort(disturbed);
-  disturbed.erase(std::ranges::unique(disturbed).begin(), disturbed.end());
   return disturbed;
 }
 
@@ -125,7 +123,7 @@ void Sight::FindDisturbedAboard(std::vector<EntityId>& disturbed) const {
   });
   if (alarms.empty()) return;
   ForEachVisitor(
-      [&](ScopeKey scope, const Vec3& position) { alarms.FindSetOff(scope, position, disturbed); });
+      [&](ScopeKey scope, const Vec3& position) { alarms.SetOff(scope, position, disturbed); });
 }
 
 void Sight::Begin() {
@@ -136,21 +134,24 @@ void Sight::Begin() {
     ViewOf(table.floor().contents().container(), table.key().slot).moving.Add(table);
   });
   ghost_berths_.clear();
-  for (const Sighting& ghost : moving_ghosts()) {
-    const internal::KindDeclaration& kind = game_.kinds[ghost.kind];
-    if (*kind.findable) {
-      ViewOf(ghost.container, ghost.kind).moving.Add(ghost.id, ghost.position, ghost.state);
-    }
-    if (kind.deck && !ghost.riding && IsFinite(ghost.position)) {
-      const Pose frame = MountOf(kind, ghost.position, ghost.state.data());
-      ghost_berths_.push_back({ghost.id, &*kind.deck, frame, ghost.container});
-    }
-  }
+  for (const GhostColumns& ghosts : moving_ghosts()) AddGhosts(ghosts);
   std::erase_if(views_, [](const auto& entry) {
     return entry.second.moving.empty() && entry.second.still.empty();
   });
   last_view_ = nullptr;
   shared_time_ = {};
+}
+
+void Sight::AddGhosts(const GhostColumns& ghosts) {
+  const internal::KindDeclaration& kind = game_.kinds[ghosts.kind];
+  if (*kind.findable) ViewOf(ghosts.container, ghosts.kind).moving.Add(ghosts);
+  if (!kind.deck || ghosts.riding) return;
+  for (std::size_t index = 0; index < ghosts.ids.size(); ++index) {
+    if (!IsFinite(ghosts.positions[index])) continue;
+    const std::byte* state = ghosts.states.data() + index * kind.state_size;
+    const Pose frame = MountOf(kind, ghosts.positions[index], state);
+    ghost_berths_.push_back({ghosts.ids[index], &*kind.deck, frame, ghosts.container});
+  }
 }
 
 std::size_t Sight::FindCandidates(const OpenContainer& asker, std::size_t kind, const Vec3& center,

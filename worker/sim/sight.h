@@ -26,7 +26,7 @@ class Sight {
   Sight(const Game::Declarations& game, Residents& residents, const SimulationHost& host);
 
   // Without a source there are no ghosts. While there is one, call TakeStirredSleepers each tick.
-  void SetGhostSource(const GhostSource* source) { ghosts_ = source; }
+  void SetGhostSource(GhostSource* source) { ghosts_ = source; }
 
   // A tick asks these in order, once its arrivals are in and its decks are settled.
   // The sleepers that a visitor has come near, in an order that does not depend on placement.
@@ -39,6 +39,13 @@ class Sight {
   // For the game code of one container. See internal::NeighbourSource.
   std::size_t FindCandidates(const OpenContainer& asker, std::size_t kind, const Vec3& center,
                              double radius, internal::CandidateCells& cells);
+
+  // Just after a container's game code.
+  void OnContainerRun(const OpenContainer& container) {
+    if (ghosts_ != nullptr) shared_time_ += ghosts_->OnContainerRun(container);
+  }
+  // Once the tick has moved its entities, while they are in the cache.
+  void End() { NoteStirred(); }
 
   // The time since Begin that went on work for all containers, though one of them set it off.
   Duration shared_time() const { return shared_time_; }
@@ -66,9 +73,10 @@ class Sight {
     StillIndex::Slot slot;
   };
 
-  std::span<const Sighting> moving_ghosts() const;
+  std::span<const GhostColumns> moving_ghosts() const;
   View& ViewOf(ContainerKey container, std::size_t kind);
   void NoteStirred();
+  void AddGhosts(const GhostColumns& ghosts);
   void AddIfStill(EntityId id);
   void AddStill(const Sighting& sighting);
   template <typename Visit>
@@ -80,7 +88,7 @@ class Sight {
   Residents& residents_;
   const SimulationHost& host_;
   const bool has_visitors_;
-  const GhostSource* ghosts_ = nullptr;
+  GhostSource* ghosts_ = nullptr;
 
   std::map<ViewKey, View> views_;
   absl::flat_hash_map<EntityId, StillEntry> still_;

@@ -6,33 +6,51 @@
 #include <span>
 
 #include "common/geometry/keys.h"
+#include "common/time.h"
 #include "worker/sim/contents.h"
 
 namespace tessera::worker {
 
-// It points to the entity's state, and is good for as long as that is.
-struct Sighting {
-  EntityId id{};
-  Hops hops = 0;
-  // The leased container that it is in, or has just left for.
+struct OpenContainer;
+
+// What all the entities of a table have in common.
+struct Likeness {
+  // The leased container that they are in, or have just left for.
   ContainerKey container{};
   std::size_t kind = 0;
-  Vec3 position;  // In the world's frame.
-  std::span<const std::byte> state;
   bool asleep = false;
   bool riding = false;
 };
 
-inline Sighting SightingOf(const Table& table, std::size_t row) {
-  return {.id = table.ids()[row],
-          .hops = table.hops()[row],
-          .container = table.floor().contents().container(),
+inline Likeness LikenessOf(const Table& table) {
+  return {.container = table.floor().contents().container(),
           .kind = table.key().slot,
-          .position = table.floor().ToWorld(table.positions()[row]),
-          .state = {table.StateAt(row), table.state_size()},
           .asleep = !table.is_awake(),
           .riding = !table.floor().is_ground()};
 }
+
+// It points to the entity's state, and is good for as long as that is.
+struct Sighting : Likeness {
+  EntityId id{};
+  Hops hops = 0;
+  Vec3 position{};  // In the world's frame.
+  std::span<const std::byte> state{};
+};
+
+inline Sighting SightingOf(const Table& table, std::size_t row) {
+  return {LikenessOf(table),
+          table.ids()[row],
+          table.hops()[row],
+          table.floor().ToWorld(table.positions()[row]),
+          {table.StateAt(row), table.state_size()}};
+}
+
+// At least one ghost, and all alike.
+struct GhostColumns : Likeness {
+  std::span<const EntityId> ids;
+  std::span<const Vec3> positions;  // In the world's frame.
+  std::span<const std::byte> states;
+};
 
 // Whether a table's entities are somewhere, and known to the game.
 inline bool IsInSight(const Table& table) {
@@ -53,9 +71,13 @@ class GhostSource {
   virtual ~GhostSource() = default;
 
   // Those that do not lie still, less any that is a resident. For the tick that is beginning.
-  virtual std::span<const Sighting> moving() const = 0;
+  virtual std::span<const GhostColumns> moving() const = 0;
   // Nothing unless it lies still. When the answer changes, the id goes into Directory::stirred.
   virtual std::optional<Sighting> FindStill(EntityId id) const = 0;
+
+  // Just after a container's game code, while its entities are in the cache. Returns the time that
+  // it took, by the cheap clock.
+  virtual Duration OnContainerRun(const OpenContainer& container) = 0;
 };
 
 }  // namespace tessera::worker

@@ -55,11 +55,18 @@ Table::~Table() {
 }
 
 internal::Columns Table::ColumnsForGame(std::size_t first, std::size_t count) {
+  watched_ = false;
   return {count, ids_.data() + first, positions_.data() + first,
           states_.data() + first * state_size_, layout_.kind->tick_interval};
 }
 
+void Table::Touch(std::size_t row) {
+  if (touched_.size() >= size()) watched_ = false;
+  if (watched_) touched_.push_back(static_cast<std::uint32_t>(row));
+}
+
 void Table::MarkEdited(std::size_t row) {
+  Touch(row);
   if (saved_[row] != kNeverSaved) saved_[row] = kEdited;
   ++version_;
   if (directory_ != nullptr && !is_awake()) directory_->stirred.push_back(ids_[row]);
@@ -98,6 +105,7 @@ void Table::Add(EntityId id, Hops hops, const Vec3& position, const void* state,
 }
 
 void Table::Enlist(std::size_t row) {
+  Touch(row);
   if (directory_ == nullptr) return;
   directory_->entries[ids_[row]] = {this, static_cast<std::uint32_t>(row)};
 }

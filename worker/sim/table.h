@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -90,6 +91,16 @@ class Table {
   // Settles them as they lie.
   void SettleArrivals() { settled_ = size(); }
 
+  // From now, notes the rows that are edited or that get another entity.
+  void WatchRows() {
+    touched_.clear();
+    watched_ = true;
+  }
+  // Those rows, perhaps repeated or past the end. Nothing if any row may have changed.
+  std::optional<std::span<const std::uint32_t>> touched_rows() const {
+    return watched_ ? std::optional(std::span(touched_)) : std::nullopt;
+  }
+
   // Each of these appends the rows that a save lacks to `rows`, and counts them as saved.
   // Rows that are new or edited.
   void TakeEditedRows(std::vector<std::uint32_t>& rows);
@@ -106,6 +117,7 @@ class Table {
   static constexpr Fingerprint kEdited = 2;
 
   void MarkEdited(std::size_t row);
+  void Touch(std::size_t row);
   void Enlist(std::size_t row);
   // Tells the directory and the next save that a row is going.
   void Strike(std::size_t row);
@@ -125,6 +137,8 @@ class Table {
   std::vector<std::byte> states_;
   std::vector<std::unique_ptr<v1::Traits>> traits_;
   std::vector<Fingerprint> saved_;
+  bool watched_ = false;
+  std::vector<std::uint32_t> touched_;
   std::uint64_t version_ = 0;
   std::uint64_t saved_version_ = 0;
   Pose saved_frame_;

@@ -37,6 +37,7 @@ Duration RunGame(World& world, ContainerTicker& ticker, Surroundings& surroundin
     ticker.Run(*container, surroundings);
     world.boarding.FindSteps(*container);
     world.crossings.FindLeavers(*container);
+    world.sight.OnContainerRun(*container);
     const Duration now = own_time();
     container->elapsed = now - std::exchange(previous, now);
   }
@@ -75,6 +76,7 @@ void RunTick(World& world, ContainerTicker& ticker, Tick tick, Surroundings& sur
   SetTheScene(world, surroundings);
   const Duration elapsed = RunGame(world, ticker, surroundings);
   MoveEntities(world, ticker, surroundings);
+  world.sight.End();
   ShareOut(world, world.host.cpu_clock() - cpu_start, elapsed);
 }
 

@@ -10,6 +10,7 @@
 #include "tests/unit/mesh/two_workers.h"
 #include "worker/ghosts/inlet.h"
 #include "worker/ghosts/outlet.h"
+#include "worker/sim/residents.h"
 
 namespace tessera::worker {
 namespace {
@@ -20,46 +21,79 @@ constexpr WorkerId kPeer{2};
 // Its size is no multiple of a word, and more than a block.
 using Blob = std::array<std::byte, 39>;
 
-// Entities that come, go and change at random, and the frames that tell of them.
+using Snapshot = std::map<EntityId, std::pair<Bits, std::vector<std::byte>>>;
+
+void Note(EntityId id, const Vec3& position, std::span<const std::byte> state, Snapshot& snapshot) {
+  const std::vector bytes(state.begin(), state.end());
+  EXPECT_TRUE(snapshot.try_emplace(id, std::bit_cast<Bits>(position), bytes).second);
+}
+
+// Entities that come, go, and change their rows, tables and values at random, and the frames that
+// tell of them.
 class RandomSender {
  public:
   RandomSender(const Game& game, std::uint64_t seed)
-      : outlet_(game.declarations().kinds, 1), random_(seed) {}
+      : residents_(game.declarations().kinds),
+        outlet_(game.declarations().kinds, 1),
+        random_(seed) {}
 
   std::string NextFrame() {
-    for (std::uint64_t number = 1; number <= 20; ++number) {
-      const EntityId id{number};
-      const bool still = number % 4 == 0;
-      if (random_.Chance(0.1)) {
-        entities.erase(id);
-        outlet_.RemoveStill(id);
-      } else if (!still || random_.Chance(0.2)) {
-        Change(id, entities[id]);
-        still ? outlet_.UpdateStill(id) : outlet_.Offer(entities[id].sighting);
-      }
+    for (std::uint64_t number = 1; number <= kCount; ++number) {
+      if (!IsStill(EntityId{number}) || random_.Chance(0.3)) Change(EntityId{number});
+    }
+    sent.clear();
+    for (std::uint64_t number = 1; number <= kCount; ++number) {
+      const std::optional<Resident> entity = residents_.Find(EntityId{number});
+      if (!entity || (!IsStill(entity->id()) && random_.Chance(0.1))) continue;
+      const Sighting sighting = SightingOf(*entity->table, entity->row);
+      Note(sighting.id, sighting.position, sighting.state, sent);
+      if (IsStill(sighting.id)) continue;
+      outlet_.Offer(*entity->table, entity->row);
+      if (random_.Chance(0.1)) outlet_.Offer(*entity->table, entity->row);
     }
     return std::string(outlet_.Compose(Tick{++tick_}, [&](EntityId id) {
-      return entities.contains(id) ? std::optional(entities[id].sighting) : std::nullopt;
+      const std::optional<Resident> still = residents_.Find(id);
+      return still ? std::optional(SightingOf(*still->table, still->row)) : std::nullopt;
     }));
   }
 
-  struct Original {
-    Sighting sighting;
-    Blob state{};
-  };
-  std::map<EntityId, Original> entities;
-
- private:
-  void Change(EntityId id, Original& entity) {
-    entity.sighting.id = id;
-    entity.sighting.state = entity.state;
-    entity.sighting.position.x += 0.1;
-    if (random_.Chance(0.3))
-      entity.sighting.position.z = std::bit_cast<double>(random_.Below(~0ULL));
-    if (random_.Chance(0.1)) ++entity.sighting.hops;
-    entity.state[random_.Below(entity.state.size())] = static_cast<std::byte>(random_.Below(3));
+  Hops HopsOf(EntityId id) const {
+    const Resident entity = residents_.Find(id).value();
+    return entity.table->hops()[entity.row];
   }
 
+  Snapshot sent;
+
+ private:
+  static constexpr std::uint64_t kCount = 30;
+  static bool IsStill(EntityId id) { return Raw(id) % 4 == 0; }
+
+  void Change(EntityId id) {
+    std::optional<Resident> entity = residents_.Find(id);
+    if (entity && random_.Chance(0.2)) {
+      entity->table->Remove(entity->row);
+      entity.reset();
+      outlet_.RemoveStill(id);
+      if (random_.Chance(0.5)) return;
+    }
+    if (!entity) {
+      const Blob blob{};
+      containers_[random_.Below(containers_.size())]->contents.ground().TableAt({}).Add(
+          id, random_.Below(2), {}, &blob);
+      entity = residents_.Find(id);
+    }
+    Vec3& position = entity->table->EditPosition(entity->row);
+    position.x += 0.1;
+    if (random_.Chance(0.3)) position.z = std::bit_cast<double>(random_.Below(~0ULL));
+    entity->table->EditState(entity->row)[random_.Below(sizeof(Blob))] =
+        static_cast<std::byte>(random_.Below(3));
+    if (IsStill(id)) outlet_.UpdateStill(id);
+  }
+
+  Residents residents_;
+  std::array<OpenContainer*, 4> containers_ = {
+      &residents_.Open(ContainerKey{0}), &residents_.Open(ContainerKey{1}),
+      &residents_.Open(ContainerKey{2}), &residents_.Open(ContainerKey{3})};
   Outlet outlet_;
   Random random_;
   std::uint64_t tick_ = 0;
@@ -67,6 +101,26 @@ class RandomSender {
 
 struct Receiver {
   explicit Receiver(const Game& game) : layouts(game.declarations().kinds) {}
+
+  Snapshot Seen() {
+    Snapshot seen;
+    gallery.NoteResidents();
+    directory.stirred.clear();
+    gallery.ForEach([&](const Ghost& ghost) {
+      if (ghost.role == Ghost::Role::kMoving) return;
+      Note(ghost.sighting.id, ghost.sighting.position, ghost.sighting.state, seen);
+    });
+    std::vector<GhostColumns> moving;
+    inlet.ListSeen(moving);
+    for (const GhostColumns& ghosts : moving) {
+      const std::size_t size = ghosts.states.size() / ghosts.ids.size();
+      for (std::size_t index = 0; index < ghosts.ids.size(); ++index) {
+        Note(ghosts.ids[index], ghosts.positions[index], ghosts.states.subspan(index * size, size),
+             seen);
+      }
+    }
+    return seen;
+  }
 
   Layouts layouts;
   Directory directory;
@@ -87,16 +141,54 @@ TEST(GhostFramesTest, CarryEveryBitOfPositionAndState) {
   Receiver receiver(game);
   for (int tick = 0; tick < 500; ++tick) {
     receiver.inlet.Read(sender.NextFrame());
-    ASSERT_EQ(receiver.gallery.size(), sender.entities.size());
-    for (const auto& [id, original] : sender.entities) {
-      const Sighting copy = receiver.gallery.Find(id)->sighting();
-      using Bits = std::array<std::uint64_t, 3>;
-      ASSERT_EQ(std::bit_cast<Bits>(copy.position),
-                std::bit_cast<Bits>(original.sighting.position));
-      ASSERT_TRUE(std::ranges::equal(copy.state, original.state));
-      ASSERT_EQ(copy.hops, original.sighting.hops);
+    ASSERT_EQ(receiver.Seen(), sender.sent);
+    for (const auto& [id, original] : sender.sent) {
+      ASSERT_EQ(receiver.gallery.Find(id)->sighting.hops, sender.HopsOf(id));
     }
   }
+}
+
+TEST(GhostFramesTest, AResidentHidesItsGhostForAsLongAsItStays) {
+  const Game game = BlobGame();
+  RandomSender sender(game, 1);
+  Receiver receiver(game);
+  Random random(2);
+  for (int tick = 0; tick < 200; ++tick) {
+    receiver.inlet.Read(sender.NextFrame());
+    const EntityId id{1 + random.Below(8)};
+    if (receiver.directory.entries.erase(id) == 0) receiver.directory.entries[id] = {};
+    receiver.directory.stirred.push_back(id);
+    for (const auto& [resident, entry] : receiver.directory.entries) sender.sent.erase(resident);
+    ASSERT_EQ(receiver.Seen(), sender.sent);
+  }
+}
+
+TEST(GhostFramesTest, NewGhostsWaitForRoomAndOldOnesKeepTheirs) {
+  const Game game = BlobGame();
+  Residents residents(game.declarations().kinds);
+  Table& table = residents.Open(ContainerKey{0}).contents.ground().TableAt({});
+  const Blob blob{};
+  for (std::uint64_t number = 1; number <= 4; ++number) table.Add(EntityId{number}, 0, {}, &blob);
+  const std::array kinds = {PeerKind{sizeof(Blob), 0}};
+  constexpr std::size_t kRoomForTwo = 2 * WeightOf(sizeof(Blob));
+  Receiver receiver(game);
+  TroopWriter writer;
+  TroopReader reader(kPeer, receiver.gallery);
+  const auto send = [&](std::initializer_list<std::uint32_t> rows) {
+    for (const std::uint32_t row : rows) writer.Offer(table, row);
+    ByteWriter out;
+    writer.Write(kRoomForTwo, out);
+    ByteReader in(out.view());
+    reader.Read(kinds, kRoomForTwo, in);
+    EXPECT_TRUE(in.ok());
+    std::set<std::uint64_t> ids;
+    reader.ForEach([&](const Ghost& ghost) { ids.insert(Raw(ghost.sighting.id)); });
+    return ids;
+  };
+  EXPECT_THAT(send({3}), testing::ElementsAre(4));
+  EXPECT_THAT(send({0, 1, 2, 3}), testing::ElementsAre(1, 4));
+  send({1, 2, 3});
+  EXPECT_THAT(send({1, 2, 3}), testing::ElementsAre(2, 4));
 }
 
 TEST(GhostFramesTest, DamagedOnesLeaveOnlyWellFormedGhostsOrNone) {
@@ -114,8 +206,7 @@ TEST(GhostFramesTest, DamagedOnesLeaveOnlyWellFormedGhostsOrNone) {
       if (random.Chance(0.03)) frame.insert(random.Below(frame.size() + 1), 9, '\xff');
       receiver.inlet.Read(frame);
       receiver.farewells.Expire([](WorkerId worker) { return worker == kSelf; });
-      receiver.gallery.ForEach(
-          [](const Ghost& ghost) { EXPECT_EQ(ghost.sighting().state.size(), sizeof(Blob)); });
+      for (const auto& [id, ghost] : receiver.Seen()) EXPECT_EQ(ghost.second.size(), sizeof(Blob));
     }
     if (!receiver.inlet.is_broken()) continue;
     ++broken;
