@@ -1,6 +1,7 @@
 #include "worker/ghosts/hinterland.h"
 
 #include <bit>
+#include <functional>
 
 namespace tessera::worker {
 namespace {
@@ -51,7 +52,7 @@ std::span<const std::uint32_t> Hinterland::FindOutside(const Table& table,
         ListOutside(bounds_, table.positions(), to_frame, buffer.data()));
   };
   if (table.floor().is_ground() && !rotated_) {
-    return list([](const Vec3& position) -> const Vec3& { return position; });
+    return list(std::identity());
   }
   return list([&](const Vec3& local) {
     const Vec3 position = table.floor().ToWorld(local);
