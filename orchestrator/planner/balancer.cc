@@ -286,13 +286,14 @@ std::vector<Assignment> Balancer::DryRun(const Fleet& fleet, const telemetry::Bo
 
 const Sizing& Balancer::Resize(const Fleet& fleet, const telemetry::Board& board, Instant now) {
   measurements_.Follow(fleet, geometry_);
-  const std::unique_ptr<Survey> survey = TakeSurvey(measurements_, fleet, board, now);
+  const std::unique_ptr<Survey> survey =
+      TakeSurvey(measurements_, fleet, board, now, /*with_base_weight=*/false);
   const std::vector<HotSpot> blockers =
       FindHotSpots(*survey, measurements_.loads, target_utilization_);
   sizing_.blocker.reset();
   if (!blockers.empty()) sizing_.blocker = std::ranges::max(blockers, {}, &HotSpot::utilization);
   survey->FormUnits();
-  sizing_.desired_workers = sizer_.Update(*survey, now);
+  sizing_.desired_workers = sizer_.Update(*survey, measurements_.loads.deserted(), now);
   return sizing_;
 }
 

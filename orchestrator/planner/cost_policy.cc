@@ -20,6 +20,26 @@ constexpr std::int64_t kEffort = 250'000;
 constexpr float kPlainLevelling = 0.4F;
 constexpr float kPlainSaving = 0.2F;
 
+// The price of moving load is within these, and one for each step of drift over the fleet's size.
+constexpr float kLeastLoadPrice = 0.8F;
+constexpr float kMostLoadPrice = 4;
+constexpr float kDriftStep = 4e-4F;
+// Even an empty container takes some work to move.
+constexpr float kContainerPrice = 0.5F;
+// Imbalance is counted in tolerances. So prices fall with a wider one, or no move would ever pay.
+constexpr float kUsualTolerance = 0.1F;
+
+// What a move gains lasts only until the load shifts again, so a restless world pays more for one.
+// So does a small fleet, which has balance to spare: the busiest of a few is nearer the mean.
+Prices PricesFor(const Problem& problem, float share) {
+  const auto workers =
+      static_cast<float>(std::ranges::count_if(problem.workers, &Problem::Worker::open));
+  const float price =
+      std::clamp(problem.drift / workers / kDriftStep, kLeastLoadPrice, kMostLoadPrice);
+  const float discount = kUsualTolerance / std::max(problem.tolerance, kUsualTolerance);
+  return {.share = share, .load = price * discount, .containers = kContainerPrice * discount};
+}
+
 int PercentOf(float part, float whole) {
   return static_cast<int>(std::lround(std::min(100 * part / whole, 1e9F)));
 }
@@ -99,7 +119,7 @@ class CostPolicy final : public Policy {
   Proposal Balance(const Problem& problem) const override {
     const float share = problem.FairShare();
     if (share <= 0) return {};
-    const Outcome outcome = Search(problem, {.share = share, .move = 1}, kEffort);
+    const Outcome outcome = Search(problem, PricesFor(problem, share), kEffort);
     const std::vector<Slot>& owners = outcome.owners;
 
     std::vector<Decision> decisions;

@@ -9,18 +9,16 @@ namespace tessera::planner {
 namespace {
 
 // A worker's cost grows with the square of its distance from its share, counted in tolerances. It
-// grows faster from some way above, since the busiest worker is the one that players notice.
-constexpr float kDistanceCost = 0.07F;
-constexpr float kOverloadCost = 2;
-constexpr float kOverloadFrom = 0.27F;
+// grows faster outside a band, which ends sooner above, since players notice the busiest worker.
+constexpr float kDistanceCost = 0.1F;
+constexpr float kOutlierCost = 2;
+constexpr float kBandAbove = 0.4F;
+constexpr float kBandBelow = 0.9F;
 
 // What one worker's part of the traffic between workers costs. So that a mesh with next to none
 // does not chase it, a part of all traffic is counted in.
 constexpr float kSeamCost = 1.45F;
 constexpr float kLeastCut = 0.03F;
-
-// Even an empty container takes some work to move: this much of an average one's.
-constexpr float kEmptyMove = 0.5F;
 
 }  // namespace
 
@@ -41,9 +39,8 @@ Layout::Layout(const Problem& problem, const Prices& prices)
   }
   FindBorders();
   for (Worker& worker : workers_) worker.cost = CostAt(worker.load.Peak() * worker.scale);
-  price_per_load_ = prices.move * open_workers / (prices.share * capacity);
-  price_per_container_ =
-      kEmptyMove * prices.move * open_workers / static_cast<float>(owners_.size());
+  price_per_load_ = prices.load * open_workers / (prices.share * capacity);
+  price_per_container_ = prices.containers * open_workers / static_cast<float>(owners_.size());
   if (cut_ > 0) price_per_traffic_ = kSeamCost * open_workers / cut_;
 }
 
@@ -80,8 +77,8 @@ Load Layout::LoadOf(Index unit) const {
 
 float Layout::CostAt(float level) const {
   const float distance = (level - 1) * tolerances_per_share_;
-  const float overload = std::max(0.0F, distance - kOverloadFrom);
-  return kDistanceCost * distance * distance + kOverloadCost * overload * overload;
+  const float outside = distance - std::clamp(distance, -kBandBelow, kBandAbove);
+  return kDistanceCost * distance * distance + kOutlierCost * outside * outside;
 }
 
 float Layout::SeamGainOf(Move move) const {

@@ -13,11 +13,13 @@ namespace tessera::planner {
 // A smaller tolerance counts as this.
 inline constexpr float kLeastTolerance = 0.01F;
 
-// What things cost, in one currency: moving one worker's share of load costs `move`.
+// What things cost, in one currency.
 struct Prices {
   // The utilization that counts as a worker's share. Above zero.
   float share = 0;
-  float move = 0;
+  // Of moving one worker's share of the load, and of the containers.
+  float load = 0;
+  float containers = 0;
 };
 
 // The cost is the sum of each worker's distance from its share, the traffic between workers, and

@@ -18,6 +18,11 @@ constexpr double kMemory = 0.8;
 // Surprises must repeat by more than this to raise the gain, since a few may do so by chance.
 constexpr double kChance = 0.1;
 
+// What a new reading counts for in a trend.
+constexpr float kTrendGain = 0.4F;
+// A plan takes effect a report later, and stands for about another.
+constexpr double kLongestLead = 1.5;
+
 // About three standard deviations of a smoothed load, for each unit of jitter in the readings.
 constexpr float kNoise = 1.5F;
 
@@ -45,11 +50,12 @@ void Loads::Renumber(std::span<const Index> numbers, std::size_t containers) {
 void Loads::Observe(const Fleet& fleet, const Sample& sample, Instant now) {
   Surprises surprises;
   const std::vector<Slot> owners = fleet.Owners();
-  std::vector<float> by_worker(fleet.workers.size());
+  std::vector<Change> changes(fleet.workers.size());
   double measured_load = 0;
   double measured_cost = 0;
   bool any_active = false;
   bool all_sampled = true;
+  bool all_measured = true;
   for (Index index = 0; index < containers_.size(); ++index) {
     const Placement& placement = fleet.placements[index];
     const Reading& reading = sample.readings[index];
@@ -58,8 +64,12 @@ void Loads::Observe(const Fleet& fleet, const Sample& sample, Instant now) {
       // An owner's first report may predate its lease, or cover a single cold tick.
       if (std::exchange(container.reporter, placement.owner) == placement.owner ||
           sample.recorded) {
+        const float trend = container.trend;
         Take(reading, container, surprises);
-        if (owners[index] != kNoSlot) by_worker[owners[index]] += container.surprise;
+        if (owners[index] != kNoSlot) {
+          changes[owners[index]].trend += trend;
+          changes[owners[index]].surprise += container.surprise;
+        }
       } else if (container.samples == 0 && reading.cost > 0) {
         container.cost = reading.cost;
       }
@@ -68,20 +78,26 @@ void Loads::Observe(const Fleet& fleet, const Sample& sample, Instant now) {
       measured_load += container.load.Peak();
       measured_cost += std::max(container.cost, 1.0F);
     }
-    if (placement.owner == kNoWorker) continue;
+    if (placement.owner == kNoWorker) {
+      if (container.cost > 0) all_measured = false;
+      continue;
+    }
     if (!placement.busy) any_active = true;
     if (container.samples == 0) all_sampled = false;
+    if (!container.measured) all_measured = false;
   }
+  deserted_ = all_measured && measured_load == 0;
   load_per_cost_ = measured_cost > 0 ? static_cast<float>(measured_load / measured_cost) : 0;
   if (any_active || sample.recorded)
     warm_at_ = std::min(warm_at_, all_sampled ? now : now + kWarmUp);
-  Learn(surprises);
-  NoteJitter(by_worker, measured_load);
+  LearnGain(surprises);
+  LearnLead(changes);
+  NoteJitter(changes, measured_load);
 }
 
-void Loads::NoteJitter(std::span<const float> surprises_by_worker, double load) {
+void Loads::NoteJitter(std::span<const Change> changes, double load) {
   double surprise = 0;
-  for (const float worker : surprises_by_worker) surprise += std::abs(worker);
+  for (const Change& change : changes) surprise += std::abs(change.surprise);
   if (load <= 0 || (surprise == 0 && jitter_samples_ == 0)) return;
   if (jitter_samples_ < kMostSamples) ++jitter_samples_;
   jitter_ = Smoothed(jitter_, static_cast<float>(surprise / load),
@@ -103,14 +119,28 @@ void Loads::Take(const Reading& reading, Container& container, Surprises& surpri
   container.load = {Smoothed(container.load.simulation, reading.load.simulation, gain),
                     Smoothed(container.load.replication, reading.load.replication, gain),
                     Smoothed(container.load.gateway, reading.load.gateway, gain)};
+
+  container.trend += kTrendGain * (gain * surprise - container.trend);
+  if (std::abs(container.trend) < kNegligible) container.trend = 0;
 }
 
-void Loads::Learn(const Surprises& latest) {
+void Loads::LearnGain(const Surprises& latest) {
   surprises_.repeated = kMemory * surprises_.repeated + latest.repeated;
   surprises_.squared = kMemory * surprises_.squared + latest.squared;
   const double correlation = latest.squared > 0 ? surprises_.repeated / surprises_.squared : 0;
   gain_ = std::clamp<float>(gain_ + static_cast<float>(kLearningRate * (correlation - kChance)),
                             kLeastSmoothingGain, kMostGain);
+}
+
+// By worker, since a crowd that walks from one of its containers to the next is no trend in either.
+void Loads::LearnLead(std::span<const Change> changes) {
+  trends_ = {kMemory * trends_.borne_out, kMemory * trends_.squared};
+  for (const Change& change : changes) {
+    trends_.borne_out += double{change.trend} * change.surprise;
+    trends_.squared += double{change.trend} * change.trend;
+  }
+  const double trust = trends_.squared > 0 ? trends_.borne_out / trends_.squared : 0;
+  lead_ = static_cast<float>(kLongestLead * std::clamp(trust, 0.0, 1.0));
 }
 
 void Loads::EstimateOrphans(const Fleet& fleet) {
@@ -124,6 +154,7 @@ void Loads::EstimateOrphans(const Fleet& fleet) {
 
 void Loads::Restart(Index container) {
   containers_[container].samples = 0;
+  containers_[container].trend = 0;
   containers_[container].reporter = kNoWorker;
 }
 

@@ -87,6 +87,8 @@ struct Problem {
   bool traffic_measured = false;
   // By how much of a share a worker's load may be misjudged.
   float noise = 0;
+  // By how much of a share a worker's load really changes from one report to the next.
+  float drift = 0;
   // For a policy that makes random choices.
   std::uint32_t seed = 0;
 };

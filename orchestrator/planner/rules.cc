@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -79,8 +80,27 @@ void FollowPin(const Party& party, Survey& survey) {
   }
 }
 
+// By slot: whether a pin keeps containers there that are not dedicated.
+std::vector<bool> FindPinnedWorkers(const Survey& survey) {
+  std::vector<bool> pinned(survey.problem.workers.size());
+  for (const Party& party : survey.parties) {
+    const Slot pin = FirstPinOf(party.members, survey);
+    if (pin != kNoSlot && !survey.IsDedicated(party)) pinned[pin] = true;
+  }
+  return pinned;
+}
+
+// The idlest open worker that no pin keeps in use, or else the idlest that one does.
+Slot EasiestToClear(const Problem& problem, const std::vector<bool>& pinned) {
+  const auto slots = std::views::iota(Slot{0}, static_cast<Slot>(problem.workers.size()));
+  return std::ranges::min(slots, {}, [&](Slot slot) {
+    const Problem::Worker& worker = problem.workers[slot];
+    return std::tuple(!worker.open, pinned[slot], worker.load.Peak());
+  });
+}
+
 // Closes a worker for each dedicated party while another stays open: the party's own, or else the
-// idlest, to which it moves. Returns the workers that it closed.
+// easiest to clear, to which it moves. Returns the workers that it closed.
 std::vector<bool> SetAsideWorkers(Survey& survey) {
   Problem& problem = survey.problem;
   std::vector<bool> closed(problem.workers.size());
@@ -91,25 +111,28 @@ std::vector<bool> SetAsideWorkers(Survey& survey) {
     problem.units[unit].mobility = Mobility::kFixed;
     --open;
   };
+  const std::vector<bool> pinned = FindPinnedWorkers(survey);
   std::vector<Index> homeless;
   for (const Party& party : survey.parties) {
     const Index unit = party.members.front();
     if (!survey.IsDedicated(party) || problem.units[unit].containers != party.members.size())
       continue;
-    if (open > 1 && problem.IsOpen(problem.owners[unit])) {
-      close(problem.owners[unit], unit);
+    const Slot owner = problem.owners[unit];
+    const bool yields_to_pin = problem.IsOpen(owner) && pinned[owner] &&
+                               problem.units[unit].mobility != Mobility::kFixed &&
+                               !pinned[EasiestToClear(problem, pinned)];
+    if (open > 1 && problem.IsOpen(owner) && !yields_to_pin) {
+      close(owner, unit);
     } else if (problem.units[unit].mobility == Mobility::kFree) {
       homeless.push_back(unit);
     }
   }
   for (const Index unit : homeless) {
     if (open <= 1) break;
-    const bool is_orphan = problem.owners[unit] == kNoSlot;
-    if (!is_orphan && !closed[problem.owners[unit]]) continue;
-    const auto idlest = std::ranges::min_element(problem.workers, {}, [](const auto& worker) {
-      return std::pair(!worker.open, worker.load.Peak());
-    });
-    const auto slot = static_cast<Slot>(idlest - problem.workers.begin());
+    const Slot owner = problem.owners[unit];
+    if (owner != kNoSlot && !closed[owner] && !problem.IsOpen(owner)) continue;
+    const Slot slot = EasiestToClear(problem, pinned);
+    if (problem.IsOpen(owner) && pinned[slot]) continue;
     if (!problem.budget.Allows(problem.units[unit].containers)) continue;
     survey.Assign(unit, slot, "it is dedicated, and needs a worker to itself");
     close(slot, unit);

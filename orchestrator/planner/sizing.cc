@@ -111,12 +111,16 @@ std::size_t WorkersFor(const Fleet& fleet, const Cargo& cargo, float target) {
 
 }  // namespace
 
-std::size_t Sizer::Update(const Survey& survey, Instant now) {
+std::size_t Sizer::Update(const Survey& survey, bool deserted, Instant now) {
   const std::size_t present =
       std::ranges::count(survey.fleet.workers, false, &FleetWorker::leaving);
   largest_fleet_ = std::max(largest_fleet_, present);
   const std::size_t desired = desired_.value_or(largest_fleet_);
-  if (!survey.problem.loads_measured) return desired;
+  if (!survey.problem.loads_measured && !deserted) {
+    growth_.reset();
+    shrinkage_.reset();
+    return desired;
+  }
   const Cargo cargo = CargoOf(survey);
   const float target = survey.problem.target_utilization;
   const std::size_t needed = WorkersFor(survey.fleet, cargo, target);

@@ -28,8 +28,9 @@ class Sizer {
  public:
   explicit Sizer(Duration shrink_after) : shrink_after_(shrink_after) {}
 
-  // The survey's units have been formed. Does nothing while no load is measured.
-  std::size_t Update(const Survey& survey, Instant now);
+  // The survey's units have been formed. Does nothing while no load is measured, unless that is
+  // because the world is deserted.
+  std::size_t Update(const Survey& survey, bool deserted, Instant now);
 
  private:
   struct Call {

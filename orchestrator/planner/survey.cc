@@ -52,7 +52,8 @@ Survey::Survey(const Geometry& geometry, const Fleet& fleet, const telemetry::Bo
                   },
               .loads_measured = loads.measured(),
               .traffic_measured = traffic.measured(),
-              .noise = loads.noise()} {
+              .noise = loads.noise(),
+              .drift = loads.drift()} {
   for (const FleetWorker& worker : fleet.workers) {
     problem.workers.push_back({.capacity = worker.capacity, .open = worker.accepting});
   }

@@ -23,6 +23,8 @@ using rapidjson::Value;
 constexpr double kLargestMeasure = 1e18;
 constexpr double kLargestCoordinate = 1e9;
 constexpr int kDecimals = 9;
+// Some editors and shells begin a file with it.
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 // Converts numbers itself, since RapidJSON 1.1.0's conversion is unsafe on outside input.
 class Builder : public rapidjson::Document {
@@ -44,7 +46,8 @@ absl::Status Parse(const std::string& line, Builder& document) {
       rapidjson::kParseIterativeFlag | rapidjson::kParseNumbersAsStringsFlag;
   rapidjson::ParseResult result;
   auto generate = [&](rapidjson::Document& /*same*/) {
-    rapidjson::StringStream stream(line.c_str());
+    const std::size_t start = line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+    rapidjson::StringStream stream(line.c_str() + start);
     result = rapidjson::Reader().Parse<kFlags>(stream, document);
     return !result.IsError();
   };

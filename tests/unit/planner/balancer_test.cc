@@ -414,6 +414,23 @@ TEST(LoadTest, ARealChangeIsFollowedWithinSecondsEvenAfterLongNoise) {
   EXPECT_GT(mesh.balancer->LoadOf(ContainerKey{9}).Peak(), 0.4);
 }
 
+TEST(LoadTest, ASteadyRiseIsAnticipatedUntilItEnds) {
+  const TestMesh mesh(1, 1);
+  Fleet fleet = mesh.fleet;
+  fleet.placements[0].owner = kFirst;
+  Loads loads(/*base_cost=*/1);
+  loads.Renumber({}, 1);
+  const auto weight_after = [&](float reading) {
+    const Sample sample{.readings = {{.fresh = true, .load = {.simulation = reading}}}};
+    loads.Observe(fleet, sample, mesh.now);
+    return loads.WeightOf(0).Peak();
+  };
+  for (int reading = 1; reading < 30; ++reading) weight_after(static_cast<float>(reading));
+  EXPECT_NEAR(weight_after(30), 31.5, 0.5);
+  for (int repeat = 0; repeat < 5; ++repeat) weight_after(30);
+  EXPECT_NEAR(weight_after(30), 30, 0.1);
+}
+
 TEST(RebalanceTest, AGroupIsReunitedOnlyOnceItHasStayedSpreadButALinkAtOnce) {
   TestMesh mesh(2, 2);
   PutAllOnFirst(mesh, 0);
@@ -444,6 +461,16 @@ TEST(CostTest, LoadIsSharedByCapacity) {
   mesh.Run(15);
   EXPECT_NEAR(mesh.CountOn(kSecond), 48, 1);
   EXPECT_NEAR(mesh.balancer->imbalance(), 1, 0.07);
+}
+
+TEST(CostTest, ANewWorkerOfALargeFleetIsFilledToWithinTheTolerance) {
+  TestMesh mesh(24, 16);
+  std::ranges::fill(mesh.tick_ms, 0.1);
+  mesh.Place();
+  mesh.Run(3);
+  const WorkerId added = mesh.AddWorker();
+  mesh.Run(15);
+  EXPECT_GE(mesh.CountOn(added), (1 - kTolerance) * 24 * 24 / 17);
 }
 
 TEST(CostTest, EachComponentIsEvenedOut) {
@@ -520,6 +547,19 @@ TEST(RuleTest, DedicatedContainersGetWorkersOfTheirOwnWhileOneIsLeftForTheRest) 
   mesh.Run(20);
   EXPECT_EQ(mesh.CountOn(mesh.OwnerOf(0)), 1);
   EXPECT_EQ(mesh.CountOn(mesh.OwnerOf(5)), 1);
+  EXPECT_EQ(mesh.Run(10), 0);
+}
+
+TEST(RuleTest, ADedicatedContainerLeavesAWorkerThatOthersArePinnedTo) {
+  TestMesh mesh(4, 3);
+  PutAllOnFirst(mesh, 0.1);
+  mesh.fleet.placements[0].dedicated = true;
+  mesh.fleet.placements[1].pinned_to = kFirst;
+  mesh.fleet.placements[2].pinned_to = kSecond;
+  mesh.Run(20);
+  EXPECT_EQ(mesh.CountOn(mesh.OwnerOf(0)), 1);
+  EXPECT_EQ(mesh.OwnerOf(1), kFirst);
+  EXPECT_EQ(mesh.OwnerOf(2), kSecond);
   EXPECT_EQ(mesh.Run(10), 0);
 }
 
@@ -601,6 +641,16 @@ TEST(SizingTest, GrowsAtOnceToWhatIsNeededAndShrinksLateAndWithAMargin) {
   EXPECT_GE(SizeAfter(mesh, 55).desired_workers, 10);
   EXPECT_EQ(SizeAfter(mesh, 80).desired_workers, 3);
   EXPECT_FALSE(mesh.balancer->sizing().blocker);
+}
+
+TEST(SizingTest, ADesertedWorldShrinksButAnUnmeasuredOneDoesNot) {
+  for (const std::uint32_t bots : {0, 5}) {
+    TestMesh mesh(4, 4);
+    PutAllOnFirst(mesh, 0);
+    std::ranges::fill(mesh.bots, bots);
+    EXPECT_EQ(SizeAfter(mesh, 55).desired_workers, 4);
+    EXPECT_EQ(SizeAfter(mesh, 10).desired_workers, bots == 0 ? 1 : 4);
+  }
 }
 
 TEST(SizingTest, NamesWhatMoreWorkersWouldNotHelp) {

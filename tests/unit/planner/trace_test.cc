@@ -60,6 +60,10 @@ TEST(TraceTest, NumbersMayHaveExponentsAndUnknownKeysAreSkipped) {
   EXPECT_THAT(step.load, ElementsAre(25, 0.5));
 }
 
+TEST(TraceTest, AByteOrderMarkAndACarriageReturnAreSkipped) {
+  EXPECT_EQ(MessageOf(ParseTraceHeader("\xEF\xBB\xBF" + std::string(kHeader) + "\r").status()), "");
+}
+
 TEST(TraceTest, ARecordingReadsBackWithTheMeshsLoadsAndTraffic) {
   TestMesh mesh(2, 2);
   mesh.Place();
@@ -90,6 +94,24 @@ TEST(ReplayTest, APlanIsScoredOnTheStepAfterTheOneThatItSaw) {
   EXPECT_EQ(score.peak(), 1.5);
   EXPECT_EQ(score.cut(), 1);
   EXPECT_EQ(score.moved(), 0.25);
+}
+
+TEST(ReplayTest, OddTracesGiveEveryContainerAWorker) {
+  // Three containers in one place, of no size, and with a link from one to itself.
+  const TraceHeader header{.containers = {{"a"}, {"a"}, {""}}, .links = {{0, 0}, {0, 1}, {1, 0}}};
+  for (const char* policy : {"cost", "pack", "curve", "static"}) {
+    v1::WorldConfig config = TestConfig();
+    config.mutable_planner()->set_policy(policy);
+    config.mutable_planner()->set_interval_seconds(2);
+    const absl::StatusOr<std::unique_ptr<Replay>> replay = Replay::Create(header, config);
+    ASSERT_EQ(MessageOf(replay.status()), "");
+    for (const float load : {0.0F, 1e-30F, 1.0F, 1e18F, 0.0F}) {
+      for (const std::uint32_t workers : {1, 50, 50, 2, 2}) {
+        const TraceStep step{workers, {load, 0, load / 2}, {load, load, 0}};
+        EXPECT_LT(std::ranges::max((*replay)->Step(step)), workers) << policy << " at " << load;
+      }
+    }
+  }
 }
 
 TEST(ReplayTest, EveryPolicyFollowsTheFleetAndKeepsToTheBudget) {
