@@ -20,10 +20,10 @@ constexpr std::int64_t kEffort = 250'000;
 constexpr float kPlainLevelling = 0.4F;
 constexpr float kPlainSaving = 0.2F;
 
-// The price of moving load is within these, and one for each step of drift over the fleet's size.
-constexpr float kLeastLoadPrice = 0.8F;
+// The price of moving load stays within these. It is 1 at a drift of kDriftStep for each worker.
+constexpr float kLeastLoadPrice = 0.6F;
 constexpr float kMostLoadPrice = 4;
-constexpr float kDriftStep = 4e-4F;
+constexpr float kDriftStep = 3.3e-4F;
 // Even an empty container takes some work to move.
 constexpr float kContainerPrice = 0.5F;
 // Imbalance is counted in tolerances. So prices fall with a wider one, or no move would ever pay.

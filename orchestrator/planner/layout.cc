@@ -10,14 +10,14 @@ namespace {
 
 // A worker's cost grows with the square of its distance from its share, counted in tolerances. It
 // grows faster outside a band, which ends sooner above, since players notice the busiest worker.
-constexpr float kDistanceCost = 0.1F;
+constexpr float kDistanceCost = 0.08F;
 constexpr float kOutlierCost = 2;
-constexpr float kBandAbove = 0.4F;
-constexpr float kBandBelow = 0.9F;
+constexpr float kBandAbove = 0.35F;
+constexpr float kBandBelow = 1;
 
 // What one worker's part of the traffic between workers costs. So that a mesh with next to none
 // does not chase it, a part of all traffic is counted in.
-constexpr float kSeamCost = 1.45F;
+constexpr float kSeamCost = 2;
 constexpr float kLeastCut = 0.03F;
 
 }  // namespace

@@ -140,7 +140,9 @@ void Loads::LearnLead(std::span<const Change> changes) {
     trends_.squared += double{change.trend} * change.trend;
   }
   const double trust = trends_.squared > 0 ? trends_.borne_out / trends_.squared : 0;
-  lead_ = static_cast<float>(kLongestLead * std::clamp(trust, 0.0, 1.0));
+  // Noise can bear a trend out by chance, but it keeps the gain low.
+  const float change = (gain_ - kLeastSmoothingGain) / (kMostGain - kLeastSmoothingGain);
+  lead_ = static_cast<float>(kLongestLead * std::clamp(trust, 0.0, 1.0)) * change;
 }
 
 void Loads::EstimateOrphans(const Fleet& fleet) {

@@ -188,8 +188,8 @@ TEST(RebalanceTest, ANewWorkerIsFilledEvenThoughTheOthersAreWithinTolerance) {
   mesh.Place();
   mesh.Run(3);
   const WorkerId added = mesh.AddWorker();
-  EXPECT_LE(mesh.Run(4), 24);
-  EXPECT_GE(mesh.CountOn(added), 16);
+  EXPECT_LE(mesh.Run(4), 30) << "its share is 19, and its neighbours need some refilling";
+  EXPECT_GE(mesh.CountOn(added), 17);
 }
 
 TEST(RebalanceTest, MovesFollowBorders) {
