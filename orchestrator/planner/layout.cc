@@ -12,7 +12,7 @@ namespace {
 // grows faster outside a band, which ends sooner above, since players notice the busiest worker.
 constexpr float kDistanceCost = 0.08F;
 constexpr float kOutlierCost = 2;
-constexpr float kBandAbove = 0.35F;
+constexpr float kBandAbove = 0.3F;
 constexpr float kBandBelow = 1;
 
 // What one worker's part of the traffic between workers costs. So that a mesh with next to none
