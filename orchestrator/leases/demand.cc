@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "common/log.h"
+#include "common/wants.h"
 
 namespace tessera::orchestrator {
 namespace {
@@ -29,28 +29,22 @@ std::vector<ContainerKey> CompanyOf(const Geometry& geometry, ContainerKey conta
 
 void Demand::Want(WorkerId worker, ContainerKey container, bool here) {
   if (!IsOnDemand(container) || !geometry_.Contains(container)) return;
-  WorkerWants& wanted = wants_by_worker_[worker];
-  if (wanted.containers.size() == kMaxWantsOfWorker && !wanted.containers.contains(container)) {
-    if (!std::exchange(wanted.warned, true)) {
-      log::Warning("a worker wants too many containers; the rest stay idle",
-                   {{"worker", ledger_.FindWorker(worker)->name()}, {"most", kMaxWantsOfWorker}});
-    }
-    return;
-  }
-  wanted.containers.insert(container);
+  absl::btree_set<ContainerKey>& wanted = wants_by_worker_[worker];
+  if (wanted.size() == kMaxWantsOfWorker && !wanted.contains(container)) return;
+  wanted.insert(container);
   wants_[{container, worker}] = here;
   ReconsiderCompany(container);
 }
 
 bool Demand::Unwant(WorkerId worker, ContainerKey container) {
   if (wants_.erase({container, worker}) == 0) return false;
-  wants_by_worker_[worker].containers.erase(container);
+  wants_by_worker_[worker].erase(container);
   ReconsiderCompany(container);
   return true;
 }
 
 std::vector<ContainerKey> Demand::Forget(WorkerId worker) {
-  const absl::btree_set<ContainerKey>& wanted = wants_by_worker_[worker].containers;
+  const absl::btree_set<ContainerKey>& wanted = wants_by_worker_[worker];
   std::vector<ContainerKey> containers(wanted.begin(), wanted.end());
   for (const ContainerKey container : containers) Unwant(worker, container);
   wants_by_worker_.erase(worker);

@@ -18,12 +18,11 @@ std::vector<ContainerKey> CompanyOf(const Geometry& geometry, ContainerKey conta
 // Its work follows what changes, and never the number of idle containers.
 class Demand {
  public:
-  static constexpr std::size_t kMaxWantsOfWorker = 262'144;
-
   Demand(const store::Ledger& ledger, const Geometry& geometry)
       : ledger_(ledger), geometry_(geometry) {}
 
-  // Ignored for a container that is not on demand, and past the worker's limit.
+  // Ignored for a container that is not on demand, and past kMaxWantsOfWorker: a worker holds
+  // back the rest until it has room.
   void Want(WorkerId worker, ContainerKey container, bool here);
   // Returns whether the worker had wanted it.
   bool Unwant(WorkerId worker, ContainerKey container);
@@ -62,11 +61,7 @@ class Demand {
   const Geometry& geometry_;
   // The value is Want.here. An instance's boxes have consecutive keys, and so lie side by side.
   absl::btree_map<std::pair<ContainerKey, WorkerId>, bool> wants_;
-  struct WorkerWants {
-    absl::btree_set<ContainerKey> containers;
-    bool warned = false;
-  };
-  absl::flat_hash_map<WorkerId, WorkerWants> wants_by_worker_;
+  absl::flat_hash_map<WorkerId, absl::btree_set<ContainerKey>> wants_by_worker_;
   absl::btree_set<ContainerKey> live_;
   absl::btree_set<ContainerKey> stranded_;
   absl::btree_set<ContainerKey> summoned_;

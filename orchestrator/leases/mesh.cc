@@ -59,12 +59,8 @@ Mesh::News Mesh::NewsOfLeases(const v1::LedgerChange& change) const {
     if (lease.stage() != v1::LEASE_STAGE_RESTING || lease.idle()) continue;
     const v1::LeaseRecord* before = ledger_.FindLease(Epoch{lease.epoch()});
     if (before == nullptr || !before->idle()) news.stranded.push_back(container);
-    // A whole ledger may also show a fence and its recovery at once.
-    if (before != nullptr && ledger_.IsLiving(WorkerId{before->worker()}) &&
-        std::ranges::count(change.removed_workers(), before->worker()) == 0) {
-      news.declined.push_back(container);
-    }
   }
+  for (const std::uint64_t key : change.declined()) news.declined.push_back(ContainerKey{key});
   // The ordinary coming and going of on-demand containers needs no new plan.
   news.placement_changed = !news.stranded.empty() || !std::ranges::all_of(news.changed, IsOnDemand);
   return news;

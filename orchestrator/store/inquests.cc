@@ -21,10 +21,12 @@ bool AwaitsRecovery(const Ledger& ledger) {
                              [](const auto& entry) { return entry.second.fenced(); });
 }
 
-// Takes out of `ids` those that rest in idle containers, which it wakes.
-absl::Status WakeResting(Transaction& transaction, absl::btree_set<EntityId>& ids) {
+// Takes out of `ids` those that rest in idle containers, which it wakes. Returns where each
+// last came to rest, also if another worker's question has just woken it.
+absl::StatusOr<absl::btree_map<EntityId, ContainerKey>> WakeResting(
+    Transaction& transaction, absl::btree_set<EntityId>& ids) {
   const std::vector<EntityId> sought(ids.begin(), ids.end());
-  TESSERA_ASSIGN_OR_RETURN(const auto resting, FindResting(transaction.database(), sought));
+  TESSERA_ASSIGN_OR_RETURN(auto resting, FindResting(transaction.database(), sought));
   absl::btree_set<ContainerKey> idle;
   for (const auto& [id, container] : resting) {
     const v1::LeaseRecord* lease = transaction.ledger().TenureOf(container).lease;
@@ -33,7 +35,7 @@ absl::Status WakeResting(Transaction& transaction, absl::btree_set<EntityId>& id
     ids.erase(id);
   }
   for (const ContainerKey container : idle) Wake(transaction, container);
-  return absl::OkStatus();
+  return resting;
 }
 
 void StrikeOff(const v1::Batch& batch, absl::btree_set<EntityId>& ids) {
@@ -52,7 +54,8 @@ absl::Status Inquests::OnSave(Transaction& transaction, const v1::SaveRequest& s
   for (const std::uint64_t id : save.missing()) {
     if (missing.size() < kMaxEntities) missing.insert(EntityId{id});
   }
-  TESSERA_RETURN_IF_ERROR(WakeResting(transaction, missing));
+  asker_ = WorkerId{save.worker()};
+  TESSERA_ASSIGN_OR_RETURN(resting_, WakeResting(transaction, missing));
   if (current_) {
     absl::erase_if(missing, [&](EntityId id) { return current_->unseen.contains(id); });
     TESSERA_RETURN_IF_ERROR(Hear(transaction, *current_, save));
@@ -125,10 +128,17 @@ absl::Status Inquests::SearchStore(Transaction& transaction, Inquest& inquest) {
   }
   inquest.closing = true;
   inquest.witnesses.clear();
-  return WakeResting(transaction, inquest.unseen);
+  return WakeResting(transaction, inquest.unseen).status();
 }
 
 void Inquests::Answer(const v1::SaveRequest& save, v1::SaveResponse& response) const {
+  if (WorkerId{save.worker()} == asker_) {
+    for (const auto& [id, container] : resting_) {
+      v1::RestingPlace& place = *response.add_resting();
+      place.set_entity(Raw(id));
+      place.set_container(Raw(container));
+    }
+  }
   const std::uint64_t testified_in = save.testimony().inquest();
   if (testified_in == concluded_) {
     for (const EntityId id : vanished_) response.add_vanished(Raw(id));

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "absl/container/btree_map.h"
 #include "absl/container/btree_set.h"
 #include "absl/container/flat_hash_map.h"
 #include "orchestrator/store/transaction.h"
@@ -29,7 +30,7 @@ class Inquests {
   static constexpr std::size_t kMaxImages = 256;
 
   // In the transaction that commits the save. Wakes the idle containers that hold its missing
-  // entities. If the transaction then fails, replace this object.
+  // entities, which the answer names. If the transaction then fails, replace this object.
   absl::Status OnSave(Transaction& transaction, const v1::SaveRequest& save);
   void Answer(const v1::SaveRequest& save, v1::SaveResponse& response) const;
 
@@ -55,6 +56,9 @@ class Inquests {
   // The last to end, and what it found to be gone.
   std::uint64_t concluded_ = 0;
   absl::btree_set<EntityId> vanished_;
+  // Whose save was the latest, and where its missing entities last came to rest.
+  WorkerId asker_ = kNoWorker;
+  absl::btree_map<EntityId, ContainerKey> resting_;
 };
 
 }  // namespace tessera::store

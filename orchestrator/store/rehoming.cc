@@ -6,9 +6,9 @@
 
 #include "absl/container/btree_set.h"
 #include "absl/strings/str_cat.h"
+#include "common/entity_block.h"
 #include "common/status.h"
 #include "orchestrator/store/resting.h"
-#include "orchestrator/store/saved_entities.h"
 
 namespace tessera::store {
 namespace {
@@ -49,23 +49,78 @@ std::optional<v1::EntityBlock> TakeMark(v1::Batch& image) {
   return mark;
 }
 
+// Tells which containers a change of geometry concerns. It need not be exact about an entity near
+// a container's edge, since whoever opens a container sends its strays on.
+class Change {
+ public:
+  Change(const Geometry& before, const Geometry& after)
+      : before_(before), after_(after), keeps_world_(WorldOf(before) == WorldOf(after)) {}
+
+  bool Spares(ContainerKey container) const {
+    const ContainerType type = TypeOf(container);
+    if (type == ContainerType::kPlaceless) return true;
+    if (!after_.Contains(container)) return false;
+    if (type == ContainerType::kInstance) return SparesInstance(ScopeOf(container));
+    if (keeps_world_) return true;
+    return type == ContainerType::kOpenCell && Keeps(container) &&
+           AuthoredAround(before_, container) == AuthoredAround(after_, container);
+  }
+
+ private:
+  // What decides the containers of the public world.
+  static std::string WorldOf(const Geometry& geometry) {
+    v1::GeometrySpec world;
+    *world.mutable_grid() = geometry.spec().grid();
+    *world.mutable_boxes() = geometry.spec().boxes();
+    return world.SerializeAsString();
+  }
+
+  static std::vector<Box> AuthoredAround(const Geometry& geometry, ContainerKey cell) {
+    std::vector<Box> boxes;
+    for (const ContainerKey other : geometry.NeighboursOf(cell)) {
+      if (TypeOf(other) == ContainerType::kAuthored) boxes.push_back(geometry.BoxOf(other));
+    }
+    return boxes;
+  }
+
+  bool Keeps(ContainerKey container) const {
+    return before_.Contains(container) && before_.NameOf(container) == after_.NameOf(container) &&
+           before_.BoxOf(container) == after_.BoxOf(container);
+  }
+
+  bool SparesInstance(ScopeKey scope) const {
+    const std::vector<ContainerKey> boxes = before_.ContainersOf(scope);
+    return before_.LabelOf(scope) == after_.LabelOf(scope) && boxes == after_.ContainersOf(scope) &&
+           std::ranges::all_of(boxes, [&](ContainerKey box) { return Keeps(box); });
+  }
+
+  const Geometry& before_;
+  const Geometry& after_;
+  const bool keeps_world_;
+};
+
 class Rehoming {
  public:
   Rehoming(Transaction& transaction, const Geometry& before, const Geometry& after)
       : transaction_(transaction), before_(before), after_(after) {}
 
   absl::Status Run() {
-    const auto& leases = transaction_.ledger().leases();
-    const absl::btree_map<Epoch, v1::LeaseRecord> resting(leases.begin(), leases.end());
-    for (const auto& [epoch, lease] : resting) {
-      const ContainerKey container{lease.container()};
-      if (TypeOf(container) == ContainerType::kPlaceless) continue;
-      TESSERA_RETURN_IF_ERROR(Empty(lease));
-      TESSERA_RETURN_IF_ERROR(transaction_.Remove(epoch));
-      if (IsOnDemand(container)) {
-        TESSERA_RETURN_IF_ERROR(IndexResting(transaction_.database(), container, {}));
-      }
+    const Change change(before_, after_);
+    absl::btree_map<Epoch, v1::LeaseRecord> displaced;
+    for (const auto& [epoch, lease] : transaction_.ledger().leases()) {
+      if (!change.Spares(ContainerKey{lease.container()})) displaced[epoch] = lease;
     }
+    for (const auto& [epoch, lease] : displaced) {
+      TESSERA_RETURN_IF_ERROR(Empty(lease, /*stays=*/false));
+    }
+    // A container has one image, so those that were spared take in what has come to them.
+    std::vector<v1::LeaseRecord> hosts;
+    for (const auto& [container, home] : homes_) {
+      const v1::LeaseRecord* lease = transaction_.ledger().TenureOf(container).lease;
+      if (lease != nullptr) hosts.push_back(*lease);
+    }
+    for (const v1::LeaseRecord& lease : hosts)
+      TESSERA_RETURN_IF_ERROR(Empty(lease, /*stays=*/true));
     for (auto& [container, home] : homes_) TESSERA_RETURN_IF_ERROR(Settle(container, home));
     return absl::OkStatus();
   }
@@ -79,8 +134,38 @@ class Rehoming {
     bool marked = false;
   };
 
-  absl::Status Empty(const v1::LeaseRecord& lease) {
-    TESSERA_ASSIGN_OR_RETURN(v1::Batch image, ReadImage(transaction_.database(), lease));
+  // Ends the lease.
+  absl::StatusOr<v1::Batch> TakeImage(const v1::LeaseRecord& lease) {
+    const ContainerKey container{lease.container()};
+    // Not ReadImage: a statement that fails is worth trying again, whatever its code.
+    TESSERA_ASSIGN_OR_RETURN(
+        const std::vector<std::string> batches,
+        ReadShelf(transaction_.database(), Shelf::Image(Epoch{lease.epoch()})));
+    absl::StatusOr<v1::Batch> image = FoldImage(batches);
+    if (!image.ok()) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "the world file changes the container ", NameOf(container),
+          ", whose entities cannot be moved because its save is damaged; undo that change, or "
+          "restore the store from a backup (",
+          image.status().message(), ")"));
+    }
+    TESSERA_RETURN_IF_ERROR(transaction_.Remove(Epoch{lease.epoch()}));
+    if (IsOnDemand(container)) {
+      TESSERA_RETURN_IF_ERROR(IndexResting(transaction_.database(), container, {}));
+    }
+    return image;
+  }
+
+  // As operators knew it.
+  std::string NameOf(ContainerKey container) const {
+    if (!before_.Contains(container)) return before_.IdOf(container);
+    const std::string scope = before_.LabelOf(ScopeOf(container));
+    return absl::StrCat(scope, scope.empty() ? "" : "/", before_.NameOf(container));
+  }
+
+  // Takes its entities to their homes. If it `stays`, it is the home of them all.
+  absl::Status Empty(const v1::LeaseRecord& lease, bool stays) {
+    TESSERA_ASSIGN_OR_RETURN(v1::Batch image, TakeImage(lease));
     const std::optional<v1::EntityBlock> mark = TakeMark(image);
     const ContainerKey container{lease.container()};
     const Geometry::Instance instance = before_.InstanceOf(ScopeOf(container));
@@ -94,7 +179,7 @@ class Rehoming {
     absl::btree_set<ContainerKey> heirs;
     const Anchors anchors(image);
     ForEachRow(image, [&](const v1::EntityBlock& block, std::size_t row) {
-      const ContainerKey home = after_.HomeOf(anchors.Of(block, row), *scope);
+      const ContainerKey home = stays ? container : after_.HomeOf(anchors.Of(block, row), *scope);
       AppendRow(block, row, homes_[home].image);
       heirs.insert(home);
     });

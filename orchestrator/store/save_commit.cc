@@ -145,9 +145,7 @@ absl::Status CommitSave(Transaction& transaction, const v1::SaveRequest& save,
   for (const std::uint64_t epoch : save.released()) {
     TESSERA_RETURN_IF_ERROR(transaction.Remove(Epoch{epoch}));
   }
-  for (const std::uint64_t epoch : save.declined()) {
-    transaction.Vacate(*transaction.ledger().FindLease(Epoch{epoch}));
-  }
+  for (const std::uint64_t epoch : save.declined()) transaction.Decline(Epoch{epoch});
   for (const v1::Retirement& retirement : save.retired()) {
     TESSERA_RETURN_IF_ERROR(Retire(transaction, retirement));
   }

@@ -70,6 +70,12 @@ void Transaction::Vacate(v1::LeaseRecord lease) {
   Put(lease);
 }
 
+void Transaction::Decline(Epoch epoch) {
+  const v1::LeaseRecord& lease = *ledger_.FindLease(epoch);
+  declined_.push_back(lease.container());
+  Vacate(lease);
+}
+
 std::uint64_t Transaction::NewIdBlock() {
   v1::WorldRecord& world = EditWorld();
   world.set_last_id_block(world.last_id_block() + 1);
@@ -95,6 +101,7 @@ v1::LedgerChange Transaction::Finish() {
   EditWorld().set_revision(ledger_.world().revision() + 1);
   *change.mutable_world() = ledger_.world();
   change.mutable_containers()->Add(edits_.begin(), edits_.end());
+  change.mutable_declined()->Add(declined_.begin(), declined_.end());
   for (const WorkerId worker : changed_workers_) {
     if (const v1::WorkerRecord* record = ledger_.FindWorker(worker)) {
       *change.add_workers() = *record;

@@ -41,6 +41,8 @@ class Transaction {
   absl::Status Rest(ContainerKey container, BlobId image, std::uint64_t entities);
   // Takes a granted lease from its worker, and lets it rest with its image.
   void Vacate(v1::LeaseRecord lease);
+  // The same, for one that its worker could not open.
+  void Decline(Epoch epoch);
   std::uint64_t NewIdBlock();
   void Fence(WorkerId worker);
 
@@ -60,6 +62,7 @@ class Transaction {
   absl::btree_set<WorkerId> changed_workers_;
   absl::btree_set<Epoch> changed_leases_;
   std::vector<v1::ContainerEdit> edits_;
+  std::vector<std::uint64_t> declined_;
   // Of the on-demand containers whose leases have changed. The map shows those that have an owner.
   absl::flat_hash_map<ContainerKey, bool> was_vacant_;
 };

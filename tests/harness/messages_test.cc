@@ -119,7 +119,8 @@ struct Street {
 
   // With as many workers as cells, each has the cell of its number.
   Mesh& Start(int workers = 4) {
-    mesh.emplace(game, testing::MeshOptions{.world = kStreet, .workers = workers});
+    mesh.emplace(game,
+                 testing::MeshOptions{.world = kStreet, .settings = settings, .workers = workers});
     for (int cell = 0; cell < 4; ++cell) {
       const std::string worker = WorkerName(cell % workers);
       if (mesh->OwnerOf(CellName(cell)) != worker) mesh->Move(CellName(cell), worker);
@@ -160,6 +161,7 @@ struct Street {
   MessageType<Note> note = game.AddMessage<Note>("note");
   MessageType<Note> payment = game.AddMessage<Note>("payment", {.durable = true});
 
+  std::vector<std::string> settings;
   std::function<void(Seeder&)> seed_more;
   std::vector<EntityId> people;
   std::map<EntityId, Order> orders;
@@ -413,6 +415,27 @@ TEST_F(MessagesTest, AMessageWakesAnIdleInstanceWhichThenRestsAgain) {
     ASSERT_TRUE(AwaitHeard(heard.size() + 1));
   }
   EXPECT_EQ(mesh->Find(crate, chest).value().state.gold, 110);
+  EXPECT_THAT(returned, IsEmpty());
+}
+
+TEST_P(PlacementTest, AContainerThatAMessageWakesStaysForItHoweverRareTheSaves) {
+  constexpr std::uint64_t kFlush = 20 * kSecond;
+  settings = {"saves.flush_seconds=20"};
+  Listen(crate, note);
+  Start(GetParam());
+  EntityId chest{};
+  Also(people[0], [&](Container& container, Entity<Person> self) {
+    chest = *container.Spawn(crate, self.position);
+    container.Teleport(chest, {.scope = {"cellar", 1}});
+  });
+  mesh->Step(kSecond);
+  for (const auto& [type, flushes] : {std::pair(note, 1), std::pair(payment, 3)}) {
+    ASSERT_TRUE(mesh->RunUntil([&] { return !mesh->Find(crate, chest); }, 4 * kFlush));
+    heard.clear();
+    Send(type, people[3], chest, 5);
+    ASSERT_TRUE(mesh->RunUntil([&] { return !heard.empty(); }, flushes * kFlush + 5 * kSecond));
+  }
+  EXPECT_TRUE(mesh->RunUntil([&] { return !mesh->Find(crate, chest); }, 6 * kFlush));
   EXPECT_THAT(returned, IsEmpty());
 }
 

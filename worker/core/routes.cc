@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/geometry/keys.h"
+#include "common/log.h"
 
 namespace tessera::worker {
 namespace {
@@ -33,10 +34,19 @@ void Routes::OnRoute(const v1::Route& route) {
 void Routes::Want(ContainerKey container, bool here) {
   if (!IsOnDemand(container)) return;
   Watch(container);
-  const auto [entry, is_new] = wants_.try_emplace(container);
-  Wish& wish = entry->second;
-  if (is_new || (here && !wish.here)) ReportWant(container, here);
-  wish = {.here = wish.here || here, .used_in = sweeps_};
+  Wish& wish = wants_[container];
+  wish.used_in = sweeps_;
+  const bool has_become_here = here && !std::exchange(wish.here, true);
+  if (wish.reported) {
+    if (has_become_here) ReportWant(container, here);
+  } else if (reported_wants_ < max_wants_) {
+    ++reported_wants_;
+    wish.reported = true;
+    ReportWant(container, wish.here);
+  } else if (!std::exchange(warned_, true)) {
+    log::Warning("this worker wants too many containers; the rest stay idle until there is room",
+                 {{"most", max_wants_}});
+  }
 }
 
 void Routes::ReportWant(ContainerKey container, bool here) {
@@ -48,7 +58,7 @@ void Routes::ReportWant(ContainerKey container, bool here) {
 void Routes::Sweep() {
   absl::erase_if(wants_, [&](const auto& entry) {
     if (entry.second.used_in == sweeps_) return false;
-    report_.add_unwanted(Raw(entry.first));
+    if (entry.second.reported) report_.add_unwanted(Raw(entry.first));
     return true;
   });
   if (++sweeps_ % kSweepsOfAWatch != 0) return;
@@ -63,15 +73,19 @@ void Routes::Sweep() {
 }
 
 void Routes::Report(v1::Report& report) {
+  reported_wants_ -= report_.unwanted_size();
   report.MergeFrom(report_);
   report_.Clear();
 }
 
 void Routes::RepeatReports() {
+  reported_wants_ -= report_.unwanted_size();
   report_.Clear();
   for (const auto& [container, watched] : routes_) report_.add_watch(Raw(container));
   std::ranges::sort(*report_.mutable_watch());
-  for (const auto& [container, wish] : wants_) ReportWant(container, wish.here);
+  for (const auto& [container, wish] : wants_) {
+    if (wish.reported) ReportWant(container, wish.here);
+  }
 }
 
 }  // namespace tessera::worker

@@ -11,6 +11,7 @@
 #include "worker/mail/counts.h"
 #include "worker/mail/lookout.h"
 #include "worker/mail/recent.h"
+#include "worker/mail/spares.h"
 #include "worker/seams/links.h"
 
 namespace tessera::worker {
@@ -29,7 +30,7 @@ class Courier {
   // After a tick's departures and transfers.
   void Dispatch(Instant now);
   // Takes a peer's posts, for Forward.
-  void TakeIn(v1::Parcel& parcel);
+  void TakeIn(const v1::Parcel& parcel);
   // Once the entities that came with them are in.
   void Forward(Instant now);
   void OnDeparture(WorkerId to, const v1::Batch& batch);
@@ -41,11 +42,15 @@ class Courier {
 
  private:
   // Sender, recipient and content. A later post says all that an earlier one did, or continues it.
-  using Subject = std::tuple<std::uint64_t, std::uint64_t, v1::Post::ContentCase>;
+  using Subject = std::tuple<std::uint64_t, std::uint64_t, v1::Post::Content>;
 
-  void HoldUntilSaved(v1::Post post);
-  void SetOut(v1::Post post, Instant now);
-  void Route(v1::Post post, Instant now);
+  void HoldUntilSaved(PostPointer post);
+  // Sets out with a committed post, unless its recipient's container is being opened.
+  void Release(PostPointer post, Instant now);
+  void SetOutParked(bool all, Instant now);
+  void SetOut(PostPointer post, Instant now);
+  void Route(PostPointer post, Instant now);
+  bool IsActive(ContainerKey container) const;
   WorkerId WhereaboutsOf(EntityId id) const;
   void PassTo(WorkerId peer, const v1::Post& post, Instant now);
 
@@ -57,9 +62,13 @@ class Courier {
   Links& links_;
   const std::size_t max_unsaved_posts_;
   Recent<WorkerId> whereabouts_;
-  std::vector<v1::Post> taken_in_;
-  absl::btree_map<Subject, v1::Post> unsaved_;
-  absl::btree_map<Subject, v1::Post> being_saved_;
+  std::vector<PostPointer> taken_in_;
+  std::vector<PostPointer> unsaved_;
+  absl::flat_hash_map<Subject, std::size_t> places_in_unsaved_;
+  std::vector<PostPointer> being_saved_;
+  // Committed posts that wait for a container to open, at most until the next commit. Another
+  // transmission would have to wait for another save.
+  absl::btree_map<ContainerKey, std::vector<PostPointer>> parked_;
   // Since the latest tick.
   absl::flat_hash_map<WorkerId, std::size_t> bytes_passed_;
 };

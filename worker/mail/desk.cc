@@ -24,8 +24,9 @@ std::vector<EntityId> Reminders::TakeDue(Tick tick) {
   return due;
 }
 
-v1::Post& Desk::AddPost(EntityId from, Correspondent to) {
-  v1::Post& post = posts.emplace_back();
+v1::Post& Desk::AddPost(EntityId from, Correspondent to, v1::Post::Content content) {
+  v1::Post& post = *posts.emplace_back(spare_posts.Take());
+  post.set_content(content);
   post.set_from(Raw(from));
   post.set_to(Raw(to.id));
   post.set_durable(to.durable);

@@ -10,8 +10,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "tessera/game.h"
+#include "worker/mail/clerk.h"
 #include "worker/mail/counts.h"
-#include "worker/mail/mailbox.h"
 #include "worker/mail/message_types.h"
 #include "worker/mail/timing.h"
 #include "worker/sim/residents.h"
@@ -23,6 +23,8 @@ struct Delivery {
   const Floor* floor = nullptr;
   EntityId from{};
   EntityId to{};
+  // The letter's, at hand for sorting.
+  std::uint64_t number = 0;
   const v1::Letter* letter = nullptr;
   // Null if the game has none.
   const internal::Handler* handler = nullptr;
@@ -46,25 +48,17 @@ class Reminders {
   absl::btree_map<Tick, std::vector<EntityId>> by_tick_;
 };
 
-inline const v1::Mailbox& MailboxOf(const Resident& resident) {
-  return resident.traits().mailbox();
-}
-// The entity's next save has its state too, as of the same moment.
-inline v1::Mailbox& EditMailbox(const Resident& resident) {
-  return *resident.EditTraits().mutable_mailbox();
-}
-
 struct Desk {
   // More of them wait for a later save.
   static constexpr std::size_t kMaxMissing = 16'384;
 
-  v1::Post& AddPost(EntityId from, Correspondent to);
+  v1::Post& AddPost(EntityId from, Correspondent to, v1::Post::Content content);
 
   // Starts the wait of a channel or a receipt for an answer.
   template <typename Entry>
   void Await(EntityId self, Entry& entry) {
     entry.set_waiting_since(Raw(tick));
-    entry.set_due_tick(Raw(tick) + timing.PauseAfter(0, entry.durable()));
+    entry.set_due_tick(timing.DueAfter(Raw(tick), 0, entry.durable()));
     reminders.Set(self, Tick{entry.due_tick()});
     unsettled.insert(self);
   }
@@ -73,7 +67,7 @@ struct Desk {
   template <typename Entry>
   void AwaitLonger(Entry& entry) {
     const std::uint64_t waited = Raw(tick) - entry.waiting_since();
-    entry.set_due_tick(Raw(tick) + timing.PauseAfter(waited, entry.durable()));
+    entry.set_due_tick(timing.DueAfter(Raw(tick), waited, entry.durable()));
     if (waited >= timing.Patience(entry.durable())) ReportMissing(CorrespondentOf(entry).id);
   }
 
@@ -85,6 +79,8 @@ struct Desk {
   MessageTypes types{game.messages};
   Tick tick{};
   MailCounts counts;
+  Clerk clerk;
+  Spares<v1::Post> spare_posts;
   Reminders reminders;
   // Every resident with unsettled mail, among others.
   absl::flat_hash_set<EntityId> unsettled;
@@ -93,7 +89,7 @@ struct Desk {
 
   // Of this tick.
   std::vector<Delivery> deliveries;
-  std::vector<v1::Post> posts;
+  std::vector<PostPointer> posts;
   // The residents whose mailboxes may have become empty.
   std::vector<EntityId> lightened;
 };

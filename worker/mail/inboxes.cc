@@ -22,28 +22,31 @@ Inboxes::Intake& Inboxes::IntakeFor(const Resident& recipient, Correspondent fro
 }
 
 void Inboxes::OnLetters(const Resident& recipient, const v1::Post& post, bool confined) {
-  const v1::Post::Letters& letters = post.letters();
-  if (letters.last_tick() < Raw(desk_.tick)) return;
+  if (post.last_tick() < Raw(desk_.tick)) return;
   Intake& intake = IntakeFor(recipient, CorrespondentOf(post));
   intake.confined = confined;
-  intake.oldest = std::max(intake.oldest, letters.oldest());
-  const bool is_full = intake.admitted == 0 && receipts_ > kMaxReceipts;
-  if (intake.gone || is_full || recipient.kind() == nullptr || letters.after() > intake.admitted) {
+  intake.oldest = std::max(intake.oldest, post.oldest());
+  // One receipt is always allowed, so that mail drains however much of it has walked in.
+  const bool has_room = receipts_ <= 1 || HasRoomForReceipts(recipient);
+  const bool is_full = intake.admitted == 0 && (receipts_ > kMaxReceipts || !has_room);
+  if (intake.gone || is_full || recipient.kind() == nullptr || post.after() > intake.admitted) {
     return;
   }
-  for (const v1::Letter& letter : letters.letters()) {
+  for (const v1::Letter& letter : post.letters()) {
     const bool expired = !post.durable() && letter.last_tick() < Raw(desk_.tick);
     if (expired || letter.number() <= intake.admitted) continue;
     const internal::MessageDeclaration* type = desk_.types.Of(letter);
     if (type == nullptr) return;
+    const internal::Handler* handler = FindHandler(type->on_message, recipient.table->key().slot);
+    if (handler == nullptr && !has_room) return;
     intake.admitted = letter.number();
-    desk_.deliveries.push_back(
-        {.floor = &recipient.floor(),
-         .from = intake.from.id,
-         .to = intake.recipient,
-         .letter = &letter,
-         .handler = FindHandler(type->on_message, recipient.table->key().slot),
-         .intake = intakes_.size() - 1});
+    desk_.deliveries.push_back({.floor = &recipient.floor(),
+                                .from = intake.from.id,
+                                .to = intake.recipient,
+                                .number = letter.number(),
+                                .letter = &letter,
+                                .handler = handler,
+                                .intake = intakes_.size() - 1});
   }
 }
 
@@ -79,11 +82,10 @@ bool Inboxes::TryWithoutReceipt(const Intake& intake) {
 }
 
 void Inboxes::WriteReceipt(const Resident& recipient, const Intake& intake) {
-  v1::Receipt& receipt = ReceiptFrom(EditMailbox(recipient), intake.from);
+  Clerk::Edit edit = desk_.clerk.Open(recipient);
+  v1::Receipt& receipt = edit.ReceiptFrom(intake.from);
   receipt.set_last(intake.accepted);
-  auto& unhandled = *receipt.mutable_unhandled();
-  unhandled.erase(unhandled.begin(), std::ranges::lower_bound(unhandled, intake.oldest));
-  unhandled.Add(intake.unhandled.begin(), intake.unhandled.end());
+  edit.UpdateUnhandled(receipt, intake.oldest, intake.unhandled);
   if (intake.from.durable) {
     receipt.set_unsettled(true);
     desk_.Await(intake.recipient, receipt);
@@ -100,7 +102,7 @@ void Inboxes::KeepUntil(EntityId recipient, v1::Receipt& receipt, std::uint64_t 
 void Inboxes::Answer(const Resident& recipient, Correspondent from, bool gone) {
   const v1::Receipt* receipt = FindReceipt(MailboxOf(recipient), from);
   if (receipt == nullptr && !gone) return;
-  v1::Post::Answer& answer = *desk_.AddPost(recipient.id(), from).mutable_answer();
+  v1::Post& answer = desk_.AddPost(recipient.id(), from, v1::Post::ANSWER);
   answer.set_gone(gone);
   if (receipt == nullptr) return;
   answer.set_last(receipt->last());
@@ -110,9 +112,10 @@ void Inboxes::Answer(const Resident& recipient, Correspondent from, bool gone) {
 void Inboxes::OnSettled(const Resident& recipient, Correspondent from, std::uint64_t last) {
   const v1::Receipt* found = FindReceipt(MailboxOf(recipient), from);
   if (found == nullptr || !found->unsettled() || found->last() > last) return;
-  v1::Receipt& receipt = ReceiptFrom(EditMailbox(recipient), from);
+  Clerk::Edit edit = desk_.clerk.Open(recipient);
+  v1::Receipt& receipt = edit.ReceiptFrom(from);
   receipt.clear_unsettled();
-  receipt.clear_unhandled();
+  edit.UpdateUnhandled(receipt, receipt.last() + 1, {});
   receipt.clear_waiting_since();
   KeepUntil(recipient.id(), receipt, Raw(desk_.tick) + desk_.timing.lifetime());
 }
@@ -122,10 +125,10 @@ void Inboxes::Review(const Resident& recipient) {
     return receipt.due_tick() <= Raw(desk_.tick);
   };
   if (std::ranges::none_of(MailboxOf(recipient).receipts(), is_due)) return;
-  v1::Mailbox& mailbox = EditMailbox(recipient);
-  RemoveExpiredReceipts(mailbox, desk_.tick);
+  Clerk::Edit edit = desk_.clerk.Open(recipient);
+  edit.RemoveExpiredReceipts(desk_.tick);
   desk_.lightened.push_back(recipient.id());
-  for (v1::Receipt& receipt : *mailbox.mutable_receipts()) {
+  for (v1::Receipt& receipt : *edit.mailbox().mutable_receipts()) {
     if (!is_due(receipt)) continue;
     desk_.AwaitLonger(receipt);
     Answer(recipient, CorrespondentOf(receipt), HasEnded(recipient));

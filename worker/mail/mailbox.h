@@ -1,8 +1,8 @@
-// Reads and edits one entity's mailbox, and keeps its order and totals right.
+// Reads one entity's mailbox. Clerk edits it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <string>
 
 #include "common/ids.h"
 #include "tessera/v1/mail.pb.h"
@@ -32,21 +32,19 @@ inline Correspondent CorrespondentOf(const v1::Post& post) {
 // mailbox has nothing to remember.
 inline constexpr int kLettersInTickBits = 16;
 constexpr std::uint64_t FirstNumberIn(Tick tick) { return Raw(tick) << kLettersInTickBits; }
-inline Tick TickOf(const v1::Letter& letter) { return Tick{letter.number() >> kLettersInTickBits}; }
+constexpr Tick TickOf(std::uint64_t number) { return Tick{number >> kLettersInTickBits}; }
+inline Tick TickOf(const v1::Letter& letter) { return TickOf(letter.number()); }
+
+// Where a channel or a receipt is, or would be.
+template <typename Entry>
+int PlaceOf(const google::protobuf::RepeatedPtrField<Entry>& entries, Correspondent other) {
+  const auto is_before = [&](const Entry& entry) { return CorrespondentOf(entry) < other; };
+  return std::partition_point(entries.begin(), entries.end(), is_before) - entries.begin();
+}
 
 // Null if there is none.
 const v1::Channel* FindChannel(const v1::Mailbox& mailbox, Correspondent to);
 const v1::Receipt* FindReceipt(const v1::Mailbox& mailbox, Correspondent from);
-// Made if there is none.
-v1::Channel& ChannelTo(v1::Mailbox& mailbox, Correspondent to);
-v1::Receipt& ReceiptFrom(v1::Mailbox& mailbox, Correspondent from);
-
-// Gives it its number.
-v1::Letter& AddLetter(v1::Mailbox& mailbox, v1::Channel& channel, Tick tick, std::string body);
-// Removes a channel's first letters, and the channel if they are all it has. Returns whether any
-// is left.
-bool RemoveLetters(v1::Mailbox& mailbox, v1::Channel& channel, int count);
-void RemoveExpiredReceipts(v1::Mailbox& mailbox, Tick tick);
 
 inline bool IsEmpty(const v1::Mailbox& mailbox) {
   return mailbox.channels().empty() && mailbox.receipts().empty();

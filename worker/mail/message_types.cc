@@ -11,9 +11,12 @@ MessageTypes::MessageTypes(std::span<const internal::MessageDeclaration> message
 }
 
 const internal::MessageDeclaration* MessageTypes::Of(const v1::Letter& letter) {
-  const auto found = by_name_.find(letter.type());
-  const bool named = found != by_name_.end();
-  if (named && found->second->body_size == letter.body().size()) return found->second;
+  if (latest_ == nullptr || latest_->name != letter.type()) {
+    const auto found = by_name_.find(letter.type());
+    latest_ = found == by_name_.end() ? nullptr : found->second;
+  }
+  const bool named = latest_ != nullptr;
+  if (named && latest_->body_size == letter.body().size()) return latest_;
   if (logged_.insert(letter.type()).second) {
     log::Warning("messages that this game cannot read are left waiting",
                  {{"type", letter.type()},

@@ -22,6 +22,8 @@ class MessageTypes {
 
  private:
   absl::flat_hash_map<std::string, const internal::MessageDeclaration*> by_name_;
+  // Letters tend to come in runs of one type.
+  const internal::MessageDeclaration* latest_ = nullptr;
   absl::flat_hash_set<std::string> logged_;
 };
 

@@ -7,23 +7,22 @@ namespace tessera::worker {
 
 std::optional<MessageId> Outboxes::Send(const Resident& sender, const Draft& draft) {
   if (MailboxOf(sender).letters() >= kMaxOutboxMessages ||
-      MailboxOf(sender).bytes() + draft.type.body_size > kMaxOutboxBytes) {
+      MailboxOf(sender).bytes() + draft.type.body_size > kMaxOutboxBytes ||
+      !HasRoomForLetters(sender)) {
     return std::nullopt;
   }
   const Correspondent to{draft.to.id(), draft.type.durable};
-  v1::Mailbox& mailbox = EditMailbox(sender);
-  v1::Channel& channel = ChannelTo(mailbox, to);
+  Clerk::Edit edit = desk_.clerk.Open(sender);
+  v1::Channel& channel = edit.ChannelTo(to);
   if (channel.letters().empty()) desk_.Await(sender.id(), channel);
   if (channel.letters().empty() || TickOf(*channel.letters().rbegin()) < desk_.tick) {
     fresh_.push_back({sender.id(), to});
   }
   if (const std::optional<std::size_t> kind = draft.to.kind()) {
-    channel.mutable_addressee()->set_kind(desk_.game.kinds[*kind].name);
-    channel.mutable_addressee()->set_name(draft.to.name());
+    edit.Address(channel, desk_.game.kinds[*kind].name, draft.to.name());
   }
-  v1::Letter& letter = AddLetter(mailbox, channel, desk_.tick,
-                                 {static_cast<const char*>(draft.body), draft.type.body_size});
-  letter.set_type(draft.type.name);
+  v1::Letter& letter = edit.AddLetter(channel, desk_.tick, draft.type.name,
+                                      {static_cast<const char*>(draft.body), draft.type.body_size});
   letter.set_in_reply_to(Raw(draft.in_reply_to.value_or(MessageId{})));
   if (!to.durable) letter.set_last_tick(Raw(desk_.tick) + desk_.timing.lifetime());
   return MessageId{letter.number()};
@@ -43,16 +42,17 @@ void Outboxes::EndTick() {
 }
 
 void Outboxes::Transmit(EntityId sender, const v1::Channel& channel, int first) {
-  v1::Post::Letters& post = *desk_.AddPost(sender, CorrespondentOf(channel)).mutable_letters();
-  post.mutable_letters()->Add(channel.letters().begin() + first, channel.letters().end());
+  v1::Post& post = desk_.AddPost(sender, CorrespondentOf(channel), v1::Post::LETTERS);
+  for (int index = first; index < channel.letters_size(); ++index) {
+    post.add_letters()->MergeFrom(channel.letters(index));
+  }
   post.set_after(first == 0 ? 0 : channel.letters(first - 1).number());
   post.set_oldest(channel.letters(0).number());
   post.set_last_tick(Raw(desk_.tick) + desk_.timing.lifetime());
   if (channel.has_addressee()) *post.mutable_addressee() = channel.addressee();
 }
 
-void Outboxes::OnAnswer(const Resident& sender, Correspondent from,
-                        const v1::Post::Answer& answer) {
+void Outboxes::OnAnswer(const Resident& sender, Correspondent from, const v1::Post& answer) {
   Resolve(sender, from, [&](const v1::Letter& letter) -> Fate {
     if (letter.number() > answer.last()) return {answer.gone(), MessageFailure::kGone};
     if (!std::ranges::binary_search(answer.unhandled(), letter.number())) return {true};
@@ -61,7 +61,7 @@ void Outboxes::OnAnswer(const Resident& sender, Correspondent from,
   if (!from.durable || answer.last() == 0) return;
   const v1::Channel* rest = FindChannel(MailboxOf(sender), from);
   if (rest == nullptr || rest->letters(0).number() > answer.last()) {
-    desk_.AddPost(sender.id(), from).set_settled(answer.last());
+    desk_.AddPost(sender.id(), from, v1::Post::SETTLED).set_last(answer.last());
   }
 }
 
@@ -79,13 +79,10 @@ void Outboxes::Review(const Resident& sender) {
     if (channel.due_tick() <= Raw(desk_.tick)) due.push_back(CorrespondentOf(channel));
   }
   for (const Correspondent to : due) {
-    v1::Channel& channel = ChannelTo(EditMailbox(sender), to);
+    v1::Channel& channel = desk_.clerk.Open(sender).ChannelTo(to);
     desk_.AwaitLonger(channel);
     Transmit(sender.id(), channel, 0);
-    if (to.durable) continue;
-    Resolve(sender, to, [&](const v1::Letter& letter) {
-      return Fate{letter.last_tick() < Raw(desk_.tick), MessageFailure::kUnreachable};
-    });
+    Resolve(sender, to, [](const v1::Letter&) { return Fate{}; });
   }
 }
 
@@ -96,15 +93,17 @@ void Outboxes::Resolve(const Resident& sender, Correspondent to,
   int resolved = 0;
   bool answered = false;
   for (const v1::Letter& letter : found->letters()) {
-    const auto [is_known, failure] = fate_of(letter);
+    const bool expired = !to.durable && letter.last_tick() < Raw(desk_.tick);
+    const auto [is_known, failure] =
+        expired ? Fate{true, MessageFailure::kUnreachable} : fate_of(letter);
     if (!is_known || (failure && !GiveBack(sender, to.id, letter, *failure))) break;
     answered |= failure != MessageFailure::kUnreachable;
     ++resolved;
   }
   if (resolved == 0) return;
-  v1::Mailbox& mailbox = EditMailbox(sender);
-  v1::Channel& channel = ChannelTo(mailbox, to);
-  if (!RemoveLetters(mailbox, channel, resolved)) {
+  Clerk::Edit edit = desk_.clerk.Open(sender);
+  v1::Channel& channel = edit.ChannelTo(to);
+  if (!edit.RemoveLetters(channel, resolved)) {
     desk_.lightened.push_back(sender.id());
   } else if (answered) {
     desk_.Await(sender.id(), channel);
@@ -121,6 +120,7 @@ bool Outboxes::GiveBack(const Resident& sender, EntityId to, const v1::Letter& l
   desk_.deliveries.push_back({.floor = &sender.floor(),
                               .from = sender.id(),
                               .to = to,
+                              .number = letter.number(),
                               .letter = &given_back_.emplace_back(letter),
                               .handler = handler,
                               .failure = cause});

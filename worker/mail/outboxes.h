@@ -26,12 +26,12 @@ class Outboxes {
   explicit Outboxes(Desk& desk) : desk_(desk) {}
 
   // Before the game runs.
-  void OnAnswer(const Resident& sender, Correspondent from, const v1::Post::Answer& answer);
+  void OnAnswer(const Resident& sender, Correspondent from, const v1::Post& answer);
   void OnVanished(const Resident& sender, Correspondent other);
   // Fails the plain letters that are too old, and transmits again what is due.
   void Review(const Resident& sender);
 
-  // Nothing if the outbox is full.
+  // Nothing if the outbox is full, or the sender's container or worker has too much mail.
   std::optional<MessageId> Send(const Resident& sender, const Draft& draft);
 
   // After the game has run.
@@ -52,7 +52,8 @@ class Outboxes {
     std::optional<MessageFailure> failure;
   };
 
-  // Takes letters from the front of a channel for as long as their fate is known.
+  // Takes letters from the front of a channel for as long as their fate is known. An expired one
+  // is unreachable whatever is said of it: its recipient may have skipped it, or forgotten it.
   void Resolve(const Resident& sender, Correspondent to,
                absl::FunctionRef<Fate(const v1::Letter&)> fate_of);
   // False if this build of the game cannot read the letter or its sender.

@@ -32,11 +32,12 @@ bool PostOffice::AnswersFor(EntityId id) const {
   return desk_.residents.Find(id) || vanished_.Find(id);
 }
 
-std::vector<v1::Post> PostOffice::TakePosts() {
+std::vector<PostPointer> PostOffice::TakePosts() {
   snapshotted_ = false;
-  std::vector<v1::Post> posts;
-  for (v1::Post& post : desk_.posts) {
-    if (IsConfined(post)) {
+  std::vector<PostPointer> posts;
+  posts.reserve(desk_.posts.size());
+  for (PostPointer& post : desk_.posts) {
+    if (IsConfined(*post)) {
       incoming_.push_back({std::move(post), /*confined=*/true});
     } else {
       posts.push_back(std::move(post));
@@ -47,7 +48,7 @@ std::vector<v1::Post> PostOffice::TakePosts() {
 }
 
 bool PostOffice::IsConfined(const v1::Post& post) const {
-  return !post.durable() && post.letters().oldest() >= FirstNumberIn(desk_.tick) &&
+  return !post.durable() && post.oldest() >= FirstNumberIn(desk_.tick) &&
          desk_.residents.Find(EntityId{post.to()}) && desk_.residents.Find(EntityId{post.from()});
 }
 
@@ -62,35 +63,61 @@ void PostOffice::OnArrived(EntityId id) {
   if (IsUnsettled(MailboxOf(*resident))) desk_.unsettled.insert(id);
 }
 
+std::optional<ContainerKey> PostOffice::RestingPlaceOf(EntityId id) const {
+  if (IsPlaceless(id)) return PlacelessContainerOf(id);
+  if (resting_.empty()) return std::nullopt;
+  const auto found = resting_.find(id);
+  return found == resting_.end() ? std::nullopt : std::optional(found->second.container);
+}
+
+template <typename Entry>
+void PostOffice::WantOtherEnd(const Entry& entry, absl::btree_set<ContainerKey>& wanted) {
+  const EntityId other = CorrespondentOf(entry).id;
+  if (IsPlaceless(other)) wanted.insert(PlacelessContainerOf(other));
+  const auto found = resting_.find(other);
+  if (found == resting_.end() || entry.waiting_since() > Raw(found->second.found_at)) return;
+  found->second.is_awaited = true;
+  wanted.insert(found->second.container);
+}
+
 void PostOffice::WantUnsettled(Surroundings& surroundings) {
   absl::btree_set<ContainerKey> wanted;
   desk_.counts.waiting = 0;
   absl::erase_if(desk_.unsettled, [&](EntityId id) {
     const std::optional<Resident> resident = desk_.residents.Find(id);
     if (!resident || !IsUnsettled(MailboxOf(*resident))) return true;
-    desk_.counts.waiting += MailboxOf(*resident).letters();
+    const v1::Mailbox& mailbox = MailboxOf(*resident);
+    desk_.counts.waiting += mailbox.letters();
     if (IsOnDemand(resident->container())) wanted.insert(resident->container());
-    for (const v1::Channel& channel : MailboxOf(*resident).channels()) {
-      const EntityId to{channel.to()};
-      if (IsPlaceless(to)) wanted.insert(PlacelessContainerOf(to));
+    for (const v1::Channel& channel : mailbox.channels()) WantOtherEnd(channel, wanted);
+    if (resting_.empty()) return false;
+    for (const v1::Receipt& receipt : mailbox.receipts()) {
+      if (receipt.unsettled()) WantOtherEnd(receipt, wanted);
     }
     return false;
   });
+  absl::erase_if(resting_, [](const auto& entry) { return !entry.second.is_awaited; });
+  for (auto& [id, resting] : resting_) resting.is_awaited = false;
   for (const ContainerKey container : wanted) surroundings.Want(container);
 }
 
 bool PostOffice::TryToRest(OpenContainer& container) {
-  bool unsettled = false;
+  bool must_stay = false;
   std::vector<EntityId> ended;
   container.contents.ForEachTable([&](Table& table) {
+    const bool has_ended = table.presence() == v1::PRESENCE_ENDED;
+    const bool would_be_lost = has_ended || table.layout().header.transient();
     for (std::uint32_t row = 0; row < table.size(); ++row) {
       const Resident resident{&table, row};
-      if (IsEmpty(MailboxOf(resident))) continue;
-      unsettled |= IsUnsettled(MailboxOf(resident));
-      if (table.presence() == v1::PRESENCE_ENDED) ended.push_back(resident.id());
+      const v1::Mailbox& mailbox = MailboxOf(resident);
+      if (IsEmpty(mailbox)) continue;
+      must_stay |= IsUnsettled(mailbox);
+      // Only the sender of a durable letter says when it has had its answer.
+      must_stay |= would_be_lost && !std::ranges::all_of(mailbox.receipts(), &v1::Receipt::durable);
+      if (has_ended) ended.push_back(resident.id());
     }
   });
-  if (unsettled) return false;
+  if (must_stay) return false;
   for (const EntityId id : ended) {
     if (const std::optional<Resident> resident = desk_.residents.Find(id)) Remove(*resident);
   }
@@ -107,16 +134,11 @@ void PostOffice::BeginTick(Tick tick, Surroundings& surroundings) {
     vanished_.Age();
     vanished_aged_at_ = tick;
   }
-  std::vector<const Incoming*> letters;
   for (const Incoming& incoming : incoming_) {
-    if (incoming.post.has_letters()) {
-      letters.push_back(&incoming);
-    } else {
-      ReadNotice(incoming.post);
-    }
+    if (incoming.post->content() != v1::Post::LETTERS) ReadNotice(*incoming.post);
   }
   ReviewDue();
-  ReadLetters(std::move(letters));
+  ReadLetters();
   PrepareDeliveries(surroundings);
 }
 
@@ -125,12 +147,12 @@ void PostOffice::ReadNotice(const v1::Post& post) {
   const Correspondent from = CorrespondentOf(post);
   if (!resident) {
     // Its sender waits to be told that it is settled.
-    if (post.has_answer() && post.durable()) AnswerForVanished(post);
-  } else if (post.has_answer()) {
-    outboxes_.OnAnswer(*resident, from, post.answer());
-  } else if (post.has_settled()) {
-    inboxes_.OnSettled(*resident, from, post.settled());
-  } else if (post.vanished()) {
+    if (post.content() == v1::Post::ANSWER && post.durable()) AnswerForVanished(post);
+  } else if (post.content() == v1::Post::ANSWER) {
+    outboxes_.OnAnswer(*resident, from, post);
+  } else if (post.content() == v1::Post::SETTLED) {
+    inboxes_.OnSettled(*resident, from, post.last());
+  } else if (post.content() == v1::Post::VANISHED) {
     outboxes_.OnVanished(*resident, from);
     inboxes_.OnSettled(*resident, from, std::numeric_limits<std::uint64_t>::max());
   }
@@ -146,19 +168,28 @@ void PostOffice::ReviewDue() {
   }
 }
 
-void PostOffice::ReadLetters(std::vector<const Incoming*> posts) {
-  std::ranges::sort(posts, {}, [](const Incoming* incoming) {
-    const v1::Post& post = incoming->post;
-    return std::tuple(post.to(), post.from(), post.durable(), post.letters().after());
-  });
-  for (const Incoming* incoming : posts) {
-    const v1::Post& post = incoming->post;
-    if (post.letters().has_addressee()) MakeAddressee(post);
-    if (const std::optional<Resident> recipient = desk_.residents.Find(EntityId{post.to()})) {
-      inboxes_.OnLetters(*recipient, post, incoming->confined && !snapshotted_);
+void PostOffice::ReadLetters() {
+  struct Arrival {
+    std::tuple<EntityId, Correspondent, std::uint64_t> order;
+    Resident recipient;
+    const Incoming* incoming;
+  };
+  std::vector<Arrival> arrivals;
+  arrivals.reserve(incoming_.size());
+  for (const Incoming& incoming : incoming_) {
+    const v1::Post& post = *incoming.post;
+    if (post.content() != v1::Post::LETTERS) continue;
+    if (post.has_addressee()) MakeAddressee(post);
+    const EntityId to{post.to()};
+    if (const std::optional<Resident> recipient = desk_.residents.Find(to)) {
+      arrivals.push_back({{to, CorrespondentOf(post), post.after()}, *recipient, &incoming});
     } else {
       AnswerForVanished(post);
     }
+  }
+  std::ranges::sort(arrivals, {}, &Arrival::order);
+  for (const auto& [order, recipient, incoming] : arrivals) {
+    inboxes_.OnLetters(recipient, *incoming->post, incoming->confined && !snapshotted_);
   }
 }
 
@@ -167,7 +198,7 @@ void PostOffice::MakeAddressee(const v1::Post& post) {
   const EntityId id{post.to()};
   OpenContainer* home = desk_.residents.FindContainer(PlacelessContainerOf(id));
   if (home == nullptr || desk_.residents.Find(id)) return;
-  const v1::PlacelessName& addressee = post.letters().addressee();
+  const v1::PlacelessName& addressee = post.addressee();
   const Layout* layout = desk_.residents.layouts().FindKind(addressee.kind());
   if (layout == nullptr || !layout->kind->placeless) return;
   AddPlaceless(home->contents, id,
@@ -176,14 +207,14 @@ void PostOffice::MakeAddressee(const v1::Post& post) {
 
 void PostOffice::AnswerForVanished(const v1::Post& post) {
   const EntityId id{post.to()};
-  if (vanished_.Find(id)) desk_.AddPost(id, CorrespondentOf(post)).set_vanished(true);
+  if (vanished_.Find(id)) desk_.AddPost(id, CorrespondentOf(post), v1::Post::VANISHED);
 }
 
 // The order of the floors comes from their addresses, and reaches no result.
 void PostOffice::PrepareDeliveries(Surroundings& surroundings) {
   std::ranges::sort(desk_.deliveries, {}, [](const Delivery& delivery) {
-    return std::tuple(delivery.floor, TickOf(*delivery.letter), delivery.from,
-                      delivery.letter->number(), delivery.failure);
+    return std::tuple(delivery.floor, TickOf(delivery.number), delivery.from, delivery.number,
+                      delivery.failure);
   });
   absl::btree_set<ContainerKey> wanted;
   for (const Delivery& delivery : desk_.deliveries) {
@@ -235,11 +266,12 @@ void PostOffice::EndTick() {
   for (const EntityId id : desk_.lightened) {
     const std::optional<Resident> resident = desk_.residents.Find(id);
     if (!resident || !IsEmpty(MailboxOf(*resident))) continue;
-    resident->EditTraits().clear_mailbox();
+    desk_.clerk.Discard(*resident);
     if (resident->presence() == v1::PRESENCE_ENDED) Remove(*resident);
   }
   desk_.lightened.clear();
   desk_.deliveries.clear();
+  for (Incoming& incoming : incoming_) desk_.spare_posts.Give(std::move(incoming.post));
   incoming_.clear();
   doomed_.clear();
 }
@@ -247,7 +279,7 @@ void PostOffice::EndTick() {
 void PostOffice::Despawn(const Resident& resident) {
   if (IsEmpty(MailboxOf(resident))) return Remove(resident);
   v1::Traits remains;
-  remains.mutable_mailbox()->Swap(&EditMailbox(resident));
+  remains.mutable_mailbox()->Swap(resident.EditTraits().mutable_mailbox());
   resident.EditTraits() = std::move(remains);
   Table& table = *resident.table;
   table.EditPosition(resident.row) = resident.WorldPosition();

@@ -26,20 +26,26 @@ class PostOffice {
   // Whether there is no need to look for the entity on another worker.
   bool AnswersFor(EntityId id) const;
   // For the next tick, which drops it if nothing here answers for its recipient by then.
-  void Accept(v1::Post post) { incoming_.push_back({std::move(post)}); }
+  void Accept(PostPointer post) { incoming_.push_back({std::move(post)}); }
   // Once the tick's leavers have gone: the posts that it made, less those that can stay here.
-  std::vector<v1::Post> TakePosts();
+  std::vector<PostPointer> TakePosts();
+  Spares<v1::Post>& spare_posts() { return desk_.spare_posts; }
   // Entities that have not answered for a while.
   absl::btree_set<EntityId> TakeMissing() { return std::exchange(desk_.missing, {}); }
   // Nothing is left of an entity.
   void OnVanished(EntityId id);
+  // The store has said where a missing entity last came to rest.
+  void OnResting(EntityId id, ContainerKey container) { resting_[id] = {container, desk_.tick}; }
+  // The container that has to be open for the entity to answer, if that is known.
+  std::optional<ContainerKey> RestingPlaceOf(EntityId id) const;
   void OnArrived(EntityId id);
   void OnSnapshot() { snapshotted_ = true; }
   void AllowDurable(bool allowed) { durable_allowed_ = allowed; }
 
-  // Wants the containers that have unsettled mail, and the placeless ones that it is for.
+  // Wants the containers that have unsettled mail, and the resting places that it is for.
   void WantUnsettled(Surroundings& surroundings);
-  // False if the container has any. Otherwise, lets go of its despawned entities.
+  // False if the container has any, or would lose a receipt that a sender may yet ask for.
+  // Otherwise, lets go of its despawned entities.
   bool TryToRest(OpenContainer& container);
 
   const MailCounts& counts() const { return desk_.counts; }
@@ -62,15 +68,25 @@ class PostOffice {
 
  private:
   struct Incoming {
-    v1::Post post;
+    PostPointer post;
     // See Inboxes::OnLetters.
     bool confined = false;
   };
 
+  struct Resting {
+    ContainerKey container;
+    // It is wanted for the mail that has waited since this tick or before.
+    Tick found_at;
+    bool is_awaited = false;
+  };
+
+  // Adds the resting place of the other end of a channel or a receipt, if it has to stay open.
+  template <typename Entry>
+  void WantOtherEnd(const Entry& entry, absl::btree_set<ContainerKey>& wanted);
   bool IsConfined(const v1::Post& post) const;
   void ReadNotice(const v1::Post& post);
   void ReviewDue();
-  void ReadLetters(std::vector<const Incoming*> posts);
+  void ReadLetters();
   void MakeAddressee(const v1::Post& post);
   void AnswerForVanished(const v1::Post& post);
   void PrepareDeliveries(Surroundings& surroundings);
@@ -85,6 +101,7 @@ class PostOffice {
   // Since the posts were taken, so their letters may be in a save.
   bool snapshotted_ = false;
   bool durable_allowed_ = true;
+  absl::flat_hash_map<EntityId, Resting> resting_;
   Recent<bool> vanished_;
   Tick vanished_aged_at_{};
   absl::flat_hash_set<EntityId> doomed_;

@@ -15,10 +15,13 @@ class MailTiming {
   // For which a transmission can be accepted. It leaves time for two inquests.
   std::uint64_t lifetime() const { return 30 * second_ + 12 * flush_; }
 
-  // Before transmitting again, after `waited` without an answer. The pauses double.
-  std::uint64_t PauseAfter(std::uint64_t waited, bool durable) const {
+  // When to transmit again, at `tick`, after `waited` without an answer. The pauses double. They
+  // end on round ticks, so that a full mailbox is looked through only a few times a second.
+  std::uint64_t DueAfter(std::uint64_t tick, std::uint64_t waited, bool durable) const {
     const std::uint64_t shortest = RoundTrip(durable);
-    return std::clamp(waited, shortest, std::max(shortest, second_));
+    const std::uint64_t pause = std::clamp(waited, shortest, std::max(shortest, second_));
+    const std::uint64_t step = std::max(RoundTrip(/*durable=*/false), durable ? second_ / 2 : 0);
+    return (tick + pause + step - 1) / step * step;
   }
 
   // Without an answer, before the store is asked.

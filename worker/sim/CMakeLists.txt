@@ -9,6 +9,6 @@ tessera_library(tessera_simulation
           creation.cc crowds.cc preparations.cc crossings.cc decks.cc declarations.cc floor.cc groups.cc layouts.cc
           neighbour_index.cc places.cc portals.cc residents.cc samples.cc save_history.cc sight.cc
           simulation.cc sleepers.cc spawning.cc still_index.cc table.cc tick.cc
-          ../mail/desk.cc ../mail/inboxes.cc ../mail/mailbox.cc ../mail/message_types.cc
-          ../mail/outboxes.cc ../mail/placeless.cc ../mail/post_office.cc
+          ../mail/clerk.cc ../mail/desk.cc ../mail/inboxes.cc ../mail/mailbox.cc
+          ../mail/message_types.cc ../mail/outboxes.cc ../mail/placeless.cc ../mail/post_office.cc
   PUBLIC tessera_sdk tessera_entities tessera_geometry)

@@ -38,9 +38,14 @@ std::size_t Contents::row_count() const {
 }
 
 std::size_t Contents::bytes() const {
-  std::size_t total = 0;
+  std::size_t total = mail_bytes_ + other_traits_bytes_;
   ForEachTable([&](const Table& table) { total += table.size() * table.row_bytes(); });
   return total;
+}
+
+void Contents::CountMail(std::ptrdiff_t bytes) {
+  mail_bytes_ += bytes;
+  if (directory_ != nullptr) directory_->mail_bytes += bytes;
 }
 
 bool Contents::Add(const v1::EntityBlock& block) {

@@ -45,6 +45,11 @@ class Contents {
   std::size_t row_count() const;
   // What the entities take in a batch.
   std::size_t bytes() const;
+  // The part of that which is the weight of their mailboxes.
+  std::size_t mail_bytes() const { return mail_bytes_; }
+  // For whoever changes those sums.
+  void CountMail(std::ptrdiff_t bytes);
+  void CountOtherTraits(std::ptrdiff_t bytes) { other_traits_bytes_ += bytes; }
 
   // Adds a block's entities, migrated or dormant if need be. Returns whether any is now in
   // another form than the block's.
@@ -71,6 +76,8 @@ class Contents {
   const ContainerKey container_;
   Layouts& layouts_;
   Directory* const directory_;
+  std::size_t mail_bytes_ = 0;
+  std::size_t other_traits_bytes_ = 0;
   Floor ground_;
   std::map<FloorKey, Floor> carried_;
   std::vector<EntityId> removed_;

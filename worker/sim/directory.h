@@ -22,6 +22,8 @@ struct Directory {
   absl::flat_hash_map<EntityId, Entry> entries;
   // How many of them have been despawned.
   std::size_t ended = 0;
+  // The weight of their mailboxes.
+  std::size_t mail_bytes = 0;
   // Entities with traits that have come from a peer or the store, until somebody takes note.
   std::vector<EntityId> newcomers;
   // Entities that have come, gone or changed table, and sleepers that have been edited, until Sight

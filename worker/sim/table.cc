@@ -74,8 +74,23 @@ void Table::MarkEdited(std::size_t row) {
 
 v1::Traits& Table::EditTraits(std::size_t row) {
   MarkEdited(row);
-  if (traits_[row] == nullptr) traits_[row] = std::make_unique<v1::Traits>();
+  if (traits_[row] == nullptr) {
+    traits_[row] = std::make_unique<v1::Traits>();
+    Count(*traits_[row], 1);
+  }
   return *traits_[row];
+}
+
+void Table::Count(const v1::Traits& traits, int sign) {
+  // For an alarm, a group and the like, whose edits are not followed.
+  constexpr std::ptrdiff_t kSmallTraitsBytes = 64;
+  floor_.contents().CountOtherTraits(sign * (kSmallTraitsBytes + std::ssize(traits.name())));
+  floor_.contents().CountMail(sign * static_cast<std::ptrdiff_t>(traits.mailbox().weight()));
+}
+
+std::unique_ptr<v1::Traits> Table::TakeTraits(std::size_t row) {
+  if (traits_[row] != nullptr) Count(*traits_[row], -1);
+  return std::move(traits_[row]);
 }
 
 Vec3& Table::EditPosition(std::size_t row) {
@@ -92,6 +107,7 @@ void Table::Add(EntityId id, Hops hops, const Vec3& position, const void* state,
                 std::unique_ptr<v1::Traits> traits) {
   const auto* bytes = static_cast<const std::byte*>(state);
   if (traits != nullptr && traits->ByteSizeLong() == 0) traits.reset();
+  if (traits != nullptr) Count(*traits, 1);
   ids_.push_back(id);
   hops_.push_back(hops);
   positions_.push_back(position);
@@ -111,6 +127,7 @@ void Table::Enlist(std::size_t row) {
 }
 
 void Table::Strike(std::size_t row) {
+  TakeTraits(row);
   if (saved_[row] != kNeverSaved) floor_.contents().NoteRemoved(ids_[row]);
   if (directory_ == nullptr) return;
   if (presence() == v1::PRESENCE_ENDED) --directory_->ended;
@@ -134,13 +151,13 @@ void Table::Remove(std::size_t row) {
 
 void Table::MoveRow(std::size_t row, Table& to) {
   if (&to == this) return;
-  to.Add(ids_[row], hops_[row], positions_[row], StateAt(row), std::move(traits_[row]));
+  to.Add(ids_[row], hops_[row], positions_[row], StateAt(row), TakeTraits(row));
   Remove(row);
 }
 
 void Table::MoveAll(Table& to) {
   for (std::size_t row = 0; row < size(); ++row) {
-    to.Add(ids_[row], hops_[row], positions_[row], StateAt(row), std::move(traits_[row]));
+    to.Add(ids_[row], hops_[row], positions_[row], StateAt(row), TakeTraits(row));
     Strike(row);
   }
   settled_ = 0;

@@ -118,6 +118,9 @@ class Table {
 
   void MarkEdited(std::size_t row);
   void Touch(std::size_t row);
+  // Adds them to the container's sums, or with a sign of -1 takes them off.
+  void Count(const v1::Traits& traits, int sign);
+  std::unique_ptr<v1::Traits> TakeTraits(std::size_t row);
   void Enlist(std::size_t row);
   // Tells the directory and the next save that a row is going.
   void Strike(std::size_t row);

@@ -354,6 +354,21 @@ TEST_F(ContainersTest, ACrashedWorkersCellIsGrantedThoughUnwanted) {
   EXPECT_TRUE(core_->scheduler().IsAllSimulated());
 }
 
+TEST_F(ContainersTest, ACellThatOneSaveRetiresAndWakesIsNotQuarantined) {
+  const ContainerKey cell = Key("cell_0_0_0");
+  Want(a_, cell);
+  for (int round = 0; round < 3; ++round) {
+    ASSERT_TRUE(IsOwned(cell));
+    v1::SaveRequest save;
+    save.add_retired()->set_epoch(OwnerOf(cell).routes[cell].epoch());
+    save.mutable_retired(0)->add_ids(7);
+    save.add_missing(7);
+    Save(OwnerOf(cell), save);
+    Pass(1s);
+  }
+  EXPECT_TRUE(ledger().world().quarantined().empty());
+}
+
 TEST_F(ContainersTest, AQuarantinedCellIsNotGrantedUntilReleased) {
   const ContainerKey cell = Key("cell_0_0_0");
   Want(a_, cell);

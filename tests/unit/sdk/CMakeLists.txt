@@ -1,5 +1,5 @@
 tessera_test(sdk_test
-  SOURCES game_test.cc saves_test.cc test_world.cc tick_test.cc
+  SOURCES game_test.cc mail_test.cc saves_test.cc test_world.cc tick_test.cc
   LIBRARIES tessera_config tessera_simulation)
 
 tessera_test(caravans_test SOURCES caravans_test.cc LIBRARIES caravans tessera::testing)

@@ -307,6 +307,19 @@ TEST_P(StoreTest, AChangedGeometryRehomesEveryEntity) {
                                    Pair(3, ContainerKey{6})));
 }
 
+TEST_P(StoreTest, ADamagedImageRefusesOnlyAChangeOfGeometryThatConcernsIt) {
+  v1::SaveRequest damaged = ImageOf(kEast, {});
+  damaged.mutable_images(0)->set_batch("not a batch");
+  Commit(damaged);
+  Crash({a_, b_, c_});
+  Apply({AdoptionOf({"world.ghost_band_margin=3"})});
+  EXPECT_EQ(ledger_.world().geometry_version(), 2);
+  const std::vector<Command> regrid = {AdoptionOf({"grid.cells=[2,1,1]"})};
+  const absl::Status refusal = store_->Apply(regrid);
+  EXPECT_TRUE(absl::IsInvalidArgument(refusal));
+  EXPECT_THAT(MessageOf(refusal), testing::HasSubstr("cell_2_0_0"));
+}
+
 TEST_P(StoreTest, ExportsALineForEachEntity) {
   std::string lines;
   const auto write = [&](const std::string& more) {
@@ -467,7 +480,9 @@ TEST_P(OnDemandTest, AChangedGeometryKeepsScopesRidersAndIdleState) {
   Retire(BatchOf(Key("cellar/42/hall"), {{.id = 4}}));
   Retire(BatchOf(placeless, {{.id = 5}}));
 
-  Restart(kOpenGrid + ScopeText("attic") + ScopeText("cellar"));
+  // A slightly different grid, so that every cell is read.
+  Restart(std::string(kOpenGrid) + "origin = [0, -1, 0]\n" + ScopeText("attic") +
+          ScopeText("cellar"));
   const ContainerKey cell = Key("cell_1_0_0");
   const ContainerKey hall = Key("cellar/42/hall");
   EXPECT_THAT(Saved(), ElementsAre(Pair(1, Key("cell_0_0_0")), Pair(2, cell), Pair(3, cell),
@@ -480,6 +495,26 @@ TEST_P(OnDemandTest, AChangedGeometryKeepsScopesRidersAndIdleState) {
   EXPECT_EQ(ledger_.idle_leases(), 4);
   EXPECT_TRUE(IsCreated(cell) && IsCreated(Key("cell_9_0_0")));
   EXPECT_FALSE(IsCreated(hall));
+}
+
+TEST_P(OnDemandTest, AChangedGeometryLeavesAloneTheContainersThatItDoesNotConcern) {
+  const ContainerKey far = Key("cell_9_0_0");
+  const ContainerKey near = Key("cell_2_0_0");
+  const ContainerKey hall = Key("cellar/42/hall");
+  Retire(BatchOf(far, {{.id = 2, .x = 95}}));
+  // Entity 4 has strayed into the far cell.
+  Retire(BatchOf(near, {{.id = 3, .x = 25}, {.id = 4, .x = 95}}));
+  Retire(BatchOf(Key("cell_-9_0_0"), {{.id = 5, .x = -85}}));
+  Retire(BatchOf(hall, {{.id = 6}}));
+  const auto spared = [&] { return std::pair(EpochOf(Key("cell_-9_0_0")), EpochOf(hall)); };
+  const auto epochs = spared();
+
+  Restart(kOpenGrid + ScopeText("cellar") + ScopeText("attic") +
+          "[[container]]\nid = 'inn'\ncenter = [25, 1, 1]\nsize = [2, 2, 2]");
+  EXPECT_EQ(spared(), epochs);
+  EXPECT_THAT(Saved(), ElementsAre(Pair(1, Key("cell_0_0_0")), Pair(2, far), Pair(3, Key("inn")),
+                                   Pair(4, far), Pair(5, Key("cell_-9_0_0")), Pair(6, hall)));
+  EXPECT_THAT(Resting(2, 4), ElementsAre(Pair(EntityId{2}, far), Pair(EntityId{4}, far)));
 }
 
 TEST_P(OnDemandTest, ExportsWorldPositionsAndOnlyTheKeysThatApply) {

@@ -102,7 +102,7 @@ class Game {
   // seed makes one, or else the first message to its name does, with a default State. It lasts for
   // ever, and can sleep but not move. Options that concern place are ignored.
   template <EntityState State>
-  Placeless<State> AddPlaceless(std::string name, KindOptions<State> options = {});
+  Placeless<State> AddPlaceless(const std::string& name, KindOptions<State> options = {});
 
   // Saves know a message by its name, which follows the same rule as a kind's, and by its size.
   template <MessageBody Body>
@@ -229,7 +229,7 @@ Kind<State> Game::AddKind(std::string name, KindOptions<State> options) {
 }
 
 template <EntityState State>
-Placeless<State> Game::AddPlaceless(std::string name, KindOptions<State> options) {
+Placeless<State> Game::AddPlaceless(const std::string& name, KindOptions<State> options) {
   options.findable = false;
   options.wakes_sleepers = false;
   options.rides = false;

@@ -18,6 +18,9 @@ inline constexpr std::size_t kMaxMessageBytes = std::size_t{16} * 1024;
 // What one entity can have sent and not yet had answered. Beyond either, sends are refused.
 inline constexpr std::size_t kMaxOutboxMessages = 16'384;
 inline constexpr std::size_t kMaxOutboxBytes = std::size_t{1024} * 1024;
+// What all the mailboxes in one container, and on one worker, can hold before sends are refused.
+inline constexpr std::size_t kMaxContainerMailBytes = std::size_t{64} * 1024 * 1024;
+inline constexpr std::size_t kMaxWorkerMailBytes = std::size_t{256} * 1024 * 1024;
 inline constexpr std::size_t kMaxPlacelessNameBytes = 256;
 
 // Like an entity's state, it is copied byte for byte, so it must hold no pointers.
