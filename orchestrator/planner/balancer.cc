@@ -205,7 +205,7 @@ void Balancer::Summarize(const Survey& survey) {
     worker_loads_[fleet.workers[slot].id] = measured[slot].Peak() / fleet.workers[slot].capacity;
   }
   const Totals totals = TotalsOf(fleet, [&](Slot slot) { return measured[slot]; });
-  even_share_ = totals.utilization * totals.largest_capacity;
+  even_share_ = std::min<double>(totals.utilization, target_utilization_) * totals.largest_capacity;
 
   heavy_containers_.clear();
   for (Index index = 0; index < owners.size() && even_share_ > 0; ++index) {

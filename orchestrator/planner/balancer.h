@@ -113,7 +113,8 @@ class Balancer {
   Load LoadOf(ContainerKey container) const;
   // The busiest worker's utilization over that of the fleet as a whole.
   double imbalance() const { return imbalance_; }
-  // The load that the largest worker would have if all were equally busy.
+  // The load that the largest worker would have if all were equally busy. It is at most the target
+  // utilization, so that a crowd in too small a fleet is cut up, and more workers are seen to help.
   double even_share() const { return even_share_; }
   // Those above `even_share` by more than the tolerance, heaviest first.
   const std::vector<HeavyContainer>& heavy_containers() const { return heavy_containers_; }

@@ -81,9 +81,7 @@ std::variant<SplitPlan, Obstacle> Splitter::Plan(ContainerKey container) {
   if (std::optional<Obstacle> ban = FindBan(situation_, container)) return *std::move(ban);
   if (situation_.IsHeld(container)) return Obstacle{"held", "it is not split while it is held"};
   const Placement& placement = situation_.fleet.placements[situation_.fleet.IndexOf(container)];
-  if (takers_.size() < 2 || !takers_.contains(placement.owner)) {
-    return NoBoundary("there is no other worker to share it with");
-  }
+  if (!takers_.contains(placement.owner)) return NoBoundary("its worker is taking no containers");
   std::variant<Cutting, Obstacle> outcome = Cut(placement);
   if (Obstacle* obstacle = std::get_if<Obstacle>(&outcome)) return std::move(*obstacle);
   const Cutting& cutting = std::get<Cutting>(outcome);

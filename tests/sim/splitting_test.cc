@@ -131,10 +131,18 @@ TEST_F(CrowdTest, IsLeftWholeIfItIsLight) {
   EXPECT_EQ(Pieces(), 1);
 }
 
-TEST_F(CrowdTest, IsLeftWholeOnOneWorker) {
-  Gather({}, 1);
+TEST_F(CrowdTest, IsLeftWholeOnOneWorkerThatCanBearIt) {
+  Gather({.guests = 300}, 1);
   cluster().RunFor(10s);
   EXPECT_EQ(Pieces(), 1);
+}
+
+TEST_F(CrowdTest, ThatOverloadsItsOnlyWorkerIsSplitAndCallsForAnother) {
+  Gather({.guests = 450}, 1);
+  const planner::Sizing& sizing = core().scheduler().balancer().sizing();
+  Await([&] { return sizing.desired_workers == 2; });
+  EXPECT_GT(Pieces(), 1);
+  EXPECT_FALSE(sizing.blocker.has_value());
 }
 
 TEST_F(CrowdTest, IsSplitOnlyOnceItsHoldHasEnded) {
