@@ -15,7 +15,11 @@ constexpr Duration kNamePatience = std::chrono::seconds(30);
 
 void Roster::OnHello(Connection connection, const v1::Hello& hello, Instant now) {
   if (workers_.contains(connection)) return;
-  if (!IsWorkerName(hello.name())) {
+  if (hello.protocol() != v1::PROTOCOL_2) {
+    SayGoodbye(
+        connection, v1::FAREWELL_REFUSED,
+        "the game was built with another version of Tessera; build it with the orchestrator's");
+  } else if (!IsWorkerName(hello.name())) {
     SayGoodbye(connection, v1::FAREWELL_REFUSED,
                "a worker's name is " + std::string(kWorkerNameRule));
   } else if (std::max(hello.seam_address().size(), hello.http_address().size()) >

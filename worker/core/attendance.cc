@@ -20,7 +20,9 @@ Attendance::Attendance(v1::Hello hello, bool has_alternatives, const Vitals& vit
       has_alternatives_(has_alternatives),
       vitals_(vitals),
       opened_(now),
-      heard_(now) {}
+      heard_(now) {
+  hello_.set_protocol(v1::PROTOCOL_2);
+}
 
 v1::AttendRequest Attendance::Greet(Instant now) {
   opened_ = now;

@@ -67,11 +67,12 @@ class ContainersTest : public testing::Test, private Port {
     Pass(Core::kAdvancePeriod);
   }
 
-  void Connect(FakeWorker& worker) {
+  void Connect(FakeWorker& worker, v1::Protocol protocol = v1::PROTOCOL_2) {
     worker = {.name = worker.name, .connection = Connection{++connections_}, .id = worker.id};
     v1::AttendRequest message;
     message.mutable_hello()->set_name(worker.name);
     message.mutable_hello()->set_worker(worker.id);
+    message.mutable_hello()->set_protocol(protocol);
     core_->OnMessage(worker.connection, message, now_);
     Settle();
   }
@@ -217,6 +218,13 @@ class ContainersTest : public testing::Test, private Port {
   std::deque<std::function<void()>> tasks_;
   std::uint64_t connections_ = 0;
 };
+
+TEST_F(ContainersTest, AWorkerOfAnOlderBuildIsNotLetIn) {
+  FakeWorker old{.name = "old"};
+  Connect(old, v1::PROTOCOL_UNSPECIFIED);
+  Pass(1s);
+  EXPECT_EQ(ledger().FindLiving("old"), nullptr);
+}
 
 TEST_F(ContainersTest, AWorldWithNoAuthoredContainerRunsAndIsCountedWhileCellsLoad) {
   EXPECT_EQ(core_->Phase(), "running");
