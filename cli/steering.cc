@@ -29,9 +29,8 @@ absl::Status ReportPolicy(const std::string& policy, const std::string& file_pol
 
 absl::Status ReportScaling(const v1::ScalingState& scaling, Console console) {
   const char* advice =
-      scaling.by_hand()
-          ? "`tessera scale auto` gives the count back to the planner.\n"
-          : "The planner sets the count; `tessera up` follows it only with --autoscale.\n";
+      scaling.by_hand() ? "`tessera scale auto` gives the count back to the planner.\n"
+                        : "The planner sets the count, which `tessera up --autoscale` follows.\n";
   JsonWriter json;
   WriteScaling(scaling, json.BeginObject().Key("scaling"));
   return console.Report(ScalingText(scaling) + advice, json);

@@ -26,10 +26,13 @@ absl::Status CheckWorld(const WorldChoice& world, Console console) {
   json.Key("containers").Integer(geometry.size());
   json.Key("tickHz").Number(spec.tick_hz());
   json.Key("policy").String(config.planner().policy());
-  return console.Report(absl::StrFormat("%s is valid: %s at %g Hz, placed by the %s policy.\n",
-                                        spec.name(), Counted(geometry.size(), "container"),
-                                        spec.tick_hz(), config.planner().policy()),
-                        json);
+  const std::string containers =
+      Counted(geometry.size(), "container") +
+      (spec.geometry().grid().unbounded() ? " and an unbounded grid" : "");
+  return console.Report(
+      absl::StrFormat("%s is valid: %s at %g Hz, placed by the %s policy.\n", spec.name(),
+                      containers, spec.tick_hz(), config.planner().policy()),
+      json);
 }
 
 }  // namespace tessera::cli

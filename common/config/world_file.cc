@@ -108,6 +108,9 @@ void ReadRotation(Section& section, v1::BoxSpec& box) {
 // Scopes are numbered in the order in which they first appear.
 v1::BoxSpec& AddBox(Section& section, v1::GeometrySpec& geometry) {
   const std::string name = section.Text("scope", "");
+  if (name.empty() && section.Has("scope")) {
+    section.Fail("scope", "expected a name; leave the key out for the public world");
+  }
   if (name.empty()) return *geometry.add_boxes();
   auto& scopes = *geometry.mutable_scopes();
   const auto known = std::ranges::find(scopes, name, &v1::ScopeSpec::name);

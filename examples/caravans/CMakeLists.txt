@@ -2,6 +2,8 @@
 file(READ towns.json towns_json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS towns.json)
 configure_file(towns_json.cc.in towns_json.cc @ONLY)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/towns_json.cc
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 tessera_library(caravans
   SOURCES atlas.cc caravans.cc cellar.cc ferries.cc festival.cc parties.cc roads.cc trade.cc

@@ -14,7 +14,7 @@ using tessera::Vec3;
 
 constexpr double kSide = 200;
 constexpr double kSight = 20;
-constexpr double kReach = 2;
+constexpr double kReach = 12;
 constexpr double kSpeed = 10;
 
 struct Shake {};

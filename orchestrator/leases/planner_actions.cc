@@ -34,8 +34,8 @@ absl::Status CheckMovable(const Core& core, ContainerKey container, Instant now)
   const std::string& id = core.geometry().IdOf(container);
   const planner::Placement placement = core.scheduler().PlacementOf(container);
   if (placement.busy || placement.owner == kNoWorker) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        id, placement.moving ? " is moving already" : " is not being simulated", "; try again"));
+    return absl::FailedPreconditionError(
+        absl::StrCat(id, placement.moving ? " is moving already" : " is not being simulated yet"));
   }
   const std::vector<telemetry::Hold> holds =
       core.board().HoldsOn(core.geometry().IdOf(core.geometry().WholeOf(container)), now);
@@ -205,7 +205,7 @@ void Act(Core& core, const v1::PinRequest& request, Instant now, Reply<v1::PinRe
 void Act(Core& core, const v1::UnpinRequest& request, Instant /*now*/,
          Reply<v1::UnpinResponse> reply) {
   if (absl::Status status = CheckRunning(core); !status.ok()) return reply(std::move(status));
-  const absl::StatusOr<v1::UnpinResponse> response = PlanUnpin(core, request.container());
+  absl::StatusOr<v1::UnpinResponse> response = PlanUnpin(core, request.container());
   if (!response.ok()) return reply(response.status());
   log::Info("an operator unpins a container", {{"container", response->container()}});
   CommitAndReply<v1::UnpinResponse>(core, {store::command::Pin{response->container(), ""}},

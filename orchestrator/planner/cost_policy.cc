@@ -137,8 +137,9 @@ class CostPolicy final : public Policy {
     const float load = problem.units[unit].load.Peak();
     if (load <= 0 || share <= 0) return "it has no load";
     if (load > share * problem.LargestCapacity() * (1 + problem.tolerance)) {
-      return absl::StrFormat("it alone is %d%% of a share, and would overload any worker",
-                             PercentOf(load, share));
+      return problem.units[unit].containers > 1
+                 ? "with those bound to it, it is more than any worker's share"
+                 : "it alone is more than any worker's share";
     }
     return absl::StrFormat(
         "no move of it gains enough in balance or seam traffic to pay its price; it is %d%% of a "

@@ -46,8 +46,10 @@ bool IsAtPin(Index container, const Survey& survey) {
   return pin != kNoSlot && pin == survey.problem.owners[container];
 }
 
-// Gathers a set that is spread over several workers, except for what a hold or a pin keeps.
+// Gathers a set that is spread over several workers, except for what a hold or a pin keeps. A
+// portal stays shut until then, so this goes on even where balancing is off.
 void Reunite(const Party& party, Survey& survey) {
+  const MoveBudget& budget = survey.problem.budget;
   const auto is_busy = [&](Index member) { return survey.fleet.placements[member].busy; };
   if (survey.SoleOwnerOf(party.members) != kNoSlot || std::ranges::any_of(party.members, is_busy))
     return;
@@ -56,7 +58,7 @@ void Reunite(const Party& party, Survey& survey) {
   for (const Index member : party.members) {
     const Slot owner = survey.problem.owners[member];
     if (owner == home || !survey.problem.IsOpen(owner) || survey.held.contains(member) ||
-        IsAtPin(member, survey) || !survey.problem.budget.Allows(1))
+        IsAtPin(member, survey) || (budget.limit > 0 && !budget.Allows(1)))
       continue;
     survey.Assign(member, home, "reunites " + party.name);
   }

@@ -1,5 +1,6 @@
 #include "orchestrator/store/container_edits.h"
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -20,6 +21,15 @@ void RecordCutsOf(const std::string& name, const Geometry& geometry, Transaction
   v1::ContainerEdit edit;
   *edit.mutable_cuts() = *cuts;
   transaction.Record(edit);
+}
+
+// A later container of the same name must not inherit the pin.
+void Unpin(const std::string& id, Transaction& transaction) {
+  const auto& pins = transaction.ledger().world().choices().pins();
+  const auto pin = std::ranges::find(pins, id, &v1::OperatorPin::container);
+  if (pin == pins.end()) return;
+  const auto position = static_cast<int>(pin - pins.begin());
+  transaction.EditWorld().mutable_choices()->mutable_pins()->DeleteSubrange(position, 1);
 }
 
 }  // namespace
@@ -47,6 +57,7 @@ absl::Status EditContainers(Transaction& transaction,
     if (geometry->revision() != revision) {
       transaction.Record(*edit);
       RecordCutsOf(edit->box().id(), *geometry, transaction);
+      if (edit->remove()) Unpin(geometry->IdOf(RuntimeKeyOf(edit->box().id())), transaction);
     } else if (absl::Status cause = geometry->Check(*edit);
                !cause.ok() && !absl::IsNotFound(cause) && refused++ == 0) {
       first_name = edit->box().id().substr(0, kMostNameBytesLogged);

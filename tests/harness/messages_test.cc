@@ -130,7 +130,7 @@ struct Street {
   }
 
   // These take effect in the next tick.
-  void Also(EntityId id, Order order) {
+  void Also(EntityId id, const Order& order) {
     orders[id] = [before = orders[id], order](Container& container, Entity<Person> self) {
       if (before) before(container, self);
       order(container, self);

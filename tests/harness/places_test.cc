@@ -224,6 +224,15 @@ TEST_F(ScopeTest, APortalBringsItsSidesTogetherAgainAfterACrash) {
   EXPECT_EQ(mesh().OwnerOf("cell_0_0_0"), mesh().OwnerOf("cell_1_0_0"));
 }
 
+TEST_F(ScopeTest, APortalOpensAgainAfterARestartThoughBalancingIsOff) {
+  StartHeroes(1, {.workers = 3});
+  OpenHatch({{150, 0, 50}});
+  AwaitOpen();
+  mesh().Restart();
+  AwaitOpen();
+  EXPECT_EQ(mesh().OwnerOf("cell_0_0_0"), mesh().OwnerOf("cell_1_0_0"));
+}
+
 TEST_F(ScopeTest, APortalClosesOnlyOnceItsDoorwayIsClear) {
   StartHeroes(1);
   OpenHatch(Cellar(1));

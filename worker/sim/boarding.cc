@@ -47,7 +47,7 @@ class Quay {
     double reach;
   };
 
-  static constexpr auto XOf = [](const Mooring& mooring) { return mooring.center.x; };
+  static double XOf(const Mooring& mooring) { return mooring.center.x; }
 
   std::vector<Mooring> moorings_;
   double reach_ = 0;

@@ -166,6 +166,7 @@ TEST(WorldFileTest, AWrongValueGetsFileLineKeyAndExpectation) {
   ExpectRefusals({
       {"", "w.toml: expected a [grid] or at least one [[container]]"},
       {"\n[world\n", "w.toml:2: "},
+      {"[[container]]\nscope = ''", "w.toml:2: container.scope: expected a name"},
       {"[world]\r\n\r\ntick_hz = 'fast'",
        "w.toml:3: world.tick_hz: expected a number from 1 to 1000, found \"fast\""},
       {"[world]\ntick_hz = nan", "w.toml:2: world.tick_hz: expected a number"},

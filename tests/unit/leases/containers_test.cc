@@ -410,6 +410,20 @@ TEST_F(ContainersTest, ARuntimeContainerReachesEveryWorkerAndOutlastsTheOrchestr
             geometry().IdOf(Key("camp")));
 }
 
+TEST_F(ContainersTest, ARemovedContainerTakesItsPinWithIt) {
+  for (const char* name : {"camp", "tent"}) {
+    ASSERT_TRUE(Add(name).ok());
+    v1::PinRequest pin;
+    pin.set_container(name);
+    pin.set_worker(OwnerOf(Key(name)).name);
+    ASSERT_TRUE(Ask<v1::PinResponse>(pin).ok());
+  }
+  ASSERT_TRUE(Remove("camp").ok());
+  const auto pins = core_->steering().Pins();
+  ASSERT_EQ(pins.size(), 1);
+  EXPECT_EQ(pins[0].container, geometry().IdOf(Key("tent")));
+}
+
 TEST_F(ContainersTest, ARemovedContainerIsEmptiedEvenAfterACrash) {
   ASSERT_TRUE(Add("camp").ok());
   const ContainerKey camp = Key("camp");
