@@ -99,12 +99,13 @@ class CrowdTest : public Scenario {
 
 TEST_F(CrowdTest, IsSharedOutAtOnceStaysStillAndIsMergedOnceItHasGone) {
   Gather({});
-  EXPECT_LT(Await([&] { return Pieces() > 1; }), 5s);
+  const Duration until_split = Await([&] { return Pieces() > 1; });
+  EXPECT_LT(until_split, 5s);
   cluster().RunFor(4s);
   EXPECT_LT(State().imbalance(), 1.25);
-  cluster().RunFor(15s);
+  cluster().RunFor(30s - 4s - until_split);
   const std::uint64_t moved = moves().started;
-  cluster().RunFor(15s);
+  cluster().RunFor(60s);
   EXPECT_EQ(moves().started, moved);
   EXPECT_EQ(counts().splits, 1);
   EXPECT_EQ(counts().merges, 0);

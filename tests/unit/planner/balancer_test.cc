@@ -664,7 +664,8 @@ TEST(SizingTest, NamesWhatMoreWorkersWouldNotHelp) {
   EXPECT_EQ(blocker.dominant, "replication");
   ASSERT_EQ(mesh.balancer->heavy_containers().size(), 1);
   EXPECT_EQ(mesh.balancer->heavy_containers()[0].container, ContainerKey{6});
-  EXPECT_DOUBLE_EQ(mesh.balancer->heavy_containers()[0].shares, 2);
+  // In an overloaded fleet, a share is the target utilisation.
+  EXPECT_NEAR(mesh.balancer->heavy_containers()[0].shares, 3 / 0.7, 1e-4);
 }
 
 TEST(CapacityTest, FlagsRiseAtTheLimitAndFallOnlyWellBelowIt) {

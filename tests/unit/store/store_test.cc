@@ -470,7 +470,7 @@ TEST_P(OnDemandTest, KeepsTheGamesContainersAndSkipsThoseThatAreRefused) {
   Restart(std::string(kOpenGrid) +
           "[[container]]\nid = 'inn'\ncenter = [0, 50, 0]\nsize = [1, 1, 1]");
   EXPECT_THAT(ledger_.containers(), ElementsAre(testing::Key("camp")));
-  EXPECT_EQ(TypeOf(Saved().begin()->second), ContainerType::kRuntime);
+  EXPECT_EQ(Saved().begin()->second, Key("cell_0_0_0")) << "its next owner hands it to the camp";
 }
 
 TEST_P(OnDemandTest, AChangedGeometryKeepsScopesRidersAndIdleState) {
