@@ -25,14 +25,24 @@ std::multiset<std::string> ExportOf(Database& database) {
   return lines;
 }
 
-class FormatTest : public testing::TestWithParam<const char*> {};
+struct Specimen {
+  const char* name;
+  std::size_t entities = 0;
+  std::size_t runtime_containers = 0;
+  std::size_t split_containers = 0;
+  int pins = 0;
+};
+
+void PrintTo(const Specimen& specimen, std::ostream* out) { *out << specimen.name; }
+
+class FormatTest : public testing::TestWithParam<Specimen> {};
 
 TEST_P(FormatTest, OpensAndRecoversWithEveryEntityEventAndHold) {
-  const std::string stem = std::string(TESSERA_FORMATS_FOLDER "/") + GetParam();
+  const std::string stem = std::string(TESSERA_FORMATS_FOLDER "/") + GetParam().name;
   std::multiset<std::string> expected;
   std::ifstream listing(stem + ".jsonl");
   for (std::string line; std::getline(listing, line);) expected.insert(line);
-  ASSERT_EQ(expected.size(), 60);
+  ASSERT_EQ(expected.size(), GetParam().entities);
 
   const std::string copy = NewStoreUrl(Engine::kSqlite);
   std::filesystem::copy_file(stem + ".db", copy);
@@ -59,10 +69,19 @@ TEST_P(FormatTest, OpensAndRecoversWithEveryEntityEventAndHold) {
   ASSERT_THAT(store.Apply(recovery), IsOk());
   EXPECT_TRUE(ledger.workers().empty());
   EXPECT_EQ(ledger.world().holds(0).container(), "atlanta");
+  EXPECT_EQ(ledger.containers().size(), GetParam().runtime_containers);
+  EXPECT_EQ(ledger.cuts().size(), GetParam().split_containers);
+  EXPECT_EQ(ledger.world().choices().pins_size(), GetParam().pins);
   EXPECT_EQ(ExportOf(*database), expected);
 }
 
-INSTANTIATE_TEST_SUITE_P(Released, FormatTest, testing::Values("format_1"));
+INSTANTIATE_TEST_SUITE_P(Released, FormatTest,
+                         testing::Values(Specimen{.name = "format_1", .entities = 60},
+                                         Specimen{.name = "format_2",
+                                                  .entities = 1507,
+                                                  .runtime_containers = 2,
+                                                  .split_containers = 1,
+                                                  .pins = 1}));
 
 }  // namespace
 }  // namespace tessera::store
