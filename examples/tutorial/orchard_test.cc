@@ -16,9 +16,11 @@ int ApplesOf(const tessera::testing::Mesh& mesh, const std::string& kind) {
 
 TEST(OrchardTest, NoAppleIsLostOrCopiedInACrash) {
   tessera::testing::Mesh mesh(MakeOrchard(), {.world_file = "world.toml", .workers = 4});
-  for (const char* worker : {"w1", "w2", "w3"}) {
-    mesh.Step(33);
-    mesh.Kill(worker);
+  for (int round = 0; round < 5; ++round) {
+    for (const char* worker : {"w1", "w2", "w3", "w4"}) {
+      mesh.Step(13);
+      mesh.Kill(worker);
+    }
   }
   ASSERT_TRUE(mesh.RunUntil([&] { return ApplesOf<Tree>(mesh, "tree") == 0; }));
   mesh.Step(100);  // The last apples are still on their way.

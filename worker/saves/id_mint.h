@@ -8,21 +8,20 @@
 
 namespace tessera::worker {
 
-// An id is 16 bits of the worker's id, 24 of the block and 24 of a count. The block's top bit is
-// left clear, since it marks a placeless entity. The store never reserves
-// a block twice, so no rollback can bring an id back. From its first id on, the worker has a whole
+// A block's top bit is left clear, since it marks a placeless entity. The store never reserves a
+// block twice, so no rollback can bring an id back. From its first id on, the worker has a whole
 // block in reserve.
 class IdMint {
  public:
   IdMint(WorkerId worker, std::uint64_t block) : worker_(worker), block_(block) {}
 
   std::optional<EntityId> Mint() {
-    if (used_ == kBlockSize && spare_ > block_) {
+    if (used_ == kIdsInBlock && spare_ > block_) {
       block_ = spare_;
       used_ = 0;
     }
-    if (used_ == kBlockSize || block_ >= kBlocks) return std::nullopt;
-    return EntityId{Raw(worker_) << 48 | block_ << 24 | used_++};
+    if (used_ == kIdsInBlock || block_ >= kBlocks) return std::nullopt;
+    return MintedId(worker_, block_, used_++);
   }
 
   // For SaveRequest.id_block.
@@ -30,7 +29,6 @@ class IdMint {
   void OnReserved(std::uint64_t block) { spare_ = block; }
 
  private:
-  static constexpr std::uint64_t kBlockSize = std::uint64_t{1} << 24;
   static constexpr std::uint64_t kBlocks = std::uint64_t{1} << 23;
 
   WorkerId worker_;
