@@ -67,8 +67,9 @@ TEST_F(SteeringTest, ACountSetByHandIsFollowedAndTheSeriesOfWhatHasGoneGoToo) {
   Process& up = Up(1);
   const Ids ids = LiveIds();
   ExpectRefusal({"scale", "0"}, "or auto");
+  // Of less volume than a cell, so that those who walk in it are its own.
   const std::string camp = Ask({"container", "add", "camp", "--center", "200,0,200", "--size",
-                                "300,100,300"})["container"]["id"]
+                                "300,20,300"})["container"]["id"]
                                .Text();
   Tessera({"scale", "3"});
   AwaitSettled(3);
