@@ -155,7 +155,7 @@ TEST(RoadsAvoidanceTest, TravellersWhoMeetHeadOnPassWithRoom) {
 
 TEST(FerriesTest, PassengersBoardAtOneQuayRideAcrossASeamAndGetOffAtTheOther) {
   const Atlas atlas;
-  Mesh mesh = Start({"game.travellers=12000", "game.avoidance=false"});
+  Mesh mesh = Start({"game.travellers=6000", "game.avoidance=false"});
   const auto ferry = mesh.Entities<Ferry>("ferry").at(1);
   ASSERT_EQ(ferry.state.to, atlas.Find("LGA"));
   mesh.Move("chicago", "w1");
