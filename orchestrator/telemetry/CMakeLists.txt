@@ -4,4 +4,5 @@ tessera_library(tessera_telemetry
   PUBLIC tessera_base tessera_geometry tessera_proto)
 
 # The parser is quick only if it is inlined into itself, which GCC gives up on in a larger unit.
-set_source_files_properties(document.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
+set_source_files_properties(document.cc PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O3)
