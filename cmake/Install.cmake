@@ -6,7 +6,7 @@ include(GNUInstallDirs)
 
 set(programs tessera tessera-orchestrator tessera-worker)
 set(public_libraries tessera_sdk tessera_worker tessera_testing)
-set(public_headers common/include/ worker/include/ testing/include/)
+set(public_headers common/include/ gateway/client/include/ worker/include/ testing/include/)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tessera)
 # Nothing of these is linked, so a game does not need them.
 set(header_only Boost::headers CLI11::CLI11)

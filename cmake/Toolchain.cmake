@@ -22,8 +22,12 @@ elseif(TESSERA_SANITIZE STREQUAL "thread")
   # Asio uses fences, of which GCC warns that TSan ignores them.
   add_compile_options(-fsanitize=thread -Wno-tsan -D_GLIBCXX_TSAN=1)
   add_link_options(-fsanitize=thread)
+elseif(TESSERA_SANITIZE STREQUAL "fuzzer")
+  # For `./dev fuzz`, with clang.
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -w)
+  add_link_options(-fsanitize=address,undefined)
 elseif(TESSERA_SANITIZE)
-  message(FATAL_ERROR "TESSERA_SANITIZE is address, thread or empty, not ${TESSERA_SANITIZE}")
+  message(FATAL_ERROR "TESSERA_SANITIZE is address, thread, fuzzer or empty, not ${TESSERA_SANITIZE}")
 endif()
 if(TESSERA_SANITIZE)
   # Abseil and protobuf lay some classes out differently when they see a sanitizer's macro, and

@@ -1,7 +1,7 @@
 # Messages and services are separate libraries, so that the cores never see gRPC.
 
-set(services admin control events saves seams)
-set(messages ${services} entities ledger mail traits world)
+set(services admin control events gateways saves seams)
+set(messages ${services} entities feeds ledger mail schema sessions traits world)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 

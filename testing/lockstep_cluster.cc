@@ -39,6 +39,9 @@ v1::WorldConfig WorldOf(const testing::MeshOptions& options) {
                                                ? LoadWorldFile(options.world_file, settings)
                                                : ParseWorldFile(options.world, "world", settings);
   if (!config.ok()) throw Error(MessageOf(config.status()));
+  if (options.linger_seconds) {
+    config->mutable_world()->mutable_players()->set_linger_seconds(*options.linger_seconds);
+  }
   return *std::move(config);
 }
 
@@ -49,7 +52,8 @@ LockstepCluster::LockstepCluster(testing::GameFactory make_game,
     : Cluster(ClusterOptionsOf(options), WorldOf(options)),
       make_game_(std::move(make_game)),
       prepare_patience_(options.prepare_patience),
-      workers_named_(options.workers) {
+      workers_named_(options.workers),
+      gateway_count_(options.gateways) {
   if (!make_game_) throw Error("the game's factory is empty");
   Start(options.workers);
   AwaitStart();
@@ -144,6 +148,31 @@ std::string LockstepCluster::AddWorker() {
     throw Error(absl::StrCat("a test's mesh has at most ", kMostWorkers, " workers"));
   }
   return StartWorker(absl::StrCat("w", ++workers_named_)).name();
+}
+
+ClientProcess& LockstepCluster::Connect(const std::string& character,
+                                        const testing::ClientOptions& options) {
+  if (gateway_count_ < 1 || gateway_count_ > kMostWorkers) {
+    throw Error(absl::StrCat("gateways: expected 1 to ", kMostWorkers, ", not ", gateway_count_));
+  }
+  if (LiveGateways().empty()) {
+    for (int number = 1; number <= gateway_count_; ++number)
+      StartGateway(absl::StrCat("g", number));
+  }
+  if (!options.gateway.empty()) GatewayNamed(options.gateway);
+  ClientProcess& client = StartClient(character, options);
+  using State = client::Core::State;
+  ComeToRest();
+  StepUntil([&] { return client.state() == State::kPlaying || client.state() == State::kEnded; },
+            "answer " + character);
+  return client;
+}
+
+GatewayProcess& LockstepCluster::GatewayNamed(const std::string& name) const {
+  for (GatewayProcess* gateway : LiveGateways()) {
+    if (gateway->name() == name) return *gateway;
+  }
+  throw Error(absl::StrCat("there is no gateway \"", name, "\""));
 }
 
 std::vector<std::string> LockstepCluster::WorkerNames() const {

@@ -25,6 +25,7 @@ class LockstepCluster final : public Cluster {
   // With the same game, if `make_game` is empty.
   void Restart(testing::GameFactory make_game);
   std::string AddWorker();
+  ClientProcess& Connect(const std::string& character, const testing::ClientOptions& options);
 
   // As an operator, waiting for the reply.
   template <typename Response, typename Message>
@@ -34,12 +35,14 @@ class LockstepCluster final : public Cluster {
   std::vector<std::string> WorkerNames() const;
   // These throw if there is no such thing.
   WorkerProcess& WorkerNamed(const std::string& name) const;
+  GatewayProcess& GatewayNamed(const std::string& name) const;
   ContainerKey ContainerNamed(const std::string& id);
 
  private:
   Game MakeGame(WorkerProcess& /*worker*/) override { return make_game_(); }
   void Fail(std::string part, std::string message) override;
   void OnWorkerEnded(WorkerProcess& worker) override;
+  void OnGatewayEnded(const GatewayProcess& gateway) override { StartGateway(gateway.name()); }
 
   void RunAndCheck(Duration length);
   void AwaitStart();
@@ -49,6 +52,7 @@ class LockstepCluster final : public Cluster {
   testing::GameFactory make_game_;
   const std::chrono::milliseconds prepare_patience_;
   int workers_named_;
+  const int gateway_count_;
   // The first thing that went wrong. Nothing is thrown through the cores.
   std::optional<std::string> error_;
 };

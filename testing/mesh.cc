@@ -120,6 +120,13 @@ std::string Mesh::State() const {
   return orchestrator::StateJson(cluster_->core(), cluster_->leader().Now());
 }
 
+Client& Mesh::Connect(const std::string& character, const ClientOptions& options) {
+  return cluster_->Connect(character, options);
+}
+
+void Mesh::KillGateway(const std::string& gateway) { cluster_->GatewayNamed(gateway).Kill(); }
+void Mesh::DrainGateway(const std::string& gateway) { cluster_->GatewayNamed(gateway).Drain(); }
+
 void Mesh::Move(const std::string& container, const std::string& worker) {
   Settle();
   ThrowIfRefused(RequestMove(*cluster_, container, worker));

@@ -1,6 +1,7 @@
 find_package(benchmark CONFIG REQUIRED)
 add_custom_target(benchmarks)
 
+add_subdirectory(fuzz)
 add_subdirectory(unit)
 add_subdirectory(harness)
 add_subdirectory(sim)

@@ -1,4 +1,5 @@
 add_subdirectory(sim)
+add_subdirectory(replication)
 
 tessera_library(tessera_worker_core
   SOURCES core/attendance.cc core/core.cc core/holdings.cc core/routes.cc core/telemetry_document.cc
@@ -7,8 +8,8 @@ tessera_library(tessera_worker_core
           ghosts/outlet.cc ghosts/rims.cc ghosts/send_offs.cc ghosts/sieve.cc ghosts/stills.cc
           ghosts/troop_reader.cc ghosts/troop_writer.cc
           saves/saver.cc saves/store_client.cc seams/links.cc seams/seams.cc
-          mail/courier.cc mail/lookout.cc
-  PUBLIC tessera_simulation)
+          mail/courier.cc mail/lookout.cc players/gateway_streams.cc
+  PUBLIC tessera_replication tessera_simulation)
 
 tessera_library(tessera_worker
   SOURCES shell/arguments.cc shell/crash_reporter.cc shell/metrics.cc shell/network.cc

@@ -99,7 +99,7 @@ std::optional<Space> Geometry::SpaceWith(ContainerKey container) const {
 
 bool Geometry::Contains(ContainerKey container) const {
   const std::uint64_t placeless = Raw(container) - Raw(KeyOf(ContainerType::kPlaceless, 0));
-  return placeless < kPlacelessContainers || SpaceWith(container).has_value();
+  return placeless < kPlacelessContainers || IsHome(container) || SpaceWith(container).has_value();
 }
 
 std::optional<ContainerKey> Geometry::FindFixed(std::string_view name) const {

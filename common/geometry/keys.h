@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "common/ids.h"
+#include "tessera/sessions.h"
 
 namespace tessera {
 
@@ -21,6 +22,8 @@ enum class ContainerType : std::uint8_t {
   kPlaceless = 4,
   // A piece that was cut from another container, its whole. The rest counts them from 1.
   kPart = 5,
+  // Where one character is while it is offline. It has no box. The rest is the hash in its id.
+  kHome = 6,
 };
 
 inline constexpr int kContainerTypeShift = 60;
@@ -38,22 +41,33 @@ constexpr ContainerType TypeOf(ContainerKey key) {
   return static_cast<ContainerType>(Raw(key) >> kContainerTypeShift);
 }
 
+constexpr bool IsHome(ContainerKey key) { return TypeOf(key) == ContainerType::kHome; }
+
+// It is not a place: what it holds is nowhere in the world.
+constexpr bool IsBoxless(ContainerKey key) {
+  return TypeOf(key) == ContainerType::kPlaceless || IsHome(key);
+}
+
 // It has an owner only while some worker wants it. The others always have one.
 constexpr bool IsOnDemand(ContainerKey key) {
   const ContainerType type = TypeOf(key);
-  return type == ContainerType::kOpenCell || type == ContainerType::kInstance ||
-         type == ContainerType::kPlaceless;
+  return type == ContainerType::kOpenCell || type == ContainerType::kInstance || IsBoxless(key);
 }
 
-// An instance is keyed like its first box. Placeless entities are in a scope of their own.
+// An instance is keyed like its first box. What has no box is in a scope of its own.
 constexpr ScopeKey ScopeOf(ContainerKey key) {
-  const ContainerType type = TypeOf(key);
-  if (type != ContainerType::kInstance && type != ContainerType::kPlaceless) return kPublicScope;
+  if (TypeOf(key) != ContainerType::kInstance && !IsBoxless(key)) return kPublicScope;
   return ScopeKey{Raw(key) & ~(kMaxBoxesInScope - 1)};
 }
 
 constexpr ContainerKey PlacelessContainerOf(EntityId id) {
   return KeyOf(ContainerType::kPlaceless, Raw(id) % kPlacelessContainers);
+}
+
+constexpr ContainerKey HomeContainerOf(EntityId character) {
+  constexpr std::uint64_t kLowBits = internal::kCharacterBit - 1;
+  const std::uint64_t high_bits = (Raw(character) & internal::kCharacterHashBits & ~kLowBits) >> 2;
+  return KeyOf(ContainerType::kHome, high_bits | (Raw(character) & kLowBits));
 }
 
 }  // namespace tessera

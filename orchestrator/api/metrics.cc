@@ -78,7 +78,8 @@ void WriteContainers(const Core& core, const v1::GetStateResponse& state, Metric
                                     {ContainerType::kOpenCell, "cell"},
                                     {ContainerType::kInstance, "instance"},
                                     {ContainerType::kPlaceless, "placeless"},
-                                    {ContainerType::kPart, "part"}}) {
+                                    {ContainerType::kPart, "part"},
+                                    {ContainerType::kHome, "home"}}) {
     sink.Gauge("tessera_containers", "Containers that have an owner or need one.", live[type],
                {{"type", label}});
   }

@@ -7,6 +7,8 @@ namespace {
 
 // Nothing announces that a hold has begun or ended.
 constexpr Duration kRecheckPeriod = std::chrono::milliseconds(200);
+// Every login and logout wakes a home, which has no content that is worth keeping loaded.
+constexpr Duration kHomeIdleTime = std::chrono::seconds(2);
 
 }  // namespace
 
@@ -42,7 +44,8 @@ void Retiring::ReviewCompany(ContainerKey first, Instant now) {
   bool retire = !geometry_.Contains(first);
   if (!retire && IsOnDemand(first) && std::ranges::any_of(company, is_owned) &&
       !demand_.IsWanted(first)) {
-    const Instant idle_at = timer.last_used + idle_time_;
+    const Instant idle_at =
+        timer.last_used + (IsHome(first) ? std::min(idle_time_, kHomeIdleTime) : idle_time_);
     retire = now >= idle_at && std::ranges::all_of(company, [&](ContainerKey member) {
                return !is_owned(member) || MayRetire(member, now);
              });

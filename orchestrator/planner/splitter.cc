@@ -56,7 +56,7 @@ std::optional<Obstacle> FindBan(const Situation& situation, ContainerKey contain
   if (TypeOf(container) == ContainerType::kInstance) {
     return NoBoundary("it is in an instance of a scope, which is never split");
   }
-  if (TypeOf(container) == ContainerType::kPlaceless) {
+  if (IsBoxless(container)) {
     return NoBoundary("its entities have no position to cut by");
   }
   const Index whole = situation.fleet.IndexOf(situation.geometry.WholeOf(container));

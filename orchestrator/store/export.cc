@@ -31,6 +31,10 @@ absl::Status WriteTraits(std::string_view bytes, JsonWriter& json) {
   }
   if (traits.group() != 0) json.Key("group").Integer(traits.group());
   if (!traits.name().empty()) json.Key("name").String(traits.name());
+  if (traits.has_character()) {
+    json.Key("character").String(traits.character().name());
+    json.Key("online").Bool(traits.character().has_session());
+  }
   return absl::OkStatus();
 }
 

@@ -58,7 +58,7 @@ class Change {
 
   bool Spares(ContainerKey container) const {
     const ContainerType type = TypeOf(container);
-    if (type == ContainerType::kPlaceless) return true;
+    if (IsBoxless(container)) return true;
     if (!after_.Contains(container)) return false;
     if (type == ContainerType::kInstance) return SparesInstance(ScopeOf(container));
     if (keeps_world_) return true;

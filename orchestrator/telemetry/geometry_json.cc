@@ -93,7 +93,7 @@ std::string GeometryJson(const Geometry& geometry, std::string_view world_name,
   while (index < geometry.size()) write(ContainerKey{index});
   for (const ContainerKey container : geometry.RuntimeContainers()) write(container);
   for (const ContainerKey container : on_demand) {
-    if (TypeOf(container) != ContainerType::kPlaceless) write(container);
+    if (!IsBoxless(container)) write(container);
   }
   for (const ContainerKey whole : geometry.Wholes()) {
     for (const ContainerKey piece : geometry.PiecesOf(whole)) {

@@ -28,6 +28,7 @@ void Cluster::Start(const std::vector<std::string>& workers) {
 }
 
 void Cluster::Run(Duration length) {
+  for (const std::unique_ptr<ClientProcess>& client : clients_) client->Flush();
   if (!timeline_.RunUntil(timeline_.now() + length)) {
     Fail("mesh", "its processes keep each other busy without end");
   }
@@ -76,6 +77,23 @@ std::vector<std::string> Cluster::OpenContainers() {
     if (!is_gone) ids.push_back(geometry_.IdOf(container));
   }
   return ids;
+}
+
+GatewayProcess& Cluster::StartGateway(std::string name) {
+  return *gateways_.emplace_back(std::make_unique<GatewayProcess>(*this, std::move(name)));
+}
+
+std::vector<GatewayProcess*> Cluster::LiveGateways() const {
+  std::vector<GatewayProcess*> live;
+  for (const std::unique_ptr<GatewayProcess>& gateway : gateways_) {
+    if (gateway->is_alive()) live.push_back(gateway.get());
+  }
+  return live;
+}
+
+ClientProcess& Cluster::StartClient(const std::string& character,
+                                    const testing::ClientOptions& options) {
+  return *clients_.emplace_back(std::make_unique<ClientProcess>(*this, character, options));
 }
 
 void Cluster::StartOrchestrator(std::size_t address) {

@@ -9,7 +9,9 @@
 
 #include "orchestrator/leases/operator_actions.h"
 #include "orchestrator/store/export.h"
+#include "testing/cluster/client_process.h"
 #include "testing/cluster/disk.h"
+#include "testing/cluster/gateway_process.h"
 #include "testing/cluster/orchestrator_process.h"
 #include "testing/cluster/worker_process.h"
 
@@ -46,6 +48,12 @@ class Cluster {
   WorkerProcess& WorkerAt(const std::string& address);
   // The ids of the containers that some live worker has open, each once, in order of key.
   std::vector<std::string> OpenContainers();
+
+  GatewayProcess& StartGateway(std::string name);
+  // In order of starting.
+  std::vector<GatewayProcess*> LiveGateways() const;
+  ClientProcess& StartClient(const std::string& character, const testing::ClientOptions& options);
+  const std::vector<std::unique_ptr<ClientProcess>>& all_clients() const { return clients_; }
 
   // In the place of one that has ended, or of none.
   void StartOrchestrator(std::size_t address);
@@ -94,6 +102,7 @@ class Cluster {
   virtual Game MakeGame(WorkerProcess& worker) = 0;
   virtual void Fail(std::string part, std::string message) = 0;
   virtual void OnWorkerEnded(WorkerProcess& worker) = 0;
+  virtual void OnGatewayEnded(const GatewayProcess& /*gateway*/) {}
   virtual void OnOrchestratorEnded(const OrchestratorProcess& /*orchestrator*/) {}
   virtual void OnWorldStopped(OrchestratorProcess& /*orchestrator*/) {}
 
@@ -120,6 +129,8 @@ class Cluster {
   // The dead stay, so that nothing points at freed memory.
   std::vector<std::unique_ptr<OrchestratorProcess>> orchestrators_;
   std::vector<std::unique_ptr<WorkerProcess>> workers_;
+  std::vector<std::unique_ptr<GatewayProcess>> gateways_;
+  std::vector<std::unique_ptr<ClientProcess>> clients_;
   std::array<OrchestratorProcess*, 2> addresses_{};
   std::size_t leader_ = 0;
   std::size_t expected_workers_ = 0;

@@ -1,5 +1,6 @@
 #include "testing/cluster/worker_process.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "common/process/exit_code.h"
@@ -196,6 +197,38 @@ void WorkerProcess::Load(const v1::LoadRequest& load) {
   saves_->Send(Stream::kClient, [this, to = store_, stream = saves_.get(), load] {
     to->OnLoad(*this, *stream, load);
   });
+}
+
+void WorkerProcess::OnGateway(GatewayProcess& gateway, Stream& stream,
+                              const v1::ServeRequest& message) {
+  auto caller = std::ranges::find(callers_, &stream,
+                                  [](const auto& entry) { return entry.second.stream.get(); });
+  if (caller == callers_.end()) {
+    const worker::GatewayStream id{++last_caller_};
+    caller = callers_.emplace(id, Caller{&gateway, stream.shared_from_this()}).first;
+    stream.OnClosed(Stream::kServer, [this, id] {
+      callers_.erase(id);
+      Post([this, id] {
+        if (core_ != nullptr) core_->OnGatewayClosed(id);
+      });
+    });
+  }
+  Post([this, id = caller->first, message] {
+    core_ != nullptr ? core_->OnGateway(id, message) : CloseGateway(id);
+  });
+}
+
+void WorkerProcess::SendGateway(worker::GatewayStream stream, const v1::ServeResponse& message) {
+  const auto caller = callers_.find(stream);
+  if (dying_ || caller == callers_.end()) return;
+  caller->second.stream->Send(Stream::kServer, [to = caller->second.gateway, id = id_, message] {
+    to->OnWorker(id, message);
+  });
+}
+
+void WorkerProcess::CloseGateway(worker::GatewayStream stream) {
+  const auto caller = callers_.find(stream);
+  if (caller != callers_.end()) caller->second.stream->Close(Stream::kServer);
 }
 
 void WorkerProcess::Post(Task task, bool urgent) {

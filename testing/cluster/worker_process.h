@@ -15,6 +15,7 @@
 namespace tessera::sim {
 
 class Cluster;
+class GatewayProcess;
 class OrchestratorProcess;
 
 class WorkerProcess final : public Process, private worker::Port {
@@ -60,6 +61,8 @@ class WorkerProcess final : public Process, private worker::Port {
   // For the orchestrator's process, at this end of a stream.
   void OnControl(const v1::AttendResponse& message);
   void OnPersisted(const v1::PersistResponse& response);
+  // The same for a gateway's.
+  void OnGateway(GatewayProcess& gateway, Stream& stream, const v1::ServeRequest& message);
 
  private:
   void SendControl(const v1::AttendRequest& message) override;
@@ -68,6 +71,8 @@ class WorkerProcess final : public Process, private worker::Port {
   void Save(std::shared_ptr<const v1::SaveRequest> save) override;
   void Load(const v1::LoadRequest& load) override;
   void RedialStore() override { saves_->Close(Stream::kClient); }
+  void SendGateway(worker::GatewayStream stream, const v1::ServeResponse& message) override;
+  void CloseGateway(worker::GatewayStream stream) override;
 
   void DialControl();
   void DialSaves(OrchestratorProcess& orchestrator);
@@ -106,6 +111,13 @@ class WorkerProcess final : public Process, private worker::Port {
   OrchestratorProcess* store_ = nullptr;
   std::shared_ptr<Stream> saves_;
   std::map<WorkerId, std::shared_ptr<Stream>> seams_;
+
+  struct Caller {
+    GatewayProcess* gateway;
+    std::shared_ptr<Stream> stream;
+  };
+  std::map<worker::GatewayStream, Caller> callers_;
+  std::uint64_t last_caller_ = 0;
 };
 
 }  // namespace tessera::sim

@@ -1,5 +1,6 @@
 add_subdirectory(geometry)
 add_subdirectory(telemetry)
 add_subdirectory(sdk)
+add_subdirectory(replication)
 add_subdirectory(mesh)
 add_subdirectory(planner)

@@ -8,3 +8,7 @@ tessera_test(world_test
           splitting_test.cc
   LIBRARIES tessera::testing)
 target_include_directories(world_test PRIVATE ${PROJECT_SOURCE_DIR})
+
+tessera_test(players_test
+  SOURCES players_test.cc
+  LIBRARIES tessera::testing)

@@ -2,7 +2,7 @@ tessera_library(tessera_simulator
   SOURCES checked_cluster.cc checkers/conservation.cc checkers/no_planned_loss.cc
           checkers/off_the_tick_path.cc checkers/one_owner.cc checkers/saves_and_events.cc
           checkers/settling.cc faults.cc trial.cc workloads/adventures.cc workloads/lookers.cc
-          workloads/traders.cc workloads/walkers.cc
+          workloads/guests.cc workloads/traders.cc workloads/walkers.cc
   PUBLIC tessera_cluster tessera_events)
 # Workloads are compiled apart, so that each is free to choose its names.
 file(GLOB workloads workloads/*.cc)

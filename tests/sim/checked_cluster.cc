@@ -16,7 +16,10 @@ constexpr Duration kInspectionPeriod = 100ms;
 v1::WorldConfig ConfigOf(const Setup& setup, const std::vector<std::string>& more_overrides) {
   std::vector<std::string> overrides = setup.overrides;
   overrides.insert(overrides.end(), more_overrides.begin(), more_overrides.end());
-  return ParseWorldFile(setup.workload->WorldFile(), "simulated.toml", overrides).value();
+  v1::WorldConfig config =
+      ParseWorldFile(setup.workload->WorldFile(), "simulated.toml", overrides).value();
+  setup.workload->Adjust(*config.mutable_world());
+  return config;
 }
 
 }  // namespace

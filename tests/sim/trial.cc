@@ -6,6 +6,7 @@
 #include "common/log.h"
 #include "tests/sim/faults.h"
 #include "tests/sim/workloads/adventures.h"
+#include "tests/sim/workloads/guests.h"
 #include "tests/sim/workloads/lookers.h"
 #include "tests/sim/workloads/traders.h"
 
@@ -17,7 +18,7 @@ using namespace std::chrono_literals;
 constexpr Duration kStormLength = 15s;
 
 // Seeds take these in turn.
-constexpr std::array kWorkloads = {ChooseWalkers, ChooseAdventures, ChooseLookers, ChooseTraders};
+constexpr std::array kWorkloads = {ChooseWalkers, ChooseAdventures, ChooseLookers, ChooseTraders, ChooseGuests};
 
 Setup ChooseSetup(std::uint64_t seed, Random& random) {
   Setup setup{.seed = seed};

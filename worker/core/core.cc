@@ -8,6 +8,7 @@
 #include "common/process/exit_code.h"
 #include "common/status.h"
 #include "worker/core/telemetry_document.h"
+#include "worker/players/attachment.h"
 #include "worker/sim/world.h"
 
 namespace tessera::worker {
@@ -17,6 +18,8 @@ using namespace std::chrono_literals;
 
 // Retries and deadlines are looked at this often, however slow the tick.
 constexpr Duration kLongestPause = 100ms;
+// A first login waits for a save. A crowd of them shares a few.
+constexpr Duration kBirthDelay = 100ms;
 
 class MeshSurroundings final : public Surroundings {
  public:
@@ -88,6 +91,7 @@ Core::Core(const v1::Welcome& welcome, Foundation foundation, CoreOptions option
                options_.max_unsaved_handovers),
       seams_(self_, *geometry_, *simulation_, holdings_, routes_, links_, ghosts_, courier_,
              saver_->handovers()),
+      gateways_(self_, simulation_->world(), welcome.world().players().region_size(), port),
       prepare_timeout_(welcome.prepare_timeout_ns()),
       next_sweep_(now),
       telemetry_time_(now) {
@@ -157,6 +161,10 @@ void Core::OnSeam(v1::CrossRequest message, Instant now) {
   if (links_.Receive(std::move(message))) clock_.CatchUpTo(tick, now);
 }
 
+void Core::OnGateway(GatewayStream stream, v1::ServeRequest message) {
+  if (!saver_->is_frozen()) gateways_.OnMessage(stream, std::move(message));
+}
+
 void Core::OnPersisted(v1::PersistResponse response, Instant now) {
   for (const v1::Failure& failure : {response.save_failed(), response.load_failed()}) {
     if (failure.fenced()) {
@@ -181,12 +189,14 @@ void Core::CatchUpWithStore(Tick saved, Instant now) {
 void Core::OnSaved(const v1::SaveRequest& save, v1::SaveResponse& response, Instant now) {
   saver_->OnCommitted(save, response);
   if (save.last()) return Finish();
+  simulation_->world().players.characters().OnCommitted();
   if (!response.deliveries().empty() || !response.vanished().empty()) {
     CatchUpWithStore(Tick{response.tick()}, now);
   }
   lookout_.OnInquest(response.inquest());
   courier_.OnCommitted(response, now);
   for (v1::Batch& batch : *response.mutable_deliveries()) {
+    NoteRestored(batch);
     seams_.Accept(std::move(batch), now);
   }
 }
@@ -255,6 +265,7 @@ void Core::Save(Instant now) {
     seams_.VisitTravelling([&](const v1::Batch& batch) { lookout_.See(batch); });
   }
   v1::Testimony testimony = lookout_.Testify();
+  simulation_->world().players.characters().OnSnapshot(/*last=*/MustFinish(duty_));
   v1::SaveRequest save = saver_->Snapshot(duty_, last_tick(), *simulation_, holdings_, now);
   *save.mutable_testimony() = std::move(testimony);
   courier_.OnSnapshot(save);
@@ -283,6 +294,8 @@ void Core::RunTick(Instant now) {
   ghosts_.Send(holdings_.TransfersDue(), surroundings, now);
   const bool sent_container = seams_.SendOut(std::move(leavers), now);
   if (sent_container || simulation_->has_urgent_edits()) saver_->SaveSoon();
+  gateways_.Send();
+  if (simulation_->world().players.characters().needs_saving()) saver_->SaveWithin(kBirthDelay);
   courier_.Dispatch(now);
   TakeIn(next_tick_, now);
   links_.Flush(tick, now);

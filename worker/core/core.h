@@ -8,6 +8,7 @@
 
 #include "common/world_clock.h"
 #include "worker/core/vitals.h"
+#include "worker/players/gateway_streams.h"
 #include "worker/saves/saver.h"
 #include "worker/saves/store_client.h"
 #include "worker/seams/seams.h"
@@ -67,6 +68,9 @@ class Core {
   void OnSeam(v1::CrossRequest message, Instant now);
   void OnSaveStreamOpened() { store_.OnStreamOpened(); }
   void OnPersisted(v1::PersistResponse response, Instant now);
+  // What these bring waits for the next tick, so there is no need to Advance for them.
+  void OnGateway(GatewayStream stream, v1::ServeRequest message);
+  void OnGatewayClosed(GatewayStream stream) { gateways_.OnClosed(stream); }
   // The process has been asked to end.
   void Drain(Instant now);
 
@@ -127,6 +131,7 @@ class Core {
   Lookout lookout_;
   Courier courier_;
   Seams seams_;
+  GatewayStreams gateways_;
 
   v1::Duty duty_ = v1::DUTY_SIMULATE;
   Duration prepare_timeout_;

@@ -220,6 +220,7 @@ void Holdings::Snapshot(ContainerKey container, Holding& holding, bool everythin
   image.set_whole(changes->whole);
   image.set_batch(std::move(changes->batch));
   save.set_entities_written(save.entities_written() + changes->entities_written);
+  save.set_players_written(save.players_written() + changes->players_written);
 }
 
 void Holdings::Retire(v1::SaveRequest& save) {

@@ -1,15 +1,20 @@
 // The worker core's only way to act on the world outside it.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
 #include "common/ids.h"
 #include "tessera/v1/control.pb.h"
+#include "tessera/v1/gateways.pb.h"
 #include "tessera/v1/saves.pb.h"
 #include "tessera/v1/seams.pb.h"
 
 namespace tessera::worker {
+
+// One stream from a gateway. The shell numbers them, and never uses a number twice.
+enum class GatewayStream : std::uint64_t {};
 
 // No call blocks, or calls back into the core before it returns. A message may be lost with its
 // stream.
@@ -28,6 +33,11 @@ class Port {
   virtual void Load(const v1::LoadRequest& load) = 0;
   // Abandons the stream that those two use, for a new one.
   virtual void RedialStore() = 0;
+
+  // The shell ends a stream that falls too far behind, rather than skip a message.
+  virtual void SendGateway(GatewayStream stream, const v1::ServeResponse& message) = 0;
+  // The core has forgotten the stream, and ignores whatever else comes on it.
+  virtual void CloseGateway(GatewayStream stream) = 0;
 };
 
 }  // namespace tessera::worker

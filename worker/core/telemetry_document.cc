@@ -230,7 +230,7 @@ class DocumentWriter {
     const ContainerKey container = row.leased->container;
     const Occupancy& occupancy = row.occupancy();
     json_.BeginObject().Key("id").String(IdOf(row)).Key("owned").Integer(1);
-    json_.Key("players").Integer(0).Key("bots").Integer(0);
+    json_.Key("players").Integer(occupancy.players).Key("bots").Integer(occupancy.bots);
     json_.Key("serverDriven").Integer(occupancy.awake).Key("other").Integer(occupancy.still);
     json_.Key("ghosts").Integer(row.carried != nullptr ? 0 : GhostsIn(container));
     json_.Key("scope").String(geometry_.LabelOf(ScopeOf(container)));
@@ -308,9 +308,16 @@ class DocumentWriter {
   void WriteEntity(const EntitySample& entity, int slot) {
     const bool awake = entity.presence == v1::PRESENCE_AWAKE;
     json_.BeginArray().String(std::to_string(Raw(entity.id)));
-    json_.String(entity.carries ? "v" : (awake ? "n" : "o"));
+    const std::optional<SessionKind> session = SessionKindOf(entity.traits);
+    if (session) {
+      json_.String(session == SessionKind::kBot ? "b" : "p");
+    } else {
+      json_.String(entity.carries ? "v" : (awake ? "n" : "o"));
+    }
     json_.Number(entity.position.x, 2).Number(entity.position.y, 2).Number(entity.position.z, 2);
-    json_.Number(entity.yaw_degrees, 0).Integer(slot).EndArray();
+    json_.Number(entity.yaw_degrees, 0).Integer(slot);
+    if (session) json_.String(entity.traits->character().name());
+    json_.EndArray();
   }
 
   // With too many entities, each container shows its share, so that the map is thinned evenly.

@@ -142,7 +142,7 @@ bool Borders::IsForeign(const Audience& workers) const {
 
 Border Borders::Survey(ContainerKey container) {
   Border border{.container = container};
-  if (!geometry_.Contains(container) || TypeOf(container) == ContainerType::kPlaceless) {
+  if (!geometry_.Contains(container) || IsBoxless(container)) {
     return border;
   }
   border.shape = OrientedBox(geometry_.BoxOf(container));

@@ -23,7 +23,7 @@ Likeness ReadLikeness(std::span<const PeerKind> kinds, ByteReader& in) {
   const std::uint64_t flags = in.Varint();
   likeness.asleep = (flags & kAsleep) != 0;
   likeness.riding = (flags & kRiding) != 0;
-  if (likeness.kind >= kinds.size() || TypeOf(likeness.container) == ContainerType::kPlaceless ||
+  if (likeness.kind >= kinds.size() || IsBoxless(likeness.container) ||
       TypeOf(likeness.container) > ContainerType::kPart) {
     in.Fail();
   }

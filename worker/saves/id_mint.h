@@ -8,7 +8,7 @@
 
 namespace tessera::worker {
 
-// A block's top bit is left clear, since it marks a placeless entity. The store never reserves a
+// A block's top two bits are left clear, since they mark placeless entities and characters. The store never reserves a
 // block twice, so no rollback can bring an id back. From its first id on, the worker has a whole
 // block in reserve.
 class IdMint {
@@ -29,7 +29,7 @@ class IdMint {
   void OnReserved(std::uint64_t block) { spare_ = block; }
 
  private:
-  static constexpr std::uint64_t kBlocks = std::uint64_t{1} << 23;
+  static constexpr std::uint64_t kBlocks = std::uint64_t{1} << 22;
 
   WorkerId worker_;
   std::uint64_t block_;

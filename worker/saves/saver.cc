@@ -43,7 +43,7 @@ std::optional<EntityId> Saver::MintId() {
 void Saver::OnFences(std::uint64_t fences) { urgent_ |= std::exchange(fences_, fences) < fences; }
 
 bool Saver::IsDue(v1::Duty duty, Instant now) const {
-  return urgent_ || MustSeed(duty) || MustFinish(duty) || now - snapshot_time_ >= period_;
+  return urgent_ || MustSeed(duty) || MustFinish(duty) || now - snapshot_time_ >= this_period_;
 }
 
 v1::SaveRequest Saver::Snapshot(v1::Duty duty, Tick tick, Simulation& simulation,
@@ -53,6 +53,7 @@ v1::SaveRequest Saver::Snapshot(v1::Duty duty, Tick tick, Simulation& simulation
   seeded_ |= save.seeds();
   frozen_ = MustFinish(duty);
   urgent_ = false;
+  this_period_ = period_;
   snapshot_time_ = now;
 
   save.set_worker(Raw(self_));

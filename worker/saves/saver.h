@@ -1,6 +1,7 @@
 // Decides when a worker saves, and puts each save together.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -35,6 +36,8 @@ class Saver {
   // After the fenced peers' links have been dropped.
   void OnFences(std::uint64_t fences);
   void SaveSoon() { urgent_ = true; }
+  // Shortens the period until the next save.
+  void SaveWithin(Duration period) { this_period_ = std::min(this_period_, period); }
   bool IsDue(v1::Duty duty, Instant now) const;
 
   // Between ticks, and only once the save before it has been committed.
@@ -53,6 +56,7 @@ class Saver {
   const WorkerId self_;
   const Options options_;
   const Duration period_;
+  Duration this_period_ = period_;
   IdMint ids_;
   HandoverLog handovers_;
   SaveCounts counts_;

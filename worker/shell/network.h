@@ -29,6 +29,8 @@ class Network final : public Port {
   void Save(std::shared_ptr<const v1::SaveRequest> save) override;
   void Load(const v1::LoadRequest& load) override;
   void RedialStore() override;
+  void SendGateway(GatewayStream /*stream*/, const v1::ServeResponse& /*message*/) override {}
+  void CloseGateway(GatewayStream /*stream*/) override {}
 
  private:
   using ControlClient = rpc::StreamClient<v1::AttendRequest, v1::AttendResponse>;

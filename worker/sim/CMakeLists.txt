@@ -11,4 +11,7 @@ tessera_library(tessera_simulation
           simulation.cc sleepers.cc spawning.cc still_index.cc table.cc tick.cc
           ../mail/clerk.cc ../mail/desk.cc ../mail/inboxes.cc ../mail/mailbox.cc
           ../mail/message_types.cc ../mail/outboxes.cc ../mail/placeless.cc ../mail/post_office.cc
+          ../players/attachment.cc ../players/characters.cc ../players/commands.cc
+          ../players/line.cc ../players/players.cc ../players/session_calls.cc
+          bulletin.cc records.cc
   PUBLIC tessera_sdk tessera_entities tessera_geometry)

@@ -40,8 +40,9 @@ void ContainerTicker::Create() {
 
 void ContainerTicker::RunTickOn(Floor& floor) {
   RunOn(floor, [&](Container& view) {
+    world_.players.RunHooks(floor, view);
     world_.mail.Deliver(floor, view);
-    if (world_.game.tick) world_.game.tick(view);
+    if (world_.game.tick && !IsHome(container_->key)) world_.game.tick(view);
   });
 }
 
@@ -52,7 +53,7 @@ void ContainerTicker::RunOn(Floor& floor, absl::FunctionRef<void(Container&)> co
                   .frame = floor.frame,
                   .tick = world_.tick,
                   .dt = 1 / world_.tick_hz,
-                  .placeless = IsPlaceless(container_->key)},
+                  .placeless = IsBoxless(container_->key)},
                  *this);
   code(view);
   if (!std::exchange(bytes_, std::nullopt)) return;
@@ -84,7 +85,8 @@ std::optional<Resident> ContainerTicker::FindOwn(EntityId id) const {
 }
 
 std::optional<Resident> ContainerTicker::FindOwnWithPlace(EntityId id) const {
-  return IsPlaceless(id) ? std::nullopt : FindOwn(id);
+  const bool is_at_home = IsCharacter(id) && IsHome(container_->key);
+  return IsPlaceless(id) || is_at_home ? std::nullopt : FindOwn(id);
 }
 
 std::optional<EntityId> ContainerTicker::Spawn(std::size_t kind, const Vec3& position,
@@ -92,7 +94,7 @@ std::optional<EntityId> ContainerTicker::Spawn(std::size_t kind, const Vec3& pos
   if (!bytes_) bytes_ = container_->contents.bytes();
   const std::optional<EntityId> id =
       SpawnInto(nursery_.ground(), {kind, position, state}, *bytes_, world_.host);
-  if (id && IsPlaceless(container_->key)) Teleport(*id, {.position = position});
+  if (id && IsBoxless(container_->key)) Teleport(*id, {.position = position});
   return id;
 }
 
@@ -105,7 +107,7 @@ void ContainerTicker::Wake(EntityId id) {
 }
 
 void ContainerTicker::Despawn(EntityId id) {
-  if (!FindOwnWithPlace(id)) return;
+  if (!FindOwnWithPlace(id) || IsCharacter(id)) return;
   despawns_.push_back(id);
   world_.mail.OnDoomed(id);
 }
@@ -170,7 +172,7 @@ bool ContainerTicker::IsTeleporting(EntityId id) {
 
 void ContainerTicker::CancelTeleport(EntityId id) {
   // What a placeless entity has spawned cannot stay with it.
-  if (IsPlaceless(container_->key)) return;
+  if (IsBoxless(container_->key)) return;
   const std::optional<Resident> own = FindOwn(id);
   if (own && own->traits().has_teleport()) own->EditTraits().clear_teleport();
 }
@@ -209,6 +211,11 @@ bool ContainerTicker::IsAtCapacity(const Place& place) {
   if (!home) return false;
   const v1::Route& route = surroundings_->RouteOf(*home);
   return route.at_capacity() || route.worker_at_capacity();
+}
+
+bool ContainerTicker::Emit(std::size_t event, const Vec3& position, const void* body) {
+  return world_.bulletin.Emit({event, container_->key, floor_->ToWorld(position)},
+                              world_.game.events[event].fields, body);
 }
 
 void ContainerTicker::Hold(double seconds) {

@@ -32,7 +32,7 @@ class ContainerTicker final : private internal::ContainerRuntime {
   void RunOn(Floor& floor, absl::FunctionRef<void(Container&)> code);
   // A living entity of the floor being run, or one that it has just spawned.
   std::optional<Resident> FindOwn(EntityId id) const;
-  // The same, unless it is placeless.
+  // The same, unless it is placeless or a character at home.
   std::optional<Resident> FindOwnWithPlace(EntityId id) const;
 
   std::optional<EntityId> Spawn(std::size_t kind, const Vec3& position, const void* state) override;
@@ -57,7 +57,9 @@ class ContainerTicker final : private internal::ContainerRuntime {
   bool PassThrough(EntityId id, EntityId holder) override;
   internal::CapacityFlags Fullness() override;
   bool IsAtCapacity(const Place& place) override;
+  bool Emit(std::size_t event, const Vec3& position, const void* body) override;
   void Hold(double seconds) override;
+  internal::PlayerRuntime& players() override { return world_.players.CallsOn(*floor_); }
   void Forget() override;
   bool EditContainer(std::string_view name, const ContainerBox* box) override;
 

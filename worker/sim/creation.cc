@@ -20,9 +20,10 @@ Table* FindMarks(const OpenContainer& container) {
 
 }  // namespace
 
+bool IsMarked(const OpenContainer& container) { return FindMarks(container) != nullptr; }
+
 bool NeedsCreating(const OpenContainer& container) {
-  return IsOnDemand(container.key) && TypeOf(container.key) != ContainerType::kPlaceless &&
-         FindMarks(container) == nullptr;
+  return IsOnDemand(container.key) && !IsBoxless(container.key) && !IsMarked(container);
 }
 
 void MarkCreated(OpenContainer& container, EntityId mark) {
@@ -31,6 +32,7 @@ void MarkCreated(OpenContainer& container, EntityId mark) {
 }
 
 void MarkForgotten(OpenContainer& container) {
+  if (IsHome(container.key)) return;
   Table* marks = FindMarks(container);
   if (marks != nullptr && *marks->StateAt(0) != kForgotten) *marks->EditState(0) = kForgotten;
 }

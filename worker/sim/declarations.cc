@@ -11,6 +11,7 @@
 #include "common/geometry/oriented_box.h"
 #include "common/status.h"
 #include "common/suggest.h"
+#include "worker/sim/records.h"
 
 namespace tessera::worker {
 namespace {
@@ -142,6 +143,62 @@ absl::Status CheckHandlers(const Game::Declarations& game,
   return absl::OkStatus();
 }
 
+absl::Status CheckWhatIsShown(const Game::Declarations& game) {
+  for (const internal::ReplicaDeclaration& replica : game.replicas) {
+    const std::string& name = game.kinds[replica.kind].name;
+    if (std::ranges::count(game.replicas, replica.kind, &internal::ReplicaDeclaration::kind) > 1) {
+      return Wrong("kind", name, "is replicated twice");
+    }
+    const std::string owner = absl::StrCat("the game's kind \"", name, "\"");
+    TESSERA_RETURN_IF_ERROR(CheckRecord(owner, replica.fields));
+    TESSERA_RETURN_IF_ERROR(CheckRecord(owner, replica.owner_fields));
+  }
+  std::vector<std::string> names;
+  for (const internal::EventDeclaration& event : game.events) {
+    TESSERA_RETURN_IF_ERROR(ClaimName("event", event.name, names));
+    TESSERA_RETURN_IF_ERROR(
+        CheckRecord(absl::StrCat("the game's event \"", event.name, "\""), event.fields));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckCharacters(const Game::Declarations& game) {
+  if (game.players.kinds.empty()) return absl::OkStatus();
+  const internal::KindDeclaration& kind = game.kinds[game.players.kinds.back()];
+  if (game.players.kinds.size() > 1) {
+    return Wrong("kind", kind.name, "is a second kind of character, and there can be only one");
+  }
+  if (kind.transient || kind.placeless || kind.deck) {
+    return Wrong("kind", kind.name,
+                 "is that of characters, so it cannot be transient, placeless or a carrier");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckCommandsAndProfiles(const internal::PlayerDeclarations& players) {
+  std::vector<std::string> commands;
+  for (const internal::CommandDeclaration& command : players.commands) {
+    TESSERA_RETURN_IF_ERROR(ClaimName("command", command.name, commands));
+    TESSERA_RETURN_IF_ERROR(
+        CheckRecord(absl::StrCat("the game's command \"", command.name, "\""), command.fields));
+    if (!std::isfinite(command.per_second) || command.per_second <= 0) {
+      return Wrong("command", command.name, "needs a finite per_second above 0");
+    }
+  }
+  std::vector<std::string> profiles;
+  for (const auto& [name, options] : players.profiles) {
+    TESSERA_RETURN_IF_ERROR(ClaimName("profile", name, profiles));
+    if (!std::isfinite(options.view_radius) || options.view_radius <= 0) {
+      return Wrong("profile", name, "needs a finite view_radius above 0");
+    }
+    if (options.budget < kMinBudgetBytes || options.budget > kMaxBudgetBytes) {
+      return Wrong("profile", name,
+                   absl::StrCat("needs a budget from ", kMinBudgetBytes, " to ", kMaxBudgetBytes));
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 bool IsName(std::string_view name) {
@@ -161,6 +218,9 @@ absl::Status CheckDeclarations(const Game::Declarations& game) {
     TESSERA_RETURN_IF_ERROR(CheckHandlers(game, message, message.on_message));
     TESSERA_RETURN_IF_ERROR(CheckHandlers(game, message, message.on_undelivered));
   }
+  TESSERA_RETURN_IF_ERROR(CheckWhatIsShown(game));
+  TESSERA_RETURN_IF_ERROR(CheckCharacters(game));
+  TESSERA_RETURN_IF_ERROR(CheckCommandsAndProfiles(game.players));
   std::vector<std::string> keys;
   for (const SettingDeclaration& setting : game.settings) {
     TESSERA_RETURN_IF_ERROR(ClaimName("setting", setting.key, keys));

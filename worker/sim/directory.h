@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -29,6 +30,15 @@ struct Directory {
   // Entities that have come, gone or changed table, and sleepers that have been edited, until Sight
   // takes note.
   std::vector<EntityId> stirred;
+  // If there is one, what Sight takes of those is added to it.
+  std::vector<EntityId>* stirred_copy = nullptr;
+
+  std::vector<EntityId> TakeStirred() {
+    if (stirred_copy != nullptr) {
+      stirred_copy->insert(stirred_copy->end(), stirred.begin(), stirred.end());
+    }
+    return std::exchange(stirred, {});
+  }
 };
 
 }  // namespace tessera::worker

@@ -41,6 +41,7 @@ std::optional<v1::Place> ToMessage(const Geometry& geometry, const Place& place)
 }
 
 std::optional<ContainerKey> HomeOf(const Geometry& geometry, const v1::Place& place) {
+  if (place.home() != 0) return ContainerKey{place.home()};
   const std::optional<ScopeKey> scope = geometry.FindScope(place.scope(), place.instance());
   if (!scope) return std::nullopt;
   return geometry.HomeOf(ToVec3(place.position()), *scope);

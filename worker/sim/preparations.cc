@@ -12,7 +12,7 @@ void Preparations::Prepare(ContainerKey container) {
   const Geometry& geometry = world_.geometry;
   const Game::Declarations& game = world_.game;
   const ContainerKey whole = geometry.WholeOf(container);
-  const bool is_a_place = geometry.Contains(whole) && TypeOf(whole) != ContainerType::kPlaceless;
+  const bool is_a_place = geometry.Contains(whole) && !IsBoxless(whole);
   if (wholes_[whole].pieces++ == 0) {
     std::optional<ContainerInfo> info;
     if (is_a_place && (game.prepare || game.release)) {

@@ -16,7 +16,11 @@ Occupancy OccupancyOf(const Floor& floor) {
   Occupancy occupancy;
   for (const auto& table : floor.tables()) {
     if (table->presence() == v1::PRESENCE_ENDED) continue;
-    (table->is_awake() ? occupancy.awake : occupancy.still) += table->size();
+    std::size_t& others = table->is_awake() ? occupancy.awake : occupancy.still;
+    for (std::size_t row = 0; row < table->size(); ++row) {
+      const std::optional<SessionKind> kind = SessionKindOf(table->TraitsAt(row));
+      ++(!kind ? others : (kind == SessionKind::kBot ? occupancy.bots : occupancy.players));
+    }
     if (!table->is_awake()) continue;
     const double weight = std::clamp(table->layout().kind->cost_weight, 0.0, kMaxCostWeight);
     occupancy.cost += static_cast<double>(table->size()) * weight;

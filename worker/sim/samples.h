@@ -14,6 +14,7 @@
 #include "common/time.h"
 #include "tessera/entities.h"
 #include "tessera/place.h"
+#include "tessera/sessions.h"
 #include "tessera/v1/traits.pb.h"
 
 namespace tessera::worker {
@@ -25,11 +26,20 @@ struct Occupancy {
   std::size_t awake = 0;
   // Asleep or dormant.
   std::size_t still = 0;
+  // Characters with sessions, which are in neither of those.
+  std::size_t players = 0;
+  std::size_t bots = 0;
   // The sum of the weights of those that are awake.
   double cost = 0;
 
-  std::size_t total() const { return awake + still; }
+  std::size_t total() const { return awake + still + players + bots; }
 };
+
+// Nothing unless the entity is a character with an open session.
+inline std::optional<SessionKind> SessionKindOf(const v1::Traits* traits) {
+  if (traits == nullptr || !traits->character().session().opened()) return std::nullopt;
+  return static_cast<SessionKind>(traits->character().session().kind());
+}
 
 struct CarriedSample {
   std::string id;

@@ -21,6 +21,17 @@ std::size_t CountRows(std::span<const Selection> selections) {
   return count;
 }
 
+std::size_t CountPlayers(std::span<const Selection> selections) {
+  std::size_t count = 0;
+  for (const Selection& selection : selections) {
+    for (const std::uint32_t row : selection.rows) {
+      const v1::Traits* traits = selection.table->TraitsAt(row);
+      if (traits != nullptr && traits->character().session().opened()) ++count;
+    }
+  }
+  return count;
+}
+
 bool IsDue(const Table& table, double age_seconds) {
   const internal::KindDeclaration* kind = table.layout().kind;
   return kind == nullptr || age_seconds - table.compared_at >= kind->save_seconds;
@@ -60,7 +71,9 @@ std::optional<ContainerChanges> SaveHistory::Snapshot(Contents& contents, double
   Delta delta = TakeDelta(contents, age_seconds, everything);
   if (delta.bytes == 0 && !outdated_) return std::nullopt;
 
-  ContainerChanges changes{.whole = PrefersWhole(delta), .entities_written = CountRows(delta.rows)};
+  ContainerChanges changes{.whole = PrefersWhole(delta),
+                           .entities_written = CountRows(delta.rows),
+                           .players_written = CountPlayers(delta.rows)};
   if (changes.whole) {
     // A whole batch holds every row as it is now, so nothing is held back any longer.
     std::vector<std::uint32_t> also_changed;

@@ -18,6 +18,8 @@ struct ContainerChanges {
   bool whole = false;
   std::string batch;                 // A serialised v1::Batch.
   std::size_t entities_written = 0;  // Those that are new or changed.
+  // Those of them that are characters with sessions, which leaves out the save after a logout.
+  std::size_t players_written = 0;
 };
 
 class SaveHistory {

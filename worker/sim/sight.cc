@@ -53,7 +53,7 @@ Sight::View& Sight::ViewOf(ContainerKey container, std::size_t kind) {
 }
 
 void Sight::NoteStirred() {
-  for (const EntityId id : std::exchange(residents_.directory().stirred, {})) {
+  for (const EntityId id : residents_.directory().TakeStirred()) {
     const auto was_still = still_.extract(id);
     if (was_still) was_still.mapped().view->still.Remove(was_still.mapped().slot);
     alarms_.Clear(id);

@@ -55,7 +55,7 @@ struct GhostColumns : Likeness {
 // Whether a table's entities are somewhere, and known to the game.
 inline bool IsInSight(const Table& table) {
   return table.layout().kind != nullptr && table.presence() != v1::PRESENCE_ENDED &&
-         TypeOf(table.floor().contents().container()) != ContainerType::kPlaceless;
+         !IsBoxless(table.floor().contents().container());
 }
 
 // Whether they are sleepers that need no attention from tick to tick: not riders, whom their deck

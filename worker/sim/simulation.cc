@@ -94,6 +94,7 @@ absl::Status Simulation::Open(ContainerKey container, std::span<const std::strin
     Close(container);
     return failure(restored.code(), MessageOf(restored));
   }
+  world().players.OnRestored(opened);
   opened.decks = SurveyDecks(opened.contents);
   GreetNewcomers(world());
   return absl::OkStatus();
@@ -102,6 +103,7 @@ absl::Status Simulation::Open(ContainerKey container, std::span<const std::strin
 v1::Batch Simulation::HandOver(ContainerKey container) {
   world().crossings.LeaveGroupsBehind(container);
   v1::Batch batch = ToBatch(world().residents.ContentsFor(container), RowOrder::kKept);
+  world().bulletin.NoteHandedOver(batch);
   Close(container);
   return batch;
 }

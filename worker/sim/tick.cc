@@ -21,6 +21,7 @@ void SetTheScene(World& world, Surroundings& surroundings) {
   // Visitors first: one that a timer is about to wake is still asleep to other workers.
   for (const EntityId id : world.sight.FindDisturbed()) world.sleepers.Wake(id);
   world.sleepers.WakeThoseDue(world.tick);
+  world.players.BeginTick(world.tick, surroundings);
   world.mail.BeginTick(world.tick, surroundings);
   SortArrivals(world);
   world.portals.Review(surroundings);
@@ -48,6 +49,7 @@ Duration RunGame(World& world, ContainerTicker& ticker, Surroundings& surroundin
 void MoveEntities(World& world, ContainerTicker& ticker, Surroundings& surroundings) {
   world.mail.EndTick();
   ticker.CarryOutOrders();
+  world.players.EndTick();
   SettleDecks(world.residents, world.host, 1 / world.tick_hz);
   world.boarding.TakeSteps(world.host, surroundings);
   world.crossings.Run(surroundings);
@@ -83,6 +85,7 @@ void RunTick(World& world, ContainerTicker& ticker, Tick tick, Surroundings& sur
 void GreetNewcomers(World& world) {
   for (const EntityId id : std::exchange(world.residents.directory().newcomers, {})) {
     world.mail.OnArrived(id);
+    world.players.characters().OnArrived(id);
     const std::optional<Resident> newcomer = world.residents.FindLiving(id);
     if (!newcomer) continue;
     world.sleepers.OnArrived(*newcomer);

@@ -5,7 +5,9 @@
 
 #include "tessera/game.h"
 #include "worker/mail/post_office.h"
+#include "worker/players/players.h"
 #include "worker/sim/boarding.h"
+#include "worker/sim/bulletin.h"
 #include "worker/sim/container_edits.h"
 #include "worker/sim/crossings.h"
 #include "worker/sim/groups.h"
@@ -22,12 +24,14 @@ struct World {
       : game(game),
         tick_hz(spec.tick_hz()),
         flush_seconds(spec.flush_seconds()),
+        linger_seconds(spec.players().linger_seconds()),
         geometry(geometry),
         host(std::move(host)) {}
 
   const Game::Declarations& game;
   const double tick_hz;
   const double flush_seconds;
+  const double linger_seconds;
   const Geometry& geometry;
   const SimulationHost host;
   // The one that is running, or that ran last.
@@ -35,6 +39,7 @@ struct World {
 
   Residents residents{game.kinds};
   Sleepers sleepers{residents, tick_hz};
+  Bulletin bulletin;
   Groups groups{residents};
   Crossings crossings{residents, geometry, groups};
   Boarding boarding{residents, geometry, crossings};
@@ -42,6 +47,7 @@ struct World {
   Sight sight{game, residents, host};
   ContainerEdits edits{geometry};
   PostOffice mail{game, residents, sleepers, MailTiming(tick_hz, flush_seconds)};
+  Players players{{game, geometry, host, residents, sleepers, crossings}, tick_hz, linger_seconds};
 };
 
 }  // namespace tessera::worker

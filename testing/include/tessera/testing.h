@@ -23,6 +23,7 @@
 #include <vector>
 
 #include "tessera/game.h"
+#include "tessera/test_client.h"
 
 namespace tessera {
 
@@ -59,6 +60,10 @@ struct MeshOptions {
   std::vector<std::string> settings = {};
   // They are named w1, w2 and so on. At most 256.
   int workers = 2;
+  // They are named g1, g2 and so on, and start with the first call of Connect.
+  int gateways = 2;
+  // In place of the world's players.linger_seconds.
+  std::optional<double> linger_seconds = {};
   // Chooses the order in which messages from different processes arrive.
   std::uint64_t seed = 1;
   // How long, in real time, the world stands still for an OnPrepare hook that signals from another
@@ -171,6 +176,15 @@ class Mesh {
   std::string Telemetry(const std::string& worker) const;
   // The body of GET /api/state.
   std::string State() const;
+
+  // Players.
+
+  // Logs a character in, and steps until the client is playing or has been refused. The client
+  // lasts as long as the mesh.
+  Client& Connect(const std::string& character, const ClientOptions& options = {});
+  // Neither takes any time. A new process takes the name, and the clients resume by themselves.
+  void KillGateway(const std::string& gateway);
+  void DrainGateway(const std::string& gateway);
 
   // Changes. Each of these steps for as few ticks as it needs, and returns with the mesh settled.
 

@@ -24,6 +24,8 @@ class Workload {
 
   // Its timeouts should let the mesh settle within a minute.
   virtual std::string WorldFile() const = 0;
+  // Changes what that file has given.
+  virtual void Adjust(v1::WorldSpec& /*world*/) const {}
   // Called for each worker process.
   virtual Game MakeGame(CheckedCluster& cluster, WorkerProcess& worker) const = 0;
   // They run beside those that every workload has.

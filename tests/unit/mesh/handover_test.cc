@@ -65,6 +65,8 @@ class Wire final : public Port {
   void Save(std::shared_ptr<const v1::SaveRequest> /*save*/) override {}
   void Load(const v1::LoadRequest& /*load*/) override {}
   void RedialStore() override {}
+  void SendGateway(GatewayStream /*stream*/, const v1::ServeResponse& /*message*/) override {}
+  void CloseGateway(GatewayStream /*stream*/) override {}
 
   std::vector<v1::CrossRequest> messages;
 };

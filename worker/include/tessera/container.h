@@ -1,6 +1,7 @@
 // A container, one of the boxes that the world is cut into, as the game's hooks see it.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -8,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "tessera/entities.h"
 #include "tessera/ids.h"
@@ -16,8 +18,10 @@
 #include "tessera/limits.h"
 #include "tessera/message.h"
 #include "tessera/place.h"
+#include "tessera/players.h"
 #include "tessera/pose.h"
 #include "tessera/random.h"
+#include "tessera/replication.h"
 #include "tessera/vec3.h"
 
 namespace tessera {
@@ -66,7 +70,7 @@ class Container {
   // Where that frame lay in the world when this tick began. On the ground, it changes nothing.
   const Pose& frame() const { return context_.frame; }
 
-  // It holds placeless entities, and its box means nothing. See Game::AddPlaceless.
+  // It holds placeless entities, or is a character's home, and its box means nothing.
   bool is_placeless() const { return context_.placeless; }
 
   Tick tick() const { return context_.tick; }
@@ -145,6 +149,38 @@ class Container {
   // Of a placeless entity, and empty for any other. Good until the hook returns.
   std::string_view NameOf(EntityId id) const { return runtime_.NameOf(id); }
 
+  // Tells the clients that see a place. False if the position is not finite, or this worker has
+  // 16,384 events to send for this tick already.
+  template <typename Body>
+  bool Emit(Event<Body> event, const Vec3& position, const std::type_identity_t<Body>& body = {}) {
+    return runtime_.Emit(event.index(), position, &body);
+  }
+
+  // Players.
+
+  // Those of the characters in this container, in order of id.
+  std::vector<Session> Sessions() const;
+  std::optional<Session> SessionOf(EntityId character) const;
+
+  // What those sessions have sent for this tick, and for no other. Each one's are in order.
+  template <typename Body>
+  std::vector<Command<Body>> Commands(CommandType<Body> type) const;
+
+  // A default Data for a character that has no record yet. Nothing if the character is not in this
+  // container, or its record is of a type or version that this build cannot read.
+  template <typename Data>
+  std::optional<Data> RecordOf(const RecordType<Data>& type, EntityId character) const {
+    const std::optional<internal::StoredRecord> stored = runtime_.players().RecordOf(character);
+    return stored ? type.Decode(*stored) : std::nullopt;
+  }
+
+  // It is committed with the character's state and outbox. False past kMaxCharacterRecordBytes.
+  template <typename Data>
+  bool SetRecord(const RecordType<Data>& type, EntityId character, const Data& data) {
+    return runtime_.players().SetRecord(character,
+                                        {type.name_, type.options_.version, type.Encode(data)});
+  }
+
   // Sleep.
 
   // Takes an entity out of Entities until it wakes. It costs nothing meanwhile, and neighbour
@@ -221,6 +257,29 @@ class Container {
 };
 
 // Implementation.
+
+inline std::vector<Session> Container::Sessions() const {
+  internal::PlayerRuntime& players = runtime_.players();
+  std::vector<Session> sessions;
+  for (const EntityId character : players.Sessions()) sessions.emplace_back(players, character);
+  return sessions;
+}
+
+inline std::optional<Session> Container::SessionOf(EntityId character) const {
+  internal::PlayerRuntime& players = runtime_.players();
+  if (!std::ranges::binary_search(players.Sessions(), character)) return std::nullopt;
+  return Session(players, character);
+}
+
+template <typename Body>
+std::vector<Command<Body>> Container::Commands(CommandType<Body> type) const {
+  internal::PlayerRuntime& players = runtime_.players();
+  std::vector<Command<Body>> commands;
+  for (const internal::ArrivedCommand& arrived : players.Commands()) {
+    if (arrived.type == type.index_) commands.emplace_back(players, arrived);
+  }
+  return commands;
+}
 
 template <typename State, std::invocable<const Neighbour<State>&> Visit>
 void Container::ForEachNear(Kind<State> kind, const Vec3& center, double radius,

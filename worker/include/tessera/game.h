@@ -21,6 +21,8 @@
 #include "tessera/internal/runtime.h"
 #include "tessera/kind.h"
 #include "tessera/message.h"
+#include "tessera/players.h"
+#include "tessera/replication.h"
 #include "tessera/setting.h"
 #include "tessera/vec3.h"
 
@@ -84,6 +86,9 @@ class Game {
     std::vector<internal::KindDeclaration> kinds;
     std::vector<internal::SettingDeclaration> settings;
     std::vector<internal::MessageDeclaration> messages;
+    std::vector<internal::ReplicaDeclaration> replicas;
+    std::vector<internal::EventDeclaration> events;
+    internal::PlayerDeclarations players;
     std::function<void(Seeder&)> seed;
     std::function<void(Container&)> create;
     std::function<void(Container&)> tick;
@@ -117,6 +122,44 @@ class Game {
   template <typename State, typename Body>
   void OnUndelivered(Kind<State> sender, MessageType<Body> type,
                      MailHandler<State, Undelivered<Body>> handler);
+
+  // Shows a kind to the clients that are near. Entities of other kinds are never shown.
+  template <typename State>
+  void Replicate(Kind<State> kind, const std::type_identity_t<Replication<State>>& shown = {}) {
+    declarations_.replicas.push_back(
+        {kind.index_, internal::RecordOf(shown.fields), internal::RecordOf(shown.owner_fields)});
+  }
+
+  // Declares something that clients are told of once, such as a hit. It is named like a kind.
+  template <EventBody Body>
+  Event<Body> AddEvent(std::string name, const Fields<Body>& fields = {}) {
+    declarations_.events.push_back({std::move(name), internal::RecordOf(fields)});
+    return Event<Body>(declarations_.events.size() - 1);
+  }
+
+  // Players' characters are entities of this kind. The runtime makes each with a default State, at
+  // its first login, and nothing despawns it. `login` is called in its home, outside the world.
+  template <std::default_initializable State>
+  void AddCharacters(
+      Kind<State> kind,
+      std::type_identity_t<std::function<void(Container&, Login<State>)>> login = {});
+
+  // Called in the character's container, just before its tick hook: in its first tick in the world,
+  // and when the session is over. After that, it leaves the world as soon as its home is ready.
+  void OnSessionOpened(std::function<void(Container&, Session)> opened) {
+    declarations_.players.opened = std::move(opened);
+  }
+  void OnSessionClosed(std::function<void(Container&, Session, CloseReason)> closed) {
+    declarations_.players.closed = std::move(closed);
+  }
+
+  // These are named like kinds.
+  template <CommandBody Body>
+  CommandType<Body> AddCommand(std::string name, CommandOptions<Body> options = {});
+  Profile AddProfile(std::string name, const ProfileOptions& options) {
+    declarations_.players.profiles.push_back({std::move(name), options});
+    return Profile(declarations_.players.profiles.size() - 1);
+  }
 
   // Declares `key` of the world file's [game] table, named by the same rule as a kind. A world
   // with an undeclared key, or a value of the wrong type or out of range, does not start.
@@ -274,6 +317,38 @@ void Game::OnUndelivered(Kind<State> sender, MessageType<Body> type,
              BodyOf<Body>(envelope)});
   };
   declarations_.messages[type.index_].on_undelivered.push_back({sender.index_, std::move(call)});
+}
+
+template <std::default_initializable State>
+void Game::AddCharacters(
+    Kind<State> kind, std::type_identity_t<std::function<void(Container&, Login<State>)>> login) {
+  internal::PlayerDeclarations& players = declarations_.players;
+  players.kinds.push_back(kind.index_);
+  players.default_state = internal::BytesOf(State{});
+  if (!login) return;
+  players.login = [login = std::move(login)](Container& home, internal::Entrance& entrance) {
+    login(home, {entrance.character, entrance.name, entrance.role, entrance.first,
+                 *static_cast<State*>(entrance.state), entrance.place});
+  };
+}
+
+template <CommandBody Body>
+CommandType<Body> Game::AddCommand(std::string name, CommandOptions<Body> options) {
+  internal::CommandDeclaration& command = declarations_.players.commands.emplace_back();
+  command.name = std::move(name);
+  command.fields = internal::RecordOf(options.fields);
+  command.default_body = internal::BytesOf(Body{});
+  command.roles = std::move(options.roles);
+  command.per_second = options.per_second;
+  command.coalesce = options.coalesce;
+  if (options.check) {
+    command.check = [check = std::move(options.check)](const void* bytes) {
+      Body body;
+      std::memcpy(&body, bytes, sizeof(Body));
+      return check(body);
+    };
+  }
+  return CommandType<Body>(declarations_.players.commands.size() - 1);
 }
 
 template <SettingType T>

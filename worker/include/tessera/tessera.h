@@ -10,6 +10,7 @@
 #include "tessera/limits.h"
 #include "tessera/message.h"
 #include "tessera/place.h"
+#include "tessera/players.h"
 #include "tessera/pose.h"
 #include "tessera/random.h"
 #include "tessera/setting.h"

@@ -13,6 +13,7 @@
 #include "tessera/entities.h"
 #include "tessera/ids.h"
 #include "tessera/internal/neighbours.h"
+#include "tessera/internal/players.h"
 #include "tessera/kind.h"
 #include "tessera/message.h"
 #include "tessera/place.h"
@@ -141,6 +142,9 @@ class ContainerRuntime : public Spawner, public NeighbourSource {
 
   virtual CapacityFlags Fullness() = 0;
   virtual bool IsAtCapacity(const Place& place) = 0;
+
+  virtual bool Emit(std::size_t event, const Vec3& position, const void* body) = 0;
+  virtual PlayerRuntime& players() = 0;
 
   virtual void Hold(double seconds) = 0;
   virtual void Forget() = 0;

@@ -1,0 +1,3 @@
+add_subdirectory(client)
+add_subdirectory(interest)
+add_subdirectory(sessions)

@@ -1,0 +1,180 @@
+#include "gateway/client/chunk_reader.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+#include "gateway/client/bits.h"
+
+namespace tessera::client {
+namespace {
+
+using internal::Attitude;
+using internal::Course;
+using internal::Motion;
+using internal::Steps;
+
+constexpr std::size_t kMaxEventsInSection = std::size_t{1} << 18;
+
+class ChunkReader {
+ public:
+  ChunkReader(ByteReader& input, const Schema& schema, Scene& scene, Scene::Region& region,
+              std::vector<HeardEvent>& events)
+      : bits_(input), schema_(schema), scene_(scene), region_(region), events_(events) {}
+
+  void Run() {
+    while (bits_.Flag()) {
+      const auto change = static_cast<ViewChange>(Below(Raw(ViewChange::kOwner) + 1, kChangeOrder));
+      if (change == ViewChange::kEvent) {
+        ReadEvent();
+      } else if (const std::uint64_t slot = Below(kMaxSlots, kSlotOrder);
+                 change == ViewChange::kEnter) {
+        ReadEnter(slot);
+      } else {
+        ReadChange(change, slot);
+      }
+    }
+  }
+
+ private:
+  void ReadChange(ViewChange change, std::uint64_t slot) {
+    const auto found = region_.slots.find(slot);
+    if (found == region_.slots.end()) return bits_.Fail();
+    Replica& replica = found->second->replica;
+    switch (change) {
+      case ViewChange::kGroundMotion:
+      case ViewChange::kMotion:
+        return ReadMotion(replica.motion, /*has_height=*/change == ViewChange::kMotion);
+      case ViewChange::kFields:
+        return ReadFields(replica);
+      case ViewChange::kAttitude:
+        replica.attitude = ReadAttitude();
+        return;
+      case ViewChange::kOwner:
+        replica.owner = bits_.Number(kSmallOrder);
+        return;
+      case ViewChange::kMoved:
+        return scene_.Leave(region_, slot, Scene::Parting::kMayTurnUp);
+      default:
+        return scene_.Leave(region_, slot, Scene::Parting::kAtOnce);
+    }
+  }
+
+  void ReadEnter(std::uint64_t slot) {
+    Replica replica{.id = ReadId()};
+    replica.kind = Below(schema_.kinds.size(), kSmallOrder);
+    replica.owner = bits_.Number(kSmallOrder);
+    if (bits_.Flag()) replica.carrier = ReadId();
+    Course course{.position = ReadSteps(kPositionOrder)};
+    Tick tick{};
+    if (bits_.Flag()) {
+      course.velocity = ReadSteps(kVelocityOrder);
+      tick = ReadTick();
+    }
+    course.yaw = ReadYaw();
+    replica.motion = Motion::From(course, tick);
+    if (bits_.Flag()) replica.attitude = ReadAttitude();
+    if (!bits_.ok()) return;
+    replica.record = ReadRecord(schema_.kinds[replica.kind].fields);
+    if (!bits_.ok() || !scene_.Enter(region_, slot, std::move(replica))) bits_.Fail();
+  }
+
+  void ReadMotion(Motion& motion, bool has_height) {
+    const Tick tick = ReadTick();
+    Course course = motion.course;
+    course.position = internal::StepsAt(motion, tick, schema_.tick_hz);
+    for (std::size_t axis = 0; axis < course.position.size(); axis += has_height ? 1 : 2) {
+      course.position[axis] = Checked(course.position[axis] + bits_.Signed(kCorrectionOrder));
+      course.velocity[axis] = Checked(course.velocity[axis] + bits_.Signed(kAccelerationOrder));
+    }
+    if (bits_.Flag()) course.yaw = ReadYaw();
+    motion = Motion::From(course, tick);
+  }
+
+  void ReadFields(Replica& replica) {
+    char* next = replica.record.data();
+    for (const FieldSchema& field : schema_.kinds[replica.kind].fields) {
+      if (bits_.Flag()) bits_.Bytes(next, field.size);
+      next += field.size;
+    }
+  }
+
+  void ReadEvent() {
+    HeardEvent event{.type = Below(schema_.events.size(), kSmallOrder)};
+    event.position = region_.center + internal::ToMetres(ReadSteps(kPositionOrder));
+    if (!bits_.ok() || events_.size() == kMaxEventsInSection) return bits_.Fail();
+    event.record = ReadRecord(schema_.events[event.type].fields);
+    events_.push_back(std::move(event));
+  }
+
+  std::string ReadRecord(const RecordSchema& fields) {
+    std::size_t size = 0;
+    for (const FieldSchema& field : fields) size += field.size;
+    std::string record(size, '\0');
+    bits_.Bytes(record.data(), size);
+    return record;
+  }
+
+  EntityId ReadId() {
+    constexpr std::uint64_t kPartLimit = std::uint64_t{1} << kIdPartBits;
+    std::uint64_t id = Below(std::uint64_t{1} << (64 - 2 * kIdPartBits), kSmallOrder);
+    id = id << kIdPartBits | Below(kPartLimit, kSmallOrder);
+    id = id << kIdPartBits | Below(kPartLimit, kIdCountOrder);
+    if (id == 0) bits_.Fail();
+    return EntityId{id};
+  }
+
+  Tick ReadTick() { return Tick{Raw(region_.tick) - Below(Raw(region_.tick) + 1, kAgeOrder)}; }
+
+  std::int32_t ReadYaw() {
+    const auto yaw = static_cast<std::int32_t>(bits_.Bits(kYawBits));
+    if (yaw > internal::kYawAhead) bits_.Fail();
+    return yaw;
+  }
+
+  Steps ReadSteps(int order) {
+    Steps steps;
+    for (std::int32_t& along : steps) along = Checked(bits_.Signed(order));
+    return steps;
+  }
+
+  Attitude ReadAttitude() {
+    Attitude attitude;
+    double length_squared = 0;
+    for (float& part : attitude) {
+      part = std::bit_cast<float>(static_cast<std::uint32_t>(bits_.Bits(32)));
+      length_squared += double{part} * part;
+    }
+    const bool is_a_rotation = std::abs(length_squared - 1) < 0.001;
+    if (!is_a_rotation) bits_.Fail();
+    return attitude;
+  }
+
+  std::uint64_t Below(std::uint64_t limit, int order) {
+    const std::uint64_t number = bits_.Number(order);
+    if (number < limit) return number;
+    bits_.Fail();
+    return 0;
+  }
+
+  std::int32_t Checked(std::int64_t steps) {
+    if (static_cast<double>(std::abs(steps)) > internal::kMostSteps) bits_.Fail();
+    return static_cast<std::int32_t>(steps);
+  }
+
+  BitReader bits_;
+  const Schema& schema_;
+  Scene& scene_;
+  Scene::Region& region_;
+  std::vector<HeardEvent>& events_;
+};
+
+}  // namespace
+
+void ReadChunk(ByteReader& input, const Schema& schema, Scene& scene, Scene::Region& region,
+               std::vector<HeardEvent>& events) {
+  ChunkReader(input, schema, scene, region, events).Run();
+}
+
+}  // namespace tessera::client

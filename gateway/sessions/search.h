@@ -1,0 +1,43 @@
+// Finds the worker that has a link's character, by an offer that stands at every worker.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "gateway/sessions/messages.h"
+#include "gateway/sessions/workers.h"
+
+namespace tessera::gateway {
+
+class Search {
+ public:
+  // It begins at once.
+  Search(std::uint64_t link, const Ticket& ticket, const Hello& hello, Workers& workers,
+         Instant now);
+
+  std::uint64_t session() const { return offer_.session(); }
+  bool is_login() const { return is_login_; }
+
+  // The character's worker is no longer known. After a handover, the next reports it unasked.
+  void Begin(Instant now, bool handed_over);
+  // A worker has reported the link, or the link is over.
+  void End();
+
+  void Advance(Instant now);
+  void OnWorkerReached(Instant now);
+  // False if a link that was attached has since been outranked.
+  bool OnCounteroffer(const v1::Counteroffer& counteroffer, Instant now);
+
+ private:
+  void Offer();
+
+  Workers& workers_;
+  const bool is_login_;
+  v1::Offer offer_;
+  // Of the next offers. Nothing while there is no search.
+  std::optional<Instant> due_;
+  std::size_t rounds_ = 0;
+};
+
+}  // namespace tessera::gateway

@@ -1,0 +1,68 @@
+#include "worker/players/commands.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "worker/players/attachment.h"
+#include "worker/sim/records.h"
+
+namespace tessera::worker {
+namespace {
+
+Rejection Unpack(std::span<const internal::CommandDeclaration> types, const v1::Command& command,
+                 std::string& body) {
+  if (command.rejection() != 0) return static_cast<Rejection>(command.rejection());
+  if (command.type() >= types.size()) return Rejection::kUnknownType;
+  const internal::CommandDeclaration& type = types[command.type()];
+  body = type.default_body;
+  if (!UnpackRecord(type.fields, command.record(), body.data())) return Rejection::kBadValue;
+  return !type.check || type.check(body.data()) ? Rejection::kNone : Rejection::kCheck;
+}
+
+auto FirstFrom(v1::Session& session, std::uint64_t sequence) {
+  return std::ranges::lower_bound(*session.mutable_rejected(), sequence, {},
+                                  &v1::RejectedCommand::sequence);
+}
+
+// A client cannot send a command until it has heard the fate of those this far before it.
+void ForgetOldRejections(v1::Session& session) {
+  if (session.rejected().empty() || session.last_sequence() < kMaxUnsettledCommands) return;
+  const auto kept = FirstFrom(session, session.last_sequence() - kMaxUnsettledCommands + 1);
+  session.mutable_rejected()->erase(session.rejected().begin(), kept);
+}
+
+}  // namespace
+
+void Admit(std::span<const internal::CommandDeclaration> types, const v1::Commands& commands,
+           v1::Session& session, std::vector<internal::ArrivedCommand>& arrived) {
+  for (const v1::Command& command : commands.commands()) {
+    if (command.sequence() <= session.last_sequence() || session.has_ending()) continue;
+    session.set_last_sequence(command.sequence());
+    std::string body;
+    if (command.logout()) {
+      End(session, CloseReason::kLoggedOut);
+    } else if (const Rejection reason = Unpack(types, command, body); reason != Rejection::kNone) {
+      NoteRejected(session, command.sequence(), reason);
+    } else {
+      if (types[command.type()].coalesce) {
+        std::erase_if(arrived, [&](const auto& older) { return older.type == command.type(); });
+      }
+      arrived.push_back(
+          {EntityId{commands.character()}, command.sequence(), command.type(), std::move(body)});
+    }
+  }
+  ForgetOldRejections(session);
+}
+
+void NoteRejected(v1::Session& session, std::uint64_t sequence, Rejection reason) {
+  auto& rejected = *session.mutable_rejected();
+  const auto place = FirstFrom(session, sequence) - rejected.begin();
+  if (place < rejected.size() && rejected[static_cast<int>(place)].sequence() == sequence) return;
+  v1::RejectedCommand& added = *rejected.Add();
+  added.set_sequence(sequence);
+  added.set_reason(Raw(reason));
+  std::rotate(rejected.pointer_begin() + place, rejected.pointer_end() - 1, rejected.pointer_end());
+}
+
+}  // namespace tessera::worker

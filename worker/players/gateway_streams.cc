@@ -1,0 +1,100 @@
+#include "worker/players/gateway_streams.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/log.h"
+#include "worker/replication/schema.h"
+#include "worker/sim/world.h"
+
+namespace tessera::worker {
+namespace {
+
+v1::Schema SchemaOf(const Game::Declarations& game) {
+  v1::Schema schema;
+  DescribeKindsAndEvents(game, schema);
+  for (const internal::CommandDeclaration& declared : game.players.commands) {
+    v1::CommandSchema& command = *schema.add_commands();
+    command.set_name(declared.name);
+    DescribeRecord(declared.fields, *command.mutable_fields());
+    command.mutable_roles()->Add(declared.roles.begin(), declared.roles.end());
+    command.set_per_second(declared.per_second);
+    command.set_coalesce(declared.coalesce);
+  }
+  return schema;
+}
+
+}  // namespace
+
+GatewayStreams::GatewayStreams(WorkerId self, World& world, double region_size, Port& port)
+    : self_(self), world_(world), port_(port), publisher_(world, region_size) {}
+
+bool GatewayStreams::Greet(GatewayStream stream, const v1::ServeRequest& message) {
+  if (!message.has_gateway() || message.worker() != Raw(self_)) return false;
+  const std::uint64_t incarnation = message.gateway().incarnation();
+  const auto older = std::ranges::find(gateways_, incarnation,
+                                       [](const auto& entry) { return entry.second.incarnation; });
+  if (older != gateways_.end()) Close(older->first);
+  if (gateways_.size() == kMaxGateways) return false;
+  gateways_[stream] = {incarnation, publisher_.AddSubscriber(message.gateway().name())};
+  world_.players.lines().try_emplace(incarnation);
+  v1::ServeResponse greeting;
+  greeting.set_tick(Raw(world_.tick));
+  *greeting.mutable_schema() = SchemaOf(world_.game);
+  port_.SendGateway(stream, greeting);
+  return true;
+}
+
+void GatewayStreams::OnMessage(GatewayStream stream, v1::ServeRequest message) {
+  if (!gateways_.contains(stream) && !Greet(stream, message)) return port_.CloseGateway(stream);
+  const Gateway& gateway = gateways_.at(stream);
+  absl::Status status;
+  if (message.has_subscriptions()) {
+    status = publisher_.OnSubscriptions(gateway.subscriber, message.subscriptions());
+  }
+  if (!world_.players.lines().at(gateway.incarnation).Take(*message.mutable_sessions())) {
+    status = absl::ResourceExhaustedError("too many of its clients are waiting to join");
+  }
+  if (status.ok()) return;
+  log::Warning("ending a gateway's stream", {{"cause", status}});
+  Close(stream);
+}
+
+void GatewayStreams::OnClosed(GatewayStream stream) {
+  const auto gone = gateways_.extract(stream);
+  if (!gone) return;
+  publisher_.RemoveSubscriber(gone.mapped().subscriber);
+  world_.players.lines().erase(gone.mapped().incarnation);
+}
+
+void GatewayStreams::Close(GatewayStream stream) {
+  OnClosed(stream);
+  port_.CloseGateway(stream);
+}
+
+void GatewayStreams::CountBytes(const v1::SessionReports& reports) {
+  for (const v1::SessionReport& report : reports.reports()) {
+    if (!report.has_possession()) continue;
+    if (const auto owned = world_.residents.Find(EntityId{report.possession().entity()})) {
+      publisher_.CountGatewayBytes(owned->container(), report.ByteSizeLong());
+    }
+  }
+}
+
+void GatewayStreams::Send() {
+  publisher_.Publish();
+  for (const auto& [stream, gateway] : gateways_) {
+    v1::ServeResponse response;
+    response.set_tick(Raw(world_.tick));
+    v1::SessionReports& reports = *response.mutable_sessions();
+    reports = world_.players.lines().at(gateway.incarnation).TakeReports(world_.tick);
+    *response.mutable_feed() = publisher_.TakeFeed(gateway.subscriber);
+    const bool is_quiet = reports.reports().empty() && reports.counteroffers().empty() &&
+                          response.feed().blocks().empty();
+    if (is_quiet) continue;
+    CountBytes(reports);
+    port_.SendGateway(stream, response);
+  }
+}
+
+}  // namespace tessera::worker

@@ -1,0 +1,43 @@
+// A worker's streams from gateways: each gets the schema, and then reports and a feed every tick.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/container/btree_map.h"
+#include "worker/core/port.h"
+#include "worker/replication/publisher.h"
+
+namespace tessera::worker {
+
+class GatewayStreams {
+ public:
+  static constexpr std::size_t kMaxGateways = 1024;
+
+  GatewayStreams(WorkerId self, World& world, double region_size, Port& port);
+
+  void OnMessage(GatewayStream stream, v1::ServeRequest message);
+  void OnClosed(GatewayStream stream);
+  // After every tick.
+  void Send();
+
+  Publisher& publisher() { return publisher_; }
+
+ private:
+  struct Gateway {
+    std::uint64_t incarnation = 0;
+    SubscriberId subscriber{};
+  };
+
+  bool Greet(GatewayStream stream, const v1::ServeRequest& message);
+  void Close(GatewayStream stream);
+  void CountBytes(const v1::SessionReports& reports);
+
+  const WorkerId self_;
+  World& world_;
+  Port& port_;
+  Publisher publisher_;
+  absl::btree_map<GatewayStream, Gateway> gateways_;
+};
+
+}  // namespace tessera::worker

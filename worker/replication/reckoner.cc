@@ -1,0 +1,104 @@
+#include "worker/replication/reckoner.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace tessera::worker {
+namespace {
+
+using internal::Course;
+
+// The most that rounding to steps moves a position.
+constexpr double kRoundingMetres = 0.87 / internal::kStepsPerMetre;
+// A carrier is held tighter, so that its error seldom makes a still rider's too large.
+constexpr double kCarrierToleranceMetres = 0.025;
+constexpr double kCarrierSwingMetres = 0.01;
+// A change of velocity beyond this, in metres a second, is taken for a jump until it is repeated.
+constexpr double kSuddenChange = 50;
+
+double ToleranceOf(const Fix& fix) {
+  // Less a little, since a client's arithmetic may round otherwise.
+  return fix.rotation ? kCarrierToleranceMetres : kToleranceMetres - 1e-6;
+}
+
+double DegreesBetween(double one, double other) {
+  return std::abs(std::remainder(one - other, 360));
+}
+
+std::int32_t YawFor(double degrees, const Course& course) {
+  const double ahead = internal::YawDegreesOf(internal::ToMetres(course.velocity));
+  if (!course.is_still() && DegreesBetween(degrees, ahead) < kToleranceDegrees / 2) {
+    return internal::kYawAhead;
+  }
+  return internal::YawStepOf(degrees);
+}
+
+// An upper bound on how far the two put a point that is a metre from the centre.
+double SwingBetween(const Quaternion& one, const Quaternion& other) {
+  const Quaternion turn = Inverse(one) * other;
+  return 2 * Length({turn.x, turn.y, turn.z});
+}
+
+}  // namespace
+
+void Reckoner::Start(const Fix& fix) {
+  last_tick_ = fix.tick;
+  last_position_ = fix.position;
+  last_velocity_ = {};
+  knows_velocity_ = fix.is_asleep;
+  attitude_.reset();
+  SetMotion(fix, {});
+  Turn(fix);
+}
+
+bool Reckoner::Advance(const Fix& fix, double tick_hz, bool must_change) {
+  const Vec3 velocity = MeasureVelocity(fix, tick_hz);
+  const Vec3 shown = internal::PositionAt(motion_, static_cast<double>(Raw(fix.tick)), tick_hz);
+  const double tolerance = ToleranceOf(fix);
+  const bool is_off = LengthSquared(shown - fix.target) > tolerance * tolerance;
+  const bool has_turned =
+      !fix.rotation && DegreesBetween(fix.yaw_degrees, shown_yaw_degrees_) > kToleranceDegrees;
+  // Nobody looks at a sleeper again.
+  const bool must_stop = fix.is_asleep && !motion_.course.is_still();
+  if (!is_off && !has_turned && !must_stop && !must_change) return false;
+  SetMotion(fix, velocity);
+  return true;
+}
+
+bool Reckoner::Turn(const Fix& fix) {
+  if (!fix.rotation) return false;
+  if (attitude_) {
+    const double swing = SwingBetween(internal::ToQuaternion(*attitude_), *fix.rotation);
+    if (swing * std::max(fix.reach, 1.0) <= kCarrierSwingMetres) return false;
+  }
+  const auto [x, y, z, w] = *fix.rotation;
+  attitude_ = {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z),
+               static_cast<float>(w)};
+  return true;
+}
+
+Vec3 Reckoner::MeasureVelocity(const Fix& fix, double tick_hz) {
+  const std::uint64_t elapsed = Raw(fix.tick) - Raw(std::exchange(last_tick_, fix.tick));
+  const Vec3 step = fix.position - std::exchange(last_position_, fix.position);
+  // Ticks that were skipped or slept through moved nothing.
+  const bool moves = !fix.is_asleep && elapsed > 0;
+  const Vec3 measured = moves ? step * (tick_hz / fix.tick_interval) : Vec3{};
+  const Vec3 before = std::exchange(last_velocity_, measured);
+  knows_velocity_ = true;
+  const bool jumped = LengthSquared(measured - before) > kSuddenChange * kSuddenChange &&
+                      LengthSquared(measured) > LengthSquared(before);
+  return jumped ? before : measured;
+}
+
+void Reckoner::SetMotion(const Fix& fix, const Vec3& velocity) {
+  const Vec3 offset = fix.position - fix.origin;
+  const bool truth_will_do = Length(offset - fix.target) + kRoundingMetres < ToleranceOf(fix);
+  Course course{.position = internal::ToSteps(truth_will_do ? offset : fix.target),
+                .velocity = internal::ToSteps(velocity)};
+  if (!fix.rotation) course.yaw = YawFor(fix.yaw_degrees, course);
+  motion_ = internal::Motion::From(course, fix.tick);
+  shown_yaw_degrees_ = internal::YawDegreesOf(course);
+}
+
+}  // namespace tessera::worker

@@ -1,0 +1,20 @@
+// Describes to gateways and clients what a game shows.
+#pragma once
+
+#include <cstddef>
+
+#include "tessera/game.h"
+#include "tessera/v1/schema.pb.h"
+
+namespace tessera::worker {
+
+// Null if the kind is not replicated.
+const internal::ReplicaDeclaration* ReplicaOf(const Game::Declarations& game, std::size_t kind);
+
+void DescribeRecord(const internal::RecordDeclaration& fields,
+                    google::protobuf::RepeatedPtrField<v1::FieldSchema>& described);
+
+// Adds every kind, replicated or not, and every event, in the order of their declaration.
+void DescribeKindsAndEvents(const Game::Declarations& game, v1::Schema& schema);
+
+}  // namespace tessera::worker
