@@ -4,6 +4,8 @@
 # an unnamed namespace must therefore differ within a target.
 function(tessera_unite name)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+  # GCC takes each of them for a header, where a member of a file's private type would be a mistake.
+  target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
 # tessera_library(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...])
