@@ -1,7 +1,8 @@
 # Messages and services are separate libraries, so that the cores never see gRPC.
 
 set(services admin control events gateways saves seams)
-set(messages ${services} entities feeds ledger mail schema sessions traits world)
+set(messages ${services} entities feeds ledger mail schema sessions traits world
+             history map state)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
