@@ -4,6 +4,7 @@ project(tessera VERSION 0.1.0 LANGUAGES C CXX)
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Web.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(common)

@@ -1,3 +1,4 @@
 add_subdirectory(client)
 add_subdirectory(interest)
+add_subdirectory(play)
 add_subdirectory(sessions)

@@ -2,6 +2,7 @@ add_subdirectory(telemetry)
 add_subdirectory(planner)
 add_subdirectory(store)
 add_subdirectory(leases)
+add_subdirectory(dashboard)
 add_subdirectory(api)
 
 add_executable(tessera-orchestrator main.cc)

@@ -1,0 +1,6 @@
+// Starts the /play page.
+import { render } from "preact";
+
+import "./main.css";
+
+render(<h1>Tessera</h1>, document.body);
