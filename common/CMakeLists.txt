@@ -14,6 +14,7 @@ tessera_library(tessera_planning_json SOURCES planning_json.cc PUBLIC tessera_ba
 
 add_subdirectory(geometry)
 add_subdirectory(config)
+add_subdirectory(diagnostics)
 add_subdirectory(http)
 add_subdirectory(process)
 add_subdirectory(rpc)

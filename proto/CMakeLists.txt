@@ -2,7 +2,7 @@
 
 set(services admin control events gateways saves seams)
 set(messages ${services} entities feeds ledger mail schema sessions traits world
-             history map state)
+             diagnostics history map state)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 

@@ -341,7 +341,7 @@ void Core::Welcome(Roster::Arrival arrival, Instant now) {
   const v1::WorkerRecord& record = *mesh_.ledger().FindWorker(arrival.worker);
   v1::AttendResponse message;
   v1::Welcome& welcome = *message.mutable_welcome();
-  welcome.set_protocol(v1::PROTOCOL_2);
+  welcome.set_protocol(v1::PROTOCOL_3);
   welcome.set_worker(record.id());
   welcome.set_revision(mesh_.ledger().world().revision());
   welcome.set_prepare_timeout_ns(kGrantAllowance * PrepareTimeoutOf(options_).count());

@@ -15,7 +15,7 @@ constexpr Duration kNamePatience = std::chrono::seconds(30);
 
 void Roster::OnHello(Connection connection, const v1::Hello& hello, Instant now) {
   if (workers_.contains(connection)) return;
-  if (hello.protocol() != v1::PROTOCOL_2) {
+  if (hello.protocol() != v1::PROTOCOL_3) {
     SayGoodbye(
         connection, v1::FAREWELL_REFUSED,
         "the game was built with another version of Tessera; build it with the orchestrator's");

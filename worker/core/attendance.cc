@@ -21,7 +21,7 @@ Attendance::Attendance(v1::Hello hello, bool has_alternatives, const Vitals& vit
       vitals_(vitals),
       opened_(now),
       heard_(now) {
-  hello_.set_protocol(v1::PROTOCOL_2);
+  hello_.set_protocol(v1::PROTOCOL_3);
 }
 
 v1::AttendRequest Attendance::Greet(Instant now) {

@@ -53,7 +53,7 @@ Exit ExitFor(const v1::Goodbye& goodbye) {
 absl::StatusOr<std::unique_ptr<Core>> Core::Create(const Game& game, const v1::Welcome& welcome,
                                                    CoreOptions options, Port& port, Vitals& vitals,
                                                    Instant now) {
-  if (welcome.protocol() != v1::PROTOCOL_2) {
+  if (welcome.protocol() != v1::PROTOCOL_3) {
     return absl::FailedPreconditionError("the orchestrator is of another version of Tessera");
   }
   TESSERA_ASSIGN_OR_RETURN(Geometry geometry, Geometry::Create(welcome.world().geometry()));

@@ -67,7 +67,7 @@ class ContainersTest : public testing::Test, private Port {
     Pass(Core::kAdvancePeriod);
   }
 
-  void Connect(FakeWorker& worker, v1::Protocol protocol = v1::PROTOCOL_2) {
+  void Connect(FakeWorker& worker, v1::Protocol protocol = v1::PROTOCOL_3) {
     worker = {.name = worker.name, .connection = Connection{++connections_}, .id = worker.id};
     v1::AttendRequest message;
     message.mutable_hello()->set_name(worker.name);
