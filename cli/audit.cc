@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cli/audit_report.h"
+#include "cli/mesh_client.h"
 #include "cli/render.h"
 #include "cli/wait.h"
 #include "common/status.h"
@@ -22,7 +23,7 @@ absl::StatusOr<SavedIds> ExportIds(MeshClient& mesh) {
 absl::StatusOr<v1::TakeCensusResponse> TakeCensus(MeshClient& mesh, Duration timeout) {
   absl::StatusOr<v1::TakeCensusResponse> census;
   const auto concluded = [&] {
-    census = mesh.TakeCensus();
+    census = mesh.Call<v1::TakeCensusResponse>(v1::TakeCensusRequest());
     return !absl::IsAborted(census.status());
   };
   WaitUntil(concluded, timeout, absl::OkStatus()).IgnoreError();
@@ -50,8 +51,6 @@ absl::StatusOr<v1::GetStateResponse> AwaitFreshSaves(MeshClient& mesh, Duration 
   return state;
 }
 
-}  // namespace
-
 absl::Status Audit(const MeshLocation& location, bool with_live_ids, Duration timeout,
                    Console console) {
   MeshClient mesh(location);
@@ -70,6 +69,19 @@ absl::Status Audit(const MeshLocation& location, bool with_live_ids, Duration ti
   if (report.clean()) return absl::OkStatus();
   return absl::DataLossError(
       "entities are doubled or missing; keep the logs and a `tessera save backup` as evidence");
+}
+
+}  // namespace
+
+void AddAuditCommand(Subcommand& root) {
+  Subcommand& command = root.Add("audit", "Look for doubled or missing entities");
+  bool& with_ids = command.Keep<bool>();
+  command.Flag("--ids", with_ids, "Also list the live entities' ids");
+  command.TakesMesh().TakesTimeout();
+  command.Example("tessera audit", "Check that every saved entity is live exactly once");
+  command.Runs([&with_ids](const Context& context) {
+    return Audit(context.mesh, with_ids, context.timeout(), context.console);
+  });
 }
 
 }  // namespace tessera::cli

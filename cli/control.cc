@@ -49,8 +49,6 @@ absl::Status AwaitFreeFolder(const std::filesystem::path& folder, Duration timeo
       absl::DeadlineExceededError("the world is saved, but its `tessera up` has not exited yet"));
 }
 
-}  // namespace
-
 absl::Status ShowStatus(const MeshLocation& location, bool with_leases, Console console) {
   TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse state, MeshClient(location).GetState());
   return Console::Print(console.json ? StateJson(state) : StateText(state, with_leases));
@@ -74,24 +72,13 @@ absl::Status Release(const MeshLocation& location, const std::string& container,
   return console.Report("Released, but these holds remain:\n" + HoldsText(response.holds()), json);
 }
 
-absl::Status AwaitMoves(MeshClient& mesh, const Moves& moves, Duration timeout) {
-  const auto all_arrived = [&]() -> absl::StatusOr<bool> {
-    TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse state, mesh.GetState());
-    for (const v1::MoveState& move : moves) {
-      absl::StatusOr<bool> arrived = HasArrived(state, move.container(), move.to());
-      if (!arrived.ok() || !*arrived) return arrived;
-    }
-    return true;
-  };
-  return WaitUntil(
-      all_arrived, timeout,
-      absl::DeadlineExceededError("the move is still under way; follow it with `tessera status`"));
-}
-
 absl::Status Move(const MeshLocation& location, const std::string& container,
                   const std::string& worker, Duration timeout, Console console) {
   MeshClient mesh(location);
-  TESSERA_ASSIGN_OR_RETURN(const v1::MoveResponse response, mesh.Move(container, worker));
+  v1::MoveRequest request;
+  request.set_container(container);
+  request.set_worker(worker);
+  TESSERA_ASSIGN_OR_RETURN(const auto response, mesh.Call<v1::MoveResponse>(request));
   TESSERA_RETURN_IF_ERROR(AwaitMoves(mesh, response.moves(), timeout));
 
   std::string text;
@@ -137,11 +124,89 @@ absl::Status Stop(const MeshLocation& location, Duration timeout, Console consol
       json.BeginObject().Key("phase").String("stopped"));
 }
 
+}  // namespace
+
+absl::Status AwaitMoves(MeshClient& mesh, const Moves& moves, Duration timeout) {
+  const auto all_arrived = [&]() -> absl::StatusOr<bool> {
+    TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse state, mesh.GetState());
+    for (const v1::MoveState& move : moves) {
+      absl::StatusOr<bool> arrived = HasArrived(state, move.container(), move.to());
+      if (!arrived.ok() || !*arrived) return arrived;
+    }
+    return true;
+  };
+  return WaitUntil(
+      all_arrived, timeout,
+      absl::DeadlineExceededError("the move is still under way; follow it with `tessera status`"));
+}
+
 absl::Status StopFailure(const absl::Status& cause) {
   if (!absl::IsDataLoss(cause)) return cause;
   return absl::DataLossError(absl::StrCat("the world has stopped, but could not be saved in full (",
                                           cause.message(),
                                           "); it will resume from its last committed save"));
+}
+
+const std::string& TakeContainer(Subcommand& command) {
+  auto& container = command.Keep<std::string>();
+  command.Positional("CONTAINER", Text(container), "A name or id, as in `tessera status --leases`")
+      .Offers(Offer::kContainers);
+  return container;
+}
+
+const std::string& TakeWorker(Subcommand& command) {
+  auto& worker = command.Keep<std::string>();
+  command.Positional("WORKER", Text(worker), "As in `tessera status`").Offers(Offer::kWorkers);
+  return worker;
+}
+
+void AddStatusCommand(Subcommand& root) {
+  Subcommand& command = root.Add("status", "Show the world, its workers, moves and holds");
+  bool& leases = command.Keep<bool>();
+  command.Flag("--leases", leases, "Also list each container's lease");
+  command.TakesMesh().Example("tessera status", "See how the mesh is doing");
+  command.Runs(
+      [&](const Context& context) { return ShowStatus(context.mesh, leases, context.console); });
+}
+
+void AddStopCommand(Subcommand& root) {
+  Subcommand& command = root.Add("stop", "Save the world and stop its mesh");
+  command.TakesMesh().TakesTimeout();
+  command.Example("tessera stop && tessera up", "Restart the mesh, and lose nothing");
+  command.Runs([](const Context& context) {
+    return Stop(context.mesh, context.timeout(), context.console);
+  });
+}
+
+void AddPlacementCommands(Subcommand& root) {
+  Subcommand& hold = root.Add("hold", "Keep a container on its worker for a while");
+  const std::string& held = TakeContainer(hold);
+  double& seconds = hold.Keep<double>() = 120;
+  hold.Option("--seconds SECONDS", Seconds(seconds), "For how long; 120 by default");
+  hold.TakesMesh().Example("tessera hold atlanta --seconds 600", "Keep it still for ten minutes");
+  hold.Runs(
+      [&](const Context& context) { return Hold(context.mesh, held, seconds, context.console); });
+
+  Subcommand& release = root.Add("release", "End an operator's hold, or a quarantine");
+  const std::string& released = TakeContainer(release);
+  release.TakesMesh().Example("tessera release atlanta", "Let the planner move it again");
+  release.Runs(
+      [&](const Context& context) { return Release(context.mesh, released, context.console); });
+
+  Subcommand& move = root.Add("move", "Move a container to a worker");
+  const std::string& moved = TakeContainer(move);
+  const std::string& to = TakeWorker(move);
+  move.TakesMesh().TakesTimeout().Example("tessera move atlanta w2", "Have w2 simulate it");
+  move.Runs([&](const Context& context) {
+    return Move(context.mesh, moved, to, context.timeout(), context.console);
+  });
+
+  Subcommand& drain = root.Add("drain", "Empty a worker and let it exit");
+  const std::string& drained = TakeWorker(drain);
+  drain.TakesMesh().TakesTimeout().Example("tessera drain w3", "Retire it, and lose nothing");
+  drain.Runs([&](const Context& context) {
+    return Drain(context.mesh, drained, context.timeout(), context.console);
+  });
 }
 
 }  // namespace tessera::cli

@@ -4,25 +4,22 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "cli/console.h"
+#include "cli/arguments/subcommand.h"
 #include "cli/mesh_client.h"
 #include "cli/render.h"
 #include "common/time.h"
 
 namespace tessera::cli {
 
-absl::Status ShowStatus(const MeshLocation& location, bool with_leases, Console console);
-absl::Status Hold(const MeshLocation& location, const std::string& container, double seconds,
-                  Console console);
-absl::Status Release(const MeshLocation& location, const std::string& container, Console console);
+void AddStatusCommand(Subcommand& root);
+void AddStopCommand(Subcommand& root);
+void AddPlacementCommands(Subcommand& root);
 
-// These wait for the outcome, for at most `timeout`.
+// Gives the command a positional argument, whose value the result will have.
+const std::string& TakeContainer(Subcommand& command);
+const std::string& TakeWorker(Subcommand& command);
+
 absl::Status AwaitMoves(MeshClient& mesh, const Moves& moves, Duration timeout);
-absl::Status Move(const MeshLocation& location, const std::string& container,
-                  const std::string& worker, Duration timeout, Console console);
-absl::Status Drain(const MeshLocation& location, const std::string& worker, Duration timeout,
-                   Console console);
-absl::Status Stop(const MeshLocation& location, Duration timeout, Console console);
 
 // Words an error from MeshClient::Stop for the operator.
 absl::Status StopFailure(const absl::Status& cause);

@@ -2,6 +2,8 @@
 
 #include <grpcpp/channel.h>
 #include <grpcpp/client_context.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
 
 #include <functional>
 #include <thread>
@@ -17,30 +19,13 @@
 #include "common/process/token.h"
 #include "common/rpc/channel.h"
 #include "common/rpc/status.h"
-#include "common/status.h"
-#include "tessera/v1/admin.grpc.pb.h"
-#include "tessera/v1/events.grpc.pb.h"
+#include "common/rpc/untyped_streams.h"
 
 namespace tessera::cli {
 namespace {
 
-using Admin = v1::AdminService::Stub;
-
-constexpr Duration kCallTimeout = std::chrono::seconds(30);
 constexpr Duration kRetryPause = std::chrono::milliseconds(100);
 constexpr absl::Duration kLookoutPeriod = absl::Milliseconds(500);
-
-// gRPC has no stream to finish until it has been read to its end or cancelled.
-template <typename Response, typename Sink>
-absl::Status ReadAll(grpc::ClientContext& context, grpc::ClientReader<Response>& reader,
-                     Sink sink) {
-  absl::Status taken;
-  Response response;
-  while (taken.ok() && reader.Read(&response)) taken = sink(response);
-  if (!taken.ok()) context.TryCancel();
-  taken.Update(rpc::FromGrpc(reader.Finish()));
-  return taken;
-}
 
 // While it lives, cancels a call as soon as it finds that `should_cancel`.
 class Lookout {
@@ -155,145 +140,109 @@ bool MeshClient::AnotherLeads() const {
   return leader.ok() && !leader->in_doubt;
 }
 
-template <typename Response, typename Method, typename Request>
-absl::StatusOr<Response> MeshClient::CallAdmin(Method method, const Request& request,
-                                               Duration timeout) {
-  Response response;
-  TESSERA_RETURN_IF_ERROR(CallLeader(timeout, [&](grpc::ClientContext& context) {
-    return rpc::FromGrpc((Admin(channel_).*method)(&context, request, &response));
-  }));
-  return response;
+absl::Status MeshClient::Exchange(grpc::ClientContext& context, const Message& request,
+                                  Message& response, OnResponse on_response) {
+  grpc::CompletionQueue queue;
+  // One operation is under way at a time, so its tag says nothing.
+  void* tag = &queue;
+  const auto succeeded = [&] {
+    bool ok = false;
+    return queue.Next(&tag, &ok) && ok;
+  };
+  const auto call = grpc::TemplatedGenericStub<Message, Message>(channel_).PrepareCall(
+      &context, rpc::MethodTaking(request), &queue);
+  call->StartCall(tag);
+  succeeded();
+  call->WriteLast(request, {}, tag);
+  succeeded();
+
+  absl::Status taken;
+  while (taken.ok()) {
+    call->Read(&response, tag);
+    if (!succeeded()) break;
+    taken = on_response();
+  }
+  // gRPC has no call to finish until it has been read to its end or cancelled.
+  if (!taken.ok()) context.TryCancel();
+  grpc::Status status;
+  call->Finish(&status, tag);
+  succeeded();
+  taken.Update(rpc::FromGrpc(status));
+  return taken;
+}
+
+absl::Status MeshClient::CallInto(const Message& request, Message& response, Duration timeout) {
+  return CallLeader(timeout, [&](grpc::ClientContext& context) {
+    return Exchange(context, request, response, absl::OkStatus);
+  });
+}
+
+absl::Status MeshClient::StreamInto(const Message& request, Message& response,
+                                    OnResponse on_response) {
+  return CallLeader(std::nullopt, [&](grpc::ClientContext& context) {
+    bool begun = false;
+    absl::Status status = Exchange(context, request, response, [&] {
+      begun = true;
+      return on_response();
+    });
+    if (!begun || !LeaderIsAway(status)) return status;
+    return absl::AbortedError("the orchestrator went away, so the output is incomplete; try again");
+  });
 }
 
 absl::StatusOr<v1::GetStateResponse> MeshClient::GetState() {
-  return CallAdmin<v1::GetStateResponse>(&Admin::GetState, v1::GetStateRequest(), kCallTimeout);
+  return Call<v1::GetStateResponse>(v1::GetStateRequest());
 }
 
 absl::StatusOr<v1::GetStateResponse> MeshClient::GetSummary() {
   v1::GetStateRequest request;
   request.set_without_leases(true);
-  return CallAdmin<v1::GetStateResponse>(&Admin::GetState, request, kCallTimeout);
+  return Call<v1::GetStateResponse>(request);
 }
 
 absl::StatusOr<v1::HoldResponse> MeshClient::Hold(const std::string& container, double seconds) {
   v1::HoldRequest request;
   request.set_container(container);
   request.set_seconds(seconds);
-  return CallAdmin<v1::HoldResponse>(&Admin::Hold, request, kCallTimeout);
+  return Call<v1::HoldResponse>(request);
 }
 
 absl::StatusOr<v1::ReleaseResponse> MeshClient::Release(const std::string& container) {
   v1::ReleaseRequest request;
   request.set_container(container);
-  return CallAdmin<v1::ReleaseResponse>(&Admin::Release, request, kCallTimeout);
-}
-
-absl::StatusOr<v1::MoveResponse> MeshClient::Move(const std::string& container,
-                                                  const std::string& worker) {
-  v1::MoveRequest request;
-  request.set_container(container);
-  request.set_worker(worker);
-  return CallAdmin<v1::MoveResponse>(&Admin::Move, request, kCallTimeout);
+  return Call<v1::ReleaseResponse>(request);
 }
 
 absl::StatusOr<v1::DrainResponse> MeshClient::Drain(const std::string& worker) {
   v1::DrainRequest request;
   request.set_worker(worker);
-  return CallAdmin<v1::DrainResponse>(&Admin::Drain, request, kCallTimeout);
-}
-
-absl::StatusOr<v1::RebalanceResponse> MeshClient::Rebalance(bool dry_run) {
-  v1::RebalanceRequest request;
-  request.set_dry_run(dry_run);
-  return CallAdmin<v1::RebalanceResponse>(&Admin::Rebalance, request, kCallTimeout);
-}
-
-absl::StatusOr<v1::SetPolicyResponse> MeshClient::SetPolicy(const std::string& policy) {
-  v1::SetPolicyRequest request;
-  request.set_policy(policy);
-  return CallAdmin<v1::SetPolicyResponse>(&Admin::SetPolicy, request, kCallTimeout);
-}
-
-absl::StatusOr<v1::PinResponse> MeshClient::Pin(const std::string& container,
-                                                const std::string& worker) {
-  v1::PinRequest request;
-  request.set_container(container);
-  request.set_worker(worker);
-  return CallAdmin<v1::PinResponse>(&Admin::Pin, request, kCallTimeout);
-}
-
-absl::StatusOr<v1::UnpinResponse> MeshClient::Unpin(const std::string& container) {
-  v1::UnpinRequest request;
-  request.set_container(container);
-  return CallAdmin<v1::UnpinResponse>(&Admin::Unpin, request, kCallTimeout);
-}
-
-absl::StatusOr<v1::ScaleResponse> MeshClient::Scale(std::uint32_t workers) {
-  v1::ScaleRequest request;
-  request.set_workers(workers);
-  return CallAdmin<v1::ScaleResponse>(&Admin::Scale, request, kCallTimeout);
-}
-
-absl::StatusOr<v1::ExplainResponse> MeshClient::Explain(const std::string& container) {
-  v1::ExplainRequest request;
-  request.set_container(container);
-  return CallAdmin<v1::ExplainResponse>(&Admin::Explain, request, kCallTimeout);
-}
-
-absl::StatusOr<v1::AddContainerResponse> MeshClient::AddContainer(const v1::BoxSpec& box) {
-  v1::AddContainerRequest request;
-  *request.mutable_box() = box;
-  return CallAdmin<v1::AddContainerResponse>(&Admin::AddContainer, request, kCallTimeout);
-}
-
-absl::StatusOr<v1::RemoveContainerResponse> MeshClient::RemoveContainer(
-    const std::string& container) {
-  v1::RemoveContainerRequest request;
-  request.set_container(container);
-  return CallAdmin<v1::RemoveContainerResponse>(&Admin::RemoveContainer, request, kCallTimeout);
-}
-
-absl::StatusOr<v1::ListContainersResponse> MeshClient::ListContainers() {
-  return CallAdmin<v1::ListContainersResponse>(&Admin::ListContainers, v1::ListContainersRequest(),
-                                               kCallTimeout);
-}
-
-absl::StatusOr<v1::TakeCensusResponse> MeshClient::TakeCensus() {
-  return CallAdmin<v1::TakeCensusResponse>(&Admin::TakeCensus, v1::TakeCensusRequest(),
-                                           kCallTimeout);
+  return Call<v1::DrainResponse>(request);
 }
 
 absl::Status MeshClient::Stop(Duration timeout) {
-  const auto stopped = CallAdmin<v1::StopResponse>(&Admin::Stop, v1::StopRequest(), timeout);
+  const auto stopped = Call<v1::StopResponse>(v1::StopRequest(), timeout);
   // An idle connection would keep the orchestrator from exiting for a second.
   channel_.reset();
   return stopped.status();
 }
 
 absl::Status MeshClient::ExportSave(LinesSink sink) {
-  return CallLeader(std::nullopt, [&](grpc::ClientContext& context) {
-    bool begun = false;
-    Admin admin(channel_);
-    absl::Status status = ReadAll(context, *admin.ExportSave(&context, {}), [&](const auto& part) {
-      begun = true;
-      return sink(part.lines());
-    });
-    if (!begun || !LeaderIsAway(status)) return status;
-    return absl::AbortedError("the orchestrator went away, so the export is incomplete; repeat it");
-  });
+  return Stream<v1::ExportSaveResponse>(
+      v1::ExportSaveRequest(),
+      [&](const v1::ExportSaveResponse& part) { return sink(part.lines()); });
 }
 
 absl::Status MeshClient::RecordTrace(LinesSink sink, absl::FunctionRef<bool()> is_enough) {
   return CallLeader(std::nullopt, [&](grpc::ClientContext& context) {
     const Lookout lookout(context, [&] { return is_enough() || AnotherLeads(); });
     bool begun = false;
-    const auto take = [&](const v1::RecordTraceResponse& response) {
+    v1::RecordTraceResponse response;
+    const auto take = [&] {
       begun = true;
       TESSERA_RETURN_IF_ERROR(sink(response.line()));
       return is_enough() ? absl::CancelledError() : absl::OkStatus();
     };
-    Admin admin(channel_);
-    absl::Status status = ReadAll(context, *admin.RecordTrace(&context, {}), take);
+    absl::Status status = Exchange(context, v1::RecordTraceRequest(), response, take);
     if (!LeaderIsAway(status)) return status;
     if (is_enough() || (begun && WorldStopped())) return absl::OkStatus();
     return begun ? absl::AbortedError("the orchestrator went away, so the trace ends early")
@@ -309,8 +258,8 @@ absl::Status MeshClient::ReadEvents(std::optional<std::uint64_t>& after, bool fo
     request.set_follow(follow);
     // A leader that is frozen or cut off leaves the stream open and silent.
     const Lookout lookout(context, [this] { return AnotherLeads(); });
-    v1::EventService::Stub events(channel_);
-    return ReadAll(context, *events.ReadEvents(&context, request), [&](const auto& event) {
+    v1::ReadEventsResponse event;
+    return Exchange(context, request, event, [&] {
       after = event.cursor();
       return sink(event);
     });

@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,7 +10,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "common/process/mesh_file.h"
+#include "cli/mesh_location.h"
+#include "common/status.h"
 #include "common/time.h"
 #include "tessera/v1/admin.pb.h"
 #include "tessera/v1/events.pb.h"
@@ -23,46 +23,46 @@ class ClientContext;
 
 namespace tessera::cli {
 
-struct MeshLocation {
-  std::filesystem::path data_folder = kDefaultDataFolder;
-  // Each HOST:PORT. If there is none, the data folder's mesh file gives the address.
-  std::vector<std::string> orchestrators;
-
-  bool local() const { return orchestrators.empty(); }
-};
-
 // UNAVAILABLE always means that no leader could be reached. One thread at a time may use a client.
 class MeshClient {
  public:
   // Long enough for a restart or an election.
   static constexpr Duration kDefaultPatience = std::chrono::seconds(5);
 
+  static constexpr Duration kCallTimeout = std::chrono::seconds(30);
+
+  using Message = google::protobuf::Message;
   using LinesSink = absl::FunctionRef<absl::Status(const std::string&)>;
   using EventSink = absl::FunctionRef<absl::Status(const v1::ReadEventsResponse&)>;
 
   // Each call looks for a leader for as long as `patience`, and tries every address at least once.
   explicit MeshClient(MeshLocation location, Duration patience = kDefaultPatience);
 
+  // Calls the method that takes this type of request, of any service that the orchestrator has.
+  template <typename Response>
+  absl::StatusOr<Response> Call(const Message& request, Duration timeout = kCallTimeout) {
+    Response response;
+    TESSERA_RETURN_IF_ERROR(CallInto(request, response, timeout));
+    return response;
+  }
+
+  // The same for a method that answers with a stream. An error from `sink` ends the call. ABORTED
+  // if the leader is lost part of the way through.
+  template <typename Response>
+  absl::Status Stream(const Message& request,
+                      absl::FunctionRef<absl::Status(const Response&)> sink) {
+    Response response;
+    return StreamInto(request, response, [&] { return sink(response); });
+  }
+
   absl::StatusOr<v1::GetStateResponse> GetState();
   // The same without the leases.
   absl::StatusOr<v1::GetStateResponse> GetSummary();
   absl::StatusOr<v1::HoldResponse> Hold(const std::string& container, double seconds);
   absl::StatusOr<v1::ReleaseResponse> Release(const std::string& container);
-  absl::StatusOr<v1::MoveResponse> Move(const std::string& container, const std::string& worker);
   absl::StatusOr<v1::DrainResponse> Drain(const std::string& worker);
-  absl::StatusOr<v1::RebalanceResponse> Rebalance(bool dry_run = false);
-  absl::StatusOr<v1::SetPolicyResponse> SetPolicy(const std::string& policy);
-  absl::StatusOr<v1::PinResponse> Pin(const std::string& container, const std::string& worker);
-  absl::StatusOr<v1::UnpinResponse> Unpin(const std::string& container);
-  absl::StatusOr<v1::ScaleResponse> Scale(std::uint32_t workers);
-  absl::StatusOr<v1::ExplainResponse> Explain(const std::string& container);
-  absl::StatusOr<v1::AddContainerResponse> AddContainer(const v1::BoxSpec& box);
-  absl::StatusOr<v1::RemoveContainerResponse> RemoveContainer(const std::string& container);
-  absl::StatusOr<v1::ListContainersResponse> ListContainers();
-  absl::StatusOr<v1::TakeCensusResponse> TakeCensus();
   absl::Status Stop(Duration timeout);
 
-  // ABORTED if the leader is lost part of the way through, since an export cannot be resumed.
   absl::Status ExportSave(LinesSink sink);
 
   // Gives `sink` a line at a time, until the world stops or `is_enough`, which another thread also
@@ -76,6 +76,7 @@ class MeshClient {
   bool WorldStopped() const;
 
  private:
+  using OnResponse = absl::FunctionRef<absl::Status()>;
   using Attempt = absl::FunctionRef<absl::Status(grpc::ClientContext&)>;
 
   absl::StatusOr<std::vector<std::string>> Addresses() const;
@@ -85,8 +86,11 @@ class MeshClient {
   // Than the one that was called last.
   bool AnotherLeads() const;
 
-  template <typename Response, typename Method, typename Request>
-  absl::StatusOr<Response> CallAdmin(Method method, const Request& request, Duration timeout);
+  // Reads each answer into `response`.
+  absl::Status Exchange(grpc::ClientContext& context, const Message& request, Message& response,
+                        OnResponse on_response);
+  absl::Status CallInto(const Message& request, Message& response, Duration timeout);
+  absl::Status StreamInto(const Message& request, Message& response, OnResponse on_response);
 
   MeshLocation location_;
   Duration patience_;

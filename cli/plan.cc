@@ -1,7 +1,6 @@
 #include "cli/plan.h"
 
 #include <chrono>
-#include <cmath>
 #include <cstdio>
 #include <memory>
 #include <utility>
@@ -20,11 +19,19 @@ namespace {
 
 constexpr Duration kProgressPeriod = std::chrono::seconds(1);
 
+struct ReplayOptions {
+  // A file, plain or gzipped, or "-" for standard input.
+  std::string trace;
+  // Empty for the default.
+  std::string policy;
+  // The load that fills one worker.
+  std::optional<double> capacity;
+  // Each KEY=VALUE, as for a world file.
+  std::vector<std::string> overrides;
+};
+
 absl::StatusOr<v1::WorldConfig> ConfigOf(const ReplayOptions& options) {
   TESSERA_ASSIGN_OR_RETURN(v1::WorldConfig config, LoadWorld({.overrides = options.overrides}));
-  if (options.capacity && (!std::isfinite(*options.capacity) || *options.capacity <= 0)) {
-    return absl::InvalidArgumentError("--capacity: expected a number above 0");
-  }
   if (!options.policy.empty()) config.mutable_planner()->set_policy(options.policy);
   TESSERA_RETURN_IF_ERROR(planner::MakePolicy(config.planner().policy()).status());
   return config;
@@ -43,8 +50,7 @@ void PrintScore(std::size_t steps, const planner::Score& score, const std::strin
                 score.peak(), score.cut(), score.moved(), ending);
 }
 
-}  // namespace
-
+// A trace that is malformed is INVALID_ARGUMENT, after the plan for the steps before the fault.
 absl::Status ReplayTrace(const ReplayOptions& options) {
   TESSERA_ASSIGN_OR_RETURN(const v1::WorldConfig config, ConfigOf(options));
   TESSERA_ASSIGN_OR_RETURN(LineReader reader, LineReader::Open(options.trace));
@@ -76,6 +82,26 @@ absl::Status ReplayTrace(const ReplayOptions& options) {
   if (steps == 0) return reader.Locate(absl::InvalidArgumentError("the trace has no steps"));
   PrintScore(steps, score, absl::StrFormat(", in %.1f s", ToSeconds(Now() - start)));
   return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddReplayCommand(Subcommand& plan) {
+  Subcommand& command = plan.Add("replay", "Print the plan for a trace, one step a line");
+  auto& options = command.Keep<ReplayOptions>();
+  command.Positional("TRACE", Text(options.trace), "A file, plain or gzipped; - for standard input")
+      .Offers(Offer::kFiles);
+  command.Option("--policy NAME", Text(options.policy), "cost (the default), pack, curve or static")
+      .Offers(Offer::kPolicies);
+  command.Option("--capacity LOAD",
+                 NumberThat([](double load) { return load > 0; }, "a number above 0",
+                            [&options](double load) { options.capacity = load; }),
+                 "The load that fills a worker, for pack");
+  command.Option("--set KEY=VALUE", Each(options.overrides),
+                 "Set a key of the world file's [planner] table; may be repeated");
+  command.Example("tessera plan replay evening.jsonl --policy curve > plan.jsonl",
+                  "See how another policy would have done");
+  command.Runs([&options](const Context&) { return ReplayTrace(options); });
 }
 
 }  // namespace tessera::cli

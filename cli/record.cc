@@ -11,6 +11,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "cli/mesh_client.h"
 #include "cli/render.h"
 #include "common/process/clock.h"
 #include "common/process/signals.h"
@@ -19,9 +20,20 @@
 namespace tessera::cli {
 namespace {
 
+// A plan is scored on the step after the one that it saw.
+constexpr int kFewestTraceSteps = 2;
+constexpr int kMostTraceSteps = 10'000'000;
 constexpr int kStepsBetweenReports = 10;
 // How long a recording may run over, to get the steps that a trace has to have.
 constexpr Duration kGrace = std::chrono::seconds(5);
+
+struct RecordOptions {
+  // A new file, or "-" for standard output.
+  std::string trace = "-";
+  // It ends at the first of these, at SIGINT or SIGTERM, or when the world stops.
+  std::optional<double> seconds;
+  std::optional<int> steps;
+};
 
 // Takes whole lines, and leaves only whole lines.
 class TraceOutput {
@@ -108,8 +120,7 @@ class Recorder {
   std::atomic<bool> interrupted_ = false;
 };
 
-}  // namespace
-
+// However it ends, it has written a valid trace or nothing.
 absl::Status RecordTrace(const MeshLocation& location, const RecordOptions& options,
                          Console console) {
   TraceOutput output(options.trace);
@@ -133,6 +144,24 @@ absl::Status RecordTrace(const MeshLocation& location, const RecordOptions& opti
   JsonWriter json;
   json.BeginObject().Key("trace").String(options.trace).Key("steps").Integer(recorder.steps());
   return console.Report("", json);
+}
+
+}  // namespace
+
+void AddRecordCommand(Subcommand& plan) {
+  Subcommand& command = plan.Add("record", "Write a running mesh's trace, a step a second");
+  auto& options = command.Keep<RecordOptions>();
+  command.Positional("FILE", Text(options.trace), "A new file; standard output by default")
+      .Optional()
+      .Offers(Offer::kFiles);
+  command.Option("--seconds SECONDS", Seconds(options.seconds), "Stop after this long");
+  command.Option("--steps N", Integer(options.steps, kFewestTraceSteps, kMostTraceSteps),
+                 "Stop after this many");
+  command.TakesMesh();
+  command.Example("tessera plan record evening.jsonl --seconds 600", "Record ten minutes");
+  command.Runs([&options](const Context& context) {
+    return RecordTrace(context.mesh, options, context.console);
+  });
 }
 
 }  // namespace tessera::cli

@@ -93,11 +93,11 @@ void WriteExplanationKeys(const v1::ExplainResponse& explanation, JsonWriter& js
   json.Key("verdict").String(explanation.verdict());
 }
 
-}  // namespace
-
 absl::Status Rebalance(const MeshLocation& location, bool dry_run, Console console) {
+  v1::RebalanceRequest request;
+  request.set_dry_run(dry_run);
   TESSERA_ASSIGN_OR_RETURN(const v1::RebalanceResponse response,
-                           MeshClient(location).Rebalance(dry_run));
+                           MeshClient(location).Call<v1::RebalanceResponse>(request));
   JsonWriter json;
   WriteMoves(response.moves(), json.BeginObject().Key("moves"));
   if (response.moves().empty()) return console.Report("No move is worth making now.\n", json);
@@ -106,8 +106,10 @@ absl::Status Rebalance(const MeshLocation& location, bool dry_run, Console conso
 }
 
 absl::Status Explain(const MeshLocation& location, const std::string& container, Console console) {
+  v1::ExplainRequest request;
+  request.set_container(container);
   TESSERA_ASSIGN_OR_RETURN(const v1::ExplainResponse response,
-                           MeshClient(location).Explain(container));
+                           MeshClient(location).Call<v1::ExplainResponse>(request));
   JsonWriter json;
   WriteExplanationKeys(response, json.BeginObject());
   return console.Report(ExplanationText(response), json);
@@ -120,7 +122,9 @@ absl::Status Policy(const MeshLocation& location, const std::optional<std::strin
     TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse state, mesh.GetSummary());
     return ReportPolicy(state.policy(), state.file_policy(), console);
   }
-  TESSERA_ASSIGN_OR_RETURN(const v1::SetPolicyResponse response, mesh.SetPolicy(*name));
+  v1::SetPolicyRequest request;
+  request.set_policy(*name);
+  TESSERA_ASSIGN_OR_RETURN(const auto response, mesh.Call<v1::SetPolicyResponse>(request));
   return ReportPolicy(response.policy(), response.file_policy(), console);
 }
 
@@ -132,14 +136,19 @@ absl::Status Scale(const MeshLocation& location, const std::optional<std::string
     return ReportScaling(state.scaling(), console);
   }
   TESSERA_ASSIGN_OR_RETURN(const std::uint32_t workers, ParseCount(*count));
-  TESSERA_ASSIGN_OR_RETURN(const v1::ScaleResponse response, mesh.Scale(workers));
+  v1::ScaleRequest request;
+  request.set_workers(workers);
+  TESSERA_ASSIGN_OR_RETURN(const auto response, mesh.Call<v1::ScaleResponse>(request));
   return ReportScaling(response.scaling(), console);
 }
 
 absl::Status Pin(const MeshLocation& location, const std::string& container,
                  const std::string& worker, Duration timeout, Console console) {
   MeshClient mesh(location);
-  TESSERA_ASSIGN_OR_RETURN(const v1::PinResponse response, mesh.Pin(container, worker));
+  v1::PinRequest request;
+  request.set_container(container);
+  request.set_worker(worker);
+  TESSERA_ASSIGN_OR_RETURN(const auto response, mesh.Call<v1::PinResponse>(request));
   if (const absl::Status arrived = AwaitMoves(mesh, response.moves(), timeout); !arrived.ok()) {
     return {arrived.code(), absl::StrCat("the pin is made, but ", arrived.message())};
   }
@@ -153,7 +162,10 @@ absl::Status Pin(const MeshLocation& location, const std::string& container,
 }
 
 absl::Status Unpin(const MeshLocation& location, const std::string& container, Console console) {
-  TESSERA_ASSIGN_OR_RETURN(const v1::UnpinResponse response, MeshClient(location).Unpin(container));
+  v1::UnpinRequest request;
+  request.set_container(container);
+  TESSERA_ASSIGN_OR_RETURN(const auto response,
+                           MeshClient(location).Call<v1::UnpinResponse>(request));
   JsonWriter json;
   json.BeginObject().Key("unpinned").String(response.container());
   json.Key("filePin").String(response.file_pin());
@@ -161,6 +173,53 @@ absl::Status Unpin(const MeshLocation& location, const std::string& container, C
   return console.Report(absl::StrCat("The world file's pin of ", container, " to ",
                                      response.file_pin(), " applies again.\n"),
                         json);
+}
+
+}  // namespace
+
+void AddSteeringCommands(Subcommand& root) {
+  Subcommand& pin = root.Add("pin", "Move a container to a worker, and keep it there");
+  const std::string& pinned = TakeContainer(pin);
+  const std::string& to = TakeWorker(pin);
+  pin.TakesMesh().TakesTimeout().Example("tessera pin atlanta w1", "Keep it on w1 for good");
+  pin.Runs([&](const Context& context) {
+    return Pin(context.mesh, pinned, to, context.timeout(), context.console);
+  });
+
+  Subcommand& unpin = root.Add("unpin", "End a pin");
+  const std::string& unpinned = TakeContainer(unpin);
+  unpin.TakesMesh().Example("tessera unpin atlanta", "Give it back to the planner");
+  unpin.Runs(
+      [&](const Context& context) { return Unpin(context.mesh, unpinned, context.console); });
+
+  Subcommand& explain = root.Add("explain", "Say why a container is where it is");
+  const std::string& explained = TakeContainer(explain);
+  explain.TakesMesh().Example("tessera explain atlanta", "See its load, and if it would move");
+  explain.Runs(
+      [&](const Context& context) { return Explain(context.mesh, explained, context.console); });
+
+  Subcommand& rebalance = root.Add("rebalance", "Run a balancing pass now");
+  bool& dry_run = rebalance.Keep<bool>();
+  rebalance.Flag("--dry-run", dry_run, "Only list the moves that it would make");
+  rebalance.TakesMesh().Example("tessera rebalance --dry-run", "See what a pass would move");
+  rebalance.Runs(
+      [&](const Context& context) { return Rebalance(context.mesh, dry_run, context.console); });
+
+  Subcommand& policy = root.Add("policy", "Show or switch the planner's policy");
+  auto& name = policy.Keep<std::optional<std::string>>();
+  policy.Positional("NAME", Text(name), "cost, pack, curve or static")
+      .Optional()
+      .Offers(Offer::kPolicies);
+  policy.TakesMesh().Example("tessera policy pack", "Use as few workers as will do");
+  policy.Runs([&](const Context& context) { return Policy(context.mesh, name, context.console); });
+
+  Subcommand& scale = root.Add("scale", "Show or set the desired worker count");
+  auto& count = scale.Keep<std::optional<std::string>>();
+  scale.Positional("COUNT", Text(count), "A number, or auto for the planner's")
+      .Optional()
+      .Offers({"auto"});
+  scale.TakesMesh().Example("tessera scale 8", "Ask for eight workers");
+  scale.Runs([&](const Context& context) { return Scale(context.mesh, count, context.console); });
 }
 
 }  // namespace tessera::cli

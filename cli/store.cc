@@ -1,5 +1,6 @@
 #include "cli/store.h"
 
+#include <limits>
 #include <memory>
 #include <thread>
 #include <utility>
@@ -21,6 +22,12 @@ namespace {
 
 constexpr std::uint32_t kEventsPerPage = 1000;
 constexpr Duration kReconnectPause = std::chrono::milliseconds(250);
+
+struct EventsOptions {
+  std::optional<std::uint64_t> after;
+  bool follow = false;
+  bool with_cursors = false;
+};
 
 // The data folder's store says nothing about a mesh elsewhere.
 bool KnowsStore(const MeshLocation& location, const std::string& store_url) {
@@ -82,8 +89,6 @@ absl::Status PrintStoredEvents(store::Database& database, EventsOptions& options
   }
 }
 
-}  // namespace
-
 absl::Status PrintEvents(const MeshLocation& location, const std::string& store_url,
                          EventsOptions options) {
   MeshClient mesh = ClientFor(location, store_url);
@@ -116,19 +121,6 @@ absl::Status ExportSave(const MeshLocation& location, const std::string& store_u
   return store::ExportSave(*database, Console::Print);
 }
 
-absl::StatusOr<bool> HasSavedWorld(const MeshLocation& location, const std::string& store_url) {
-  const absl::StatusOr<v1::WorldRecord> world = ReadWorld(location, store_url);
-  if (absl::IsNotFound(world.status())) return false;
-  if (!world.ok()) return world.status();
-  return world->seeded();
-}
-
-absl::Status CheckStopWasSaved(const MeshLocation& location, const std::string& store_url) {
-  TESSERA_ASSIGN_OR_RETURN(const v1::WorldRecord world, ReadWorld(location, store_url));
-  if (world.phase() != v1::WORLD_PHASE_STOPPED_UNSAVED) return absl::OkStatus();
-  return absl::DataLossError("a worker was lost before its last save");
-}
-
 absl::Status Backup(const MeshLocation& location, const std::string& store_url,
                     const std::filesystem::path& file, Console console) {
   TESSERA_ASSIGN_OR_RETURN(const std::string url,
@@ -156,6 +148,62 @@ absl::Status Restore(const MeshLocation& location, const std::string& store_url,
   JsonWriter json;
   return console.Report(absl::StrCat("Restored from ", file.string(), ".\n"),
                         json.BeginObject().Key("restored").String(file.string()));
+}
+
+}  // namespace
+
+absl::StatusOr<bool> HasSavedWorld(const MeshLocation& location, const std::string& store_url) {
+  const absl::StatusOr<v1::WorldRecord> world = ReadWorld(location, store_url);
+  if (absl::IsNotFound(world.status())) return false;
+  if (!world.ok()) return world.status();
+  return world->seeded();
+}
+
+absl::Status CheckStopWasSaved(const MeshLocation& location, const std::string& store_url) {
+  TESSERA_ASSIGN_OR_RETURN(const v1::WorldRecord world, ReadWorld(location, store_url));
+  if (world.phase() != v1::WORLD_PHASE_STOPPED_UNSAVED) return absl::OkStatus();
+  return absl::DataLossError("a worker was lost before its last save");
+}
+
+void AddEventsCommand(Subcommand& root) {
+  Subcommand& command = root.Add("events", "Print the world's events, one a line");
+  auto& options = command.Keep<EventsOptions>();
+  command.Flag("--follow", options.follow, "Keep printing until the world stops").Short("-f");
+  command.Option(
+      "--after CURSOR",
+      Integer(options.after, std::uint64_t{0}, std::numeric_limits<std::uint64_t>::max()),
+      "Begin after this event");
+  command.Flag("--cursors", options.with_cursors, "Wrap each envelope with its cursor");
+  command.TakesMesh().TakesStore();
+  command.Example("tessera events --follow", "Watch events as they are committed");
+  command.Example("tessera events --cursors --after 120", "Carry on where a reader left off");
+  command.Runs([&options](const Context& context) {
+    return PrintEvents(context.mesh, context.store_url, options);
+  });
+}
+
+void AddSaveCommands(Subcommand& save) {
+  Subcommand& list = save.Add("export", "Print each saved entity as a line of JSON");
+  list.TakesMesh().TakesStore().Example("tessera save export | wc -l", "Count the saved entities");
+  list.Runs([](const Context& context) { return ExportSave(context.mesh, context.store_url); });
+
+  auto& file = save.Keep<std::filesystem::path>();
+  Subcommand& backup = save.Add("backup", "Copy the store to a new file, even while it runs");
+  backup.Positional("FILE", Text(file), "A new file").Offers(Offer::kFiles);
+  backup.TakesDataFolder().TakesStore();
+  backup.Example("tessera save backup monday.backup", "Copy the world as of one instant");
+  backup.Runs([&file](const Context& context) {
+    return Backup(context.mesh, context.store_url, file, context.console);
+  });
+
+  Subcommand& restore = save.Add("restore", "Fill an empty store from a backup");
+  restore.Positional("FILE", Text(file), "From `tessera save backup`").Offers(Offer::kFiles);
+  restore.TakesDataFolder().TakesStore();
+  restore.Example("tessera save restore monday.backup --data monday",
+                  "Bring that world back, in a new data folder");
+  restore.Runs([&file](const Context& context) {
+    return Restore(context.mesh, context.store_url, file, context.console);
+  });
 }
 
 }  // namespace tessera::cli

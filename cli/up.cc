@@ -93,8 +93,6 @@ Command WorkerCommand(const UpOptions& options, const std::filesystem::path& pro
   };
 }
 
-}  // namespace
-
 absl::Status Up(const UpOptions& options, Console console) {
   TESSERA_RETURN_IF_ERROR(LoadWorld(options.world).status());
   std::optional<WorkerRange> autoscale;
@@ -126,6 +124,38 @@ absl::Status Up(const UpOptions& options, Console console) {
                     .autoscale = autoscale,
                     .http = http},
                    console);
+}
+
+}  // namespace
+
+void AddUpCommand(Subcommand& root) {
+  Subcommand& command = root.Add("up", "Run a supervised mesh on this machine");
+  auto& options = command.Keep<UpOptions>();
+  command.Positional("WORLD", Text(options.world.file), "A world file; Caravans' by default")
+      .Optional()
+      .Offers(Offer::kFiles);
+  command.Option("--workers N", Integer(options.workers, 1, kMostLocalWorkers),
+                 "How many workers to start; 3 by default");
+  command.Option("--autoscale MIN:MAX", Text(options.autoscale),
+                 "Then follow the planner's count, within this range");
+  command
+      .Option("--worker PROGRAM", Text(options.worker_program),
+              "Your game's worker; Caravans by default")
+      .Offers(Offer::kFiles);
+  command.Option("--http HOST:PORT", Text(options.http_address),
+                 "Where the orchestrator serves HTTP; " + options.http_address + " by default");
+  command.Flag("--debug", options.debug, "Never time a worker out, so it can sit at a breakpoint");
+  AddOverrides(command, options.world.overrides);
+  command.TakesDataFolder().TakesStore();
+  command.Example("tessera up", "Run the example world; Ctrl-C saves and stops it");
+  command.Example("tessera up world.toml --worker build/my-game", "Run your own game");
+  command.Example("tessera up --autoscale 1:8 --set game.travellers=50000",
+                  "Let the load decide how many workers run");
+  command.Runs([&options](const Context& context) {
+    options.data_folder = context.mesh.data_folder;
+    options.store_url = context.store_url;
+    return Up(options, context.console);
+  });
 }
 
 }  // namespace tessera::cli

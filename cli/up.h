@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "cli/arguments/subcommand.h"
 #include "cli/console.h"
 #include "cli/world.h"
 
@@ -26,6 +27,6 @@ struct UpOptions {
   bool debug = false;
 };
 
-absl::Status Up(const UpOptions& options, Console console);
+void AddUpCommand(Subcommand& root);
 
 }  // namespace tessera::cli

@@ -7,14 +7,7 @@
 #include "common/status.h"
 
 namespace tessera::cli {
-
-absl::StatusOr<v1::WorldConfig> LoadWorld(const WorldChoice& world) {
-  absl::StatusOr<v1::WorldConfig> config =
-      world.file.empty() ? ParseWorldFile(kDefaultWorld, "the default world", world.overrides)
-                         : LoadWorldFile(world.file, world.overrides);
-  if (!config.ok()) return absl::InvalidArgumentError(config.status().message());
-  return config;
-}
+namespace {
 
 absl::Status CheckWorld(const WorldChoice& world, Console console) {
   TESSERA_ASSIGN_OR_RETURN(const v1::WorldConfig config, LoadWorld(world));
@@ -33,6 +26,30 @@ absl::Status CheckWorld(const WorldChoice& world, Console console) {
       absl::StrFormat("%s is valid: %s at %g Hz, placed by the %s policy.\n", spec.name(),
                       containers, spec.tick_hz(), config.planner().policy()),
       json);
+}
+
+}  // namespace
+
+absl::StatusOr<v1::WorldConfig> LoadWorld(const WorldChoice& world) {
+  absl::StatusOr<v1::WorldConfig> config =
+      world.file.empty() ? ParseWorldFile(kDefaultWorld, "the default world", world.overrides)
+                         : LoadWorldFile(world.file, world.overrides);
+  if (!config.ok()) return absl::InvalidArgumentError(config.status().message());
+  return config;
+}
+
+void AddOverrides(Subcommand& command, std::vector<std::string>& overrides) {
+  command.Option("--set KEY=VALUE", Each(overrides),
+                 "Override a key of the world file; may be repeated");
+}
+
+void AddCheckCommand(Subcommand& root) {
+  Subcommand& command = root.Add("check", "Check a world file without running it");
+  auto& world = command.Keep<WorldChoice>();
+  command.Positional("WORLD", Text(world.file), "A world file").Offers(Offer::kFiles);
+  AddOverrides(command, world.overrides);
+  command.Example("tessera check world.toml", "Find mistakes before `tessera up` does");
+  command.Runs([&world](const Context& context) { return CheckWorld(world, context.console); });
 }
 
 }  // namespace tessera::cli

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "cli/console.h"
+#include "cli/arguments/subcommand.h"
 #include "tessera/v1/world.pb.h"
 
 namespace tessera::cli {
@@ -25,7 +25,9 @@ struct WorldChoice {
 // Every error is INVALID_ARGUMENT.
 absl::StatusOr<v1::WorldConfig> LoadWorld(const WorldChoice& world);
 
-// `tessera check`.
-absl::Status CheckWorld(const WorldChoice& world, Console console);
+// Gives the command --set.
+void AddOverrides(Subcommand& command, std::vector<std::string>& overrides);
+
+void AddCheckCommand(Subcommand& root);
 
 }  // namespace tessera::cli

@@ -49,9 +49,9 @@ TEST_F(CommandsTest, BadUsageExitsWithTwoAndNamesTheMistake) {
   ExpectFailure({"status", "a", "b"}, 2, "did not expect: a b");
   ExpectFailure({"up", "--worker", "./nope"}, 2, "./nope: there is no such executable file");
   ExpectFailure({"up", "--worker", "no-such-game"}, 2, "no such program on the PATH");
-  ExpectFailure({"hold"}, 2, "container is required");
+  ExpectFailure({"hold"}, 2, "CONTAINER is required");
   ExpectFailure({"hold", "c1", "--seconds", "nan"}, 2, "expected seconds");
-  ExpectFailure({"events", "--after", "-1"}, 2, "expected a cursor");
+  ExpectFailure({"events", "--after", "-1"}, 2, "--after: expected a whole number");
   ExpectFailure({"status", "--orchestrator", "nowhere"}, 2, "nowhere");
   ExpectFailure({"up", "--workers", "0"}, 2, "--workers");
   ExpectFailure({"up", "--set", "world.tick_hs=30"}, 2, "tick_hz");

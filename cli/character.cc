@@ -1,0 +1,7 @@
+#include "cli/character.h"
+
+namespace tessera::cli {
+
+void AddCharacterCommand(Subcommand& /*save*/) {}
+
+}  // namespace tessera::cli

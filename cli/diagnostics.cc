@@ -1,0 +1,7 @@
+#include "cli/diagnostics.h"
+
+namespace tessera::cli {
+
+void AddDiagnosticsCommand(Subcommand& /*root*/) {}
+
+}  // namespace tessera::cli

@@ -1,0 +1,7 @@
+#include "cli/players.h"
+
+namespace tessera::cli {
+
+void AddPlayerCommands(Subcommand& /*root*/) {}
+
+}  // namespace tessera::cli
