@@ -1,6 +1,13 @@
 // Starts the dashboard.
+
 import { render } from "preact";
 
-import "./main.css";
+import { App } from "./app/app.tsx";
+import { signInByLink } from "./app/sign_in.tsx";
+import "./styles/index.css";
 
-render(<h1>Tessera</h1>, document.body);
+// A link that is opened in a tab with this page changes only the fragment.
+addEventListener("hashchange", () => void signInByLink());
+
+await signInByLink();
+render(<App />, document.body);

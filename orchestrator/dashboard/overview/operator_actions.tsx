@@ -1,0 +1,49 @@
+// The log of what operators have asked for.
+
+import type { OperatorAction } from "@proto/history";
+import type { JSX } from "preact";
+
+import { call } from "../api/client.ts";
+import { usePoll } from "../api/polling.ts";
+import { clockTime, sentence } from "../ui/format.ts";
+import { Badge, Card, Empty } from "../ui/parts.tsx";
+
+function Entry({ action }: { action: OperatorAction }): JSX.Element {
+  const { method, request, statedName, credential, peer, outcome, error } = action;
+  const proof = credential === "none" ? "no credential" : `a ${credential}`;
+  return (
+    <li>
+      <time>{clockTime(Number(action.unixMs))}</time>
+      <div>
+        <div class="headline">
+          <b>{method}</b>
+          {request !== "{}" && <code>{request}</code>}
+          {outcome !== "OK" && <Badge tone="danger">Refused</Badge>}
+        </div>
+        <p class="muted">
+          By {statedName === "" ? peer : `“${statedName}” at ${peer}`}, with {proof}.{" "}
+          {sentence(error)}
+        </p>
+      </div>
+    </li>
+  );
+}
+
+export function OperatorActions(): JSX.Element {
+  const { value, error } = usePoll(() => call("ListActions", {}), 3000);
+  return (
+    <Card title="Operator actions" span={6}>
+      {value === undefined && (
+        <Empty>{error === undefined ? "Loading…" : sentence(error.message)}</Empty>
+      )}
+      {value?.actions.length === 0 && (
+        <Empty>Nobody has acted since this orchestrator began to lead.</Empty>
+      )}
+      <ol class="log" aria-label="Latest actions" tabIndex={0}>
+        {value?.actions.map((action) => (
+          <Entry key={action.sequence} action={action} />
+        ))}
+      </ol>
+    </Card>
+  );
+}

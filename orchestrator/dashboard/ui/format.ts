@@ -1,0 +1,64 @@
+// Numbers, times and names as the page writes them.
+
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const THREE_DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
+
+/** Puts "w2" before "w10". */
+export const compareNames = new Intl.Collator("en", { numeric: true }).compare;
+
+export function count(value: number): string {
+  return WHOLE.format(value);
+}
+
+export function plural(value: number, one: string, many = `${one}s`): string {
+  return `${count(value)} ${value === 1 ? one : many}`;
+}
+
+export function decimal(value: number): string {
+  return THREE_DIGITS.format(value);
+}
+
+export function milliseconds(value: number): string {
+  if (value > 0 && value < 0.005) return "<0.01 ms";
+  return `${value.toFixed(value < 10 ? 2 : 1)} ms`;
+}
+
+export function percent(share: number): string {
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  return `${(share * 100).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
+}
+
+export function ratio(value: number): string {
+  return `${value.toFixed(2)}×`;
+}
+
+export function bytesPerSecond(value: number): string {
+  if (value >= 999_500) return `${decimal(value / 1e6)} MB/s`;
+  return value >= 999.5 ? `${decimal(value / 1e3)} kB/s` : `${count(value)} B/s`;
+}
+
+export function metres(value: number): string {
+  return value >= 1000 ? `${decimal(value / 1000)} km` : `${decimal(value)} m`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 9.95) return `${Math.max(seconds, 0).toFixed(1)} s`;
+  if (seconds < 119.5) return `${count(seconds)} s`;
+  if (seconds < 7170) return `${count(seconds / 60)} min`;
+  return seconds < 171_000 ? `${count(seconds / 3600)} h` : `${count(seconds / 86_400)} days`;
+}
+
+export function clockTime(unixMs: number): string {
+  return CLOCK.format(unixMs);
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** The server's reasons come with neither a capital nor a full stop. A name keeps its case. */
+export function sentence(text: string): string {
+  const opened = /^[a-z]+[ ,:']/.test(text) ? capitalised(text) : text;
+  return text === "" || /[.?!]$/.test(text) ? opened : `${opened}.`;
+}
