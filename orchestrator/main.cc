@@ -20,7 +20,8 @@ struct CommandLine {
   std::string world_file;
   std::vector<std::string> overrides;
   std::string data_folder = kDefaultDataFolder;
-  ProcessOptions options{.listen = "127.0.0.1:0", .http = "127.0.0.1:7080"};
+  ProcessOptions options{
+      .listen = "127.0.0.1:0", .http = "127.0.0.1:7080", .version = TESSERA_VERSION};
 };
 
 void Declare(CLI::App& app, CommandLine& line) {

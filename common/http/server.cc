@@ -20,6 +20,8 @@
 #include <thread>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/synchronization/mutex.h"
 #include "common/json.h"
 #include "common/process/address.h"
 #include "common/process/clock.h"
@@ -37,12 +39,39 @@ using ErrorCode = boost::system::error_code;
 
 constexpr std::size_t kMaxHeaderBytes = 16'384;
 constexpr std::size_t kBufferBytes = 65'536;
+constexpr absl::Duration kShutdownGrace = absl::Seconds(1);
 
 struct RunningRoute {
   explicit RunningRoute(Route route) : route(std::move(route)) {}
 
   Route route;
   EventLoop thread;
+};
+
+// Counts the requests that have gone to a handler, and whose responses have yet to leave.
+class RequestsInHand {
+ public:
+  // Such a request keeps the result.
+  std::shared_ptr<void> Add() {
+    Change(1);
+    return {this, [](RequestsInHand* self) { self->Change(-1); }};
+  }
+
+  void AwaitNone(absl::Duration timeout) {
+    const absl::MutexLock lock(&mutex_);
+    mutex_.AwaitWithTimeout(absl::Condition(this, &RequestsInHand::IsEmpty), timeout);
+  }
+
+ private:
+  bool IsEmpty() const { return count_ == 0; }
+
+  void Change(int by) {
+    const absl::MutexLock lock(&mutex_);
+    count_ += by;
+  }
+
+  absl::Mutex mutex_;
+  int count_ = 0;
 };
 
 class Connection;
@@ -52,6 +81,7 @@ class Connection;
 struct Site {
   ServerOptions options;
   std::atomic<bool> shutting_down = false;
+  RequestsInHand in_hand;
   std::set<Connection*> connections;
   asio::io_context io{1};
   std::list<RunningRoute> routes;
@@ -68,8 +98,40 @@ bool Answers(Method method, wire::verb verb) {
   return verb == wire::verb::get || verb == wire::verb::head;
 }
 
-Response TooLarge() {
-  return Error(413, "the body is larger than " + std::to_string(kMaxBodyBytes) + " bytes");
+Response TooLarge(const Route& route) {
+  return Error(413, "the body is larger than " + std::to_string(route.max_body_bytes) + " bytes");
+}
+
+// As google/rpc/code.proto has them.
+int HttpStatusOf(absl::StatusCode code) {
+  using enum absl::StatusCode;
+  switch (code) {
+    case kInvalidArgument:
+    case kFailedPrecondition:
+    case kOutOfRange:
+      return 400;
+    case kUnauthenticated:
+      return 401;
+    case kPermissionDenied:
+      return 403;
+    case kNotFound:
+      return 404;
+    case kAlreadyExists:
+    case kAborted:
+      return 409;
+    case kResourceExhausted:
+      return 429;
+    case kCancelled:
+      return 499;
+    case kUnimplemented:
+      return 501;
+    case kUnavailable:
+      return 503;
+    case kDeadlineExceeded:
+      return 504;
+    default:
+      return 500;
+  }
 }
 
 // Serves one client's requests in turn.
@@ -151,7 +213,6 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     if (route_ != nullptr ? route_->route.access == Access::kToken : is_api) {
       if (!PresentsToken(request[wire::field::authorization], site_.options.token)) {
-        response_.set(wire::field::www_authenticate, "Bearer");
         return Error(401, "send the operator token as \"Authorization: Bearer TOKEN\"");
       }
       if (site_.shutting_down) return Error(503, "the server is shutting down");
@@ -163,23 +224,24 @@ class Connection : public std::enable_shared_from_this<Connection> {
       response_.set(wire::field::allow, allowed);
       return Error(405, allowed.empty() ? "no such path" : "this path takes " + allowed);
     }
-    if (parser_->content_length().value_or(0) > kMaxBodyBytes) return TooLarge();
+    const Route& route = route_->route;
+    if (parser_->content_length().value_or(0) > route.max_body_bytes) return TooLarge(route);
     return std::nullopt;
   }
 
   void ReadBody(const ErrorCode& error) {
     if (error) return;
-    parser_->body_limit(kMaxBodyBytes);
+    parser_->body_limit(route_->route.max_body_bytes);
     wire::async_read(socket_, buffer_, *parser_, Then(&Connection::OnBody));
   }
 
   void OnBody(const ErrorCode& error) {
+    if (error == wire::error::body_limit) return Respond(TooLarge(route_->route));
     if (error) return OnUnreadable(error);
     Dispatch({.body = std::move(parser_->get().body())});
   }
 
   void OnUnreadable(const ErrorCode& error) {
-    if (error == wire::error::body_limit) return Respond(TooLarge());
     if (error == wire::error::header_limit) return Respond(Error(431, "the header is too large"));
     const bool malformed = error.category() == make_error_code(wire::error::bad_method).category();
     if (malformed && error != wire::error::end_of_stream) {
@@ -187,8 +249,20 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
   }
 
+  void AddOrigin(Request& request) const {
+    for (const auto& field : parser_->get()) {
+      request.headers.emplace_back(absl::AsciiStrToLower(std::string(field.name_string())),
+                                   std::string(field.value()));
+    }
+    ErrorCode error;
+    const tcp::endpoint peer = socket_.remote_endpoint(error);
+    if (!error) request.peer = Address{peer.address().to_string(), peer.port()}.ToString();
+  }
+
   void Dispatch(Request request) {
     deadline_.cancel();
+    AddOrigin(request);
+    in_hand_ = site_.in_hand.Add();
     route_->thread.Post([self = shared_from_this(), request = std::move(request)]() mutable {
       asio::io_context& io = self->site_.io;
       Response response;
@@ -207,14 +281,18 @@ class Connection : public std::enable_shared_from_this<Connection> {
     response_.set(wire::field::content_type, response.content_type);
     response_.set(wire::field::cache_control, "no-store");
     response_.set("X-Content-Type-Options", "nosniff");
+    if (response.status == 401) response_.set(wire::field::www_authenticate, "Bearer");
+    for (const auto& [name, value] : response.headers) response_.set(name, value);
     response_.keep_alive(parser_->is_done() && request.keep_alive());
-    response_.content_length(response.body.size());
+    // In a 304 it would have to be the length of what the client has cached.
+    if (response.status != 304) response_.content_length(response.body.size());
     if (request.method() != wire::verb::head) response_.body() = std::move(response.body);
     StartDeadline();
     wire::async_write(socket_, response_, Then(&Connection::OnResponded));
   }
 
   void OnResponded(const ErrorCode& error) {
+    in_hand_.reset();
     if (error) return;
     if (response_.keep_alive()) return ReadHeader();
     idle_since_ = Now();
@@ -238,6 +316,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   boost::beast::flat_buffer buffer_{kBufferBytes};
   std::optional<wire::request_parser<wire::string_body>> parser_;
   RunningRoute* route_ = nullptr;
+  std::shared_ptr<void> in_hand_;
   wire::response<wire::string_body> response_;
 };
 
@@ -247,6 +326,7 @@ class Listener final : public Server {
   explicit Listener(ServerOptions options) : site_{.options = std::move(options)} {}
 
   ~Listener() override {
+    site_.in_hand.AwaitNone(kShutdownGrace);
     site_.io.stop();
     if (thread_.joinable()) thread_.join();
   }
@@ -332,12 +412,25 @@ class Listener final : public Server {
 
 }  // namespace
 
+std::string_view Request::Header(std::string_view name) const {
+  const auto found = std::ranges::find(headers, name, &Headers::value_type::first);
+  return found == headers.end() ? std::string_view() : found->second;
+}
+
 Response Json(std::string json) { return {.body = std::move(json)}; }
 
 Response Error(int status, std::string_view message) {
   JsonWriter json;
   json.BeginObject().Key("ok").Bool(false).Key("error").String(message).EndObject();
   return {.status = status, .body = json.Take()};
+}
+
+Response Error(const absl::Status& status) {
+  JsonWriter json;
+  json.BeginObject().Key("ok").Bool(false);
+  json.Key("code").String(absl::StatusCodeToString(status.code()));
+  json.Key("error").String(MessageOf(status)).EndObject();
+  return {.status = HttpStatusOf(status.code()), .body = json.Take()};
 }
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(ServerOptions options) {

@@ -32,6 +32,8 @@ absl::StatusOr<std::string> Checked(std::string token, const std::string& source
   return token;
 }
 
+}  // namespace
+
 absl::StatusOr<std::string> RandomToken() {
   std::array<unsigned char, 32> bytes;
   if (RAND_bytes(bytes.data(), bytes.size()) != 1) {
@@ -39,8 +41,6 @@ absl::StatusOr<std::string> RandomToken() {
   }
   return absl::BytesToHexString(std::string(bytes.begin(), bytes.end()));
 }
-
-}  // namespace
 
 absl::StatusOr<std::string> FindToken(const std::filesystem::path& data_folder) {
   if (const char* value = std::getenv(kTokenVariable)) return Checked(value, kTokenVariable);

@@ -12,6 +12,9 @@ namespace tessera {
 
 inline constexpr const char* kTokenVariable = "TESSERA_TOKEN";
 
+// 64 hexadecimal digits.
+absl::StatusOr<std::string> RandomToken();
+
 // TESSERA_TOKEN if it is set, else the token file of `data_folder`, which may be empty for none.
 // NOT_FOUND if there is neither.
 absl::StatusOr<std::string> FindToken(const std::filesystem::path& data_folder);

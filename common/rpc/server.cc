@@ -1,6 +1,7 @@
 #include "common/rpc/server.h"
 
 #include <grpcpp/generic/async_generic_service.h>
+#include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
@@ -107,6 +108,7 @@ class Listener final : public Server {
     TESSERA_ASSIGN_OR_RETURN(Address address, ParseAddress(options_.address));
     grpc::ServerBuilder builder;
     Configure(builder);
+    if (options_.configure) options_.configure(builder);
     int port = 0;
     builder.AddListeningPort(address.ToString(), grpc::InsecureServerCredentials(), &port);
     for (grpc::Service* service : options_.services) builder.RegisterService(service);
@@ -117,6 +119,7 @@ class Listener final : public Server {
       return absl::UnavailableError("cannot listen for gRPC on " + address.ToString() +
                                     ": the port is taken, or the host is not this machine");
     }
+    SetServing(false);
     address.port = port;
     address_ = address.ToString();
     loop_.emplace(*queue_).Post([this] { AwaitCall(); });
@@ -124,6 +127,10 @@ class Listener final : public Server {
   }
 
   const std::string& address() const override { return address_; }
+
+  void SetServing(bool serving) override {
+    if (auto* health = server_->GetHealthCheckService()) health->SetServingStatus(serving);
+  }
 
  private:
   void AwaitCall() {
@@ -174,13 +181,14 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(ServerOptions options) {
   return listener;
 }
 
+std::string_view HeaderOf(const grpc::ServerContextBase& context, const char* name) {
+  const auto header = context.client_metadata().find(name);
+  if (header == context.client_metadata().end()) return {};
+  return {header->second.data(), header->second.size()};
+}
+
 absl::Status CheckToken(const grpc::ServerContextBase& context, std::string_view token) {
-  const auto& metadata = context.client_metadata();
-  const auto header = metadata.find("authorization");
-  if (header != metadata.end() &&
-      PresentsToken({header->second.data(), header->second.size()}, token)) {
-    return absl::OkStatus();
-  }
+  if (PresentsToken(HeaderOf(context, "authorization"), token)) return absl::OkStatus();
   return absl::UnauthenticatedError("the operator token is missing or wrong");
 }
 

@@ -1,6 +1,7 @@
 // Runs a gRPC server.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 #include "common/rpc/streams.h"
 
 namespace grpc {
+class ServerBuilder;
 class ServerContextBase;
 class Service;
 }  // namespace grpc
@@ -26,6 +28,9 @@ struct ServerOptions {
 
   // Bidirectional methods, from ServeStream. Their services are not listed above.
   std::vector<StreamRoute> streams;
+
+  // Optional: further settings.
+  std::function<void(grpc::ServerBuilder&)> configure;
 };
 
 class Server {
@@ -38,7 +43,13 @@ class Server {
 
   // HOST:PORT, with the port that was bound.
   virtual const std::string& address() const = 0;
+
+  // What its health service answers, if it has one. At first it is not serving. Thread-safe.
+  virtual void SetServing(bool serving) = 0;
 };
+
+// Empty if the call has none. `name` is in lower case.
+std::string_view HeaderOf(const grpc::ServerContextBase& context, const char* name);
 
 // UNAUTHENTICATED unless the call presents `token`.
 absl::Status CheckToken(const grpc::ServerContextBase& context, std::string_view token);

@@ -13,6 +13,7 @@ namespace {
 
 constexpr Duration kProbeTimeout = std::chrono::milliseconds(100);
 constexpr std::size_t kMaxQueuedResponseBytes = std::size_t{1} << 30;
+constexpr std::size_t kMaxQueuedGuideBytes = std::size_t{4} << 20;
 
 absl::Status StandingBy() { return absl::UnavailableError("this orchestrator is standing by"); }
 
@@ -74,6 +75,7 @@ void Leader::RequestAdvance() {
 
 void Leader::Advance() {
   core_->Advance(Now());
+  RunGuideErrands(Now());
   if (core_->HasStopped() || !core_->refusal().ok()) callbacks_.on_ended(core_->refusal());
 }
 
@@ -81,8 +83,10 @@ void Leader::Post(std::function<void(Instant now)> task) {
   core_loop_.Post([task = std::move(task)] { task(Now()); });
 }
 
+absl::Status Leader::CheckLeading() const { return leading_ ? absl::OkStatus() : StandingBy(); }
+
 absl::Status Leader::WithCore(absl::FunctionRef<void(Core&, Instant now)> use) {
-  if (!leading_) return StandingBy();
+  TESSERA_RETURN_IF_ERROR(CheckLeading());
   core_loop_.Call([&] { use(*core_, Now()); });
   return absl::OkStatus();
 }
@@ -175,6 +179,45 @@ void Leader::QueueSave(const SaveStream& stream, v1::SaveRequest save) {
     stream.Send(store::ResponseOf(std::move(result)));
   };
   lane_->Save(std::make_shared<const v1::SaveRequest>(std::move(save)), done);
+}
+
+rpc::StreamRoute Leader::GuideRoute() {
+  return rpc::ServeStream<v1::GuideRequest, v1::GuideResponse>(
+      [this](const GuideStream& stream) { return AcceptGateway(stream); }, kMaxQueuedGuideBytes);
+}
+
+rpc::StreamHandlers<v1::GuideRequest> Leader::AcceptGateway(const GuideStream& stream) {
+  if (!leading_) return Refuse<v1::GuideRequest>(stream);
+  const Connection connection{++last_connection_};
+  const auto close_unless_ok = [stream](const absl::Status& status) {
+    if (!status.ok()) stream.Close(status);
+  };
+  Post([=, this](Instant now) {
+    guide_streams_[connection] = stream;
+    close_unless_ok(core_->guide().OnOpened(connection, now));
+  });
+  const auto on_message = [=, this](v1::GuideRequest heartbeat) {
+    Post([=, this, heartbeat = std::move(heartbeat)](Instant now) {
+      close_unless_ok(core_->guide().OnHeartbeat(connection, heartbeat, now));
+      RunGuideErrands(now);
+    });
+  };
+  const auto on_closed = [this, connection](const absl::Status&) {
+    Post([this, connection](Instant) {
+      guide_streams_.erase(connection);
+      core_->guide().OnClosed(connection);
+    });
+  };
+  return {on_message, on_closed};
+}
+
+void Leader::RunGuideErrands(Instant now) {
+  Guide& guide = core_->guide();
+  const Guide::Errands errands = guide.TakeErrands(now);
+  for (const Connection connection : errands.send_current) {
+    guide_streams_[connection].Send(*guide.current());
+  }
+  for (const Connection connection : errands.close) guide_streams_[connection].Cancel();
 }
 
 void Leader::Send(Connection connection, const v1::AttendResponse& message) {

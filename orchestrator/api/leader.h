@@ -1,4 +1,4 @@
-// Runs the core while this orchestrator leads, joined to the store and to the workers' streams.
+// Runs the core while this orchestrator leads, joined to the store and to the mesh's streams.
 #pragma once
 
 #include <array>
@@ -33,9 +33,22 @@ class Leader final : private Port {
 
   rpc::StreamRoute ControlRoute();
   rpc::StreamRoute SaveRoute();
+  rpc::StreamRoute GuideRoute();
+
+  // UNAVAILABLE while standing by.
+  absl::Status CheckLeading() const;
 
   // Runs `use` on the core's thread and waits for it. UNAVAILABLE while standing by.
   absl::Status WithCore(absl::FunctionRef<void(Core&, Instant now)> use);
+
+  // The same for a `use` that returns a Result, or a StatusOr of one.
+  template <typename Result, typename Use>
+  absl::StatusOr<Result> Ask(const Use& use) {
+    absl::StatusOr<Result> result;
+    const absl::Status status = WithCore([&](Core& core, Instant now) { result = use(core, now); });
+    if (!status.ok()) return status;
+    return result;
+  }
 
   // The one way in for a telemetry document. It is parsed on the caller's thread. Returns whether
   // the poster's next document should list its entities.
@@ -46,6 +59,7 @@ class Leader final : private Port {
 
  private:
   using ControlStream = rpc::Stream<v1::AttendResponse>;
+  using GuideStream = rpc::Stream<v1::GuideResponse>;
   using SaveStream = rpc::Stream<v1::PersistResponse>;
 
   void RequestAdvance() override;
@@ -61,6 +75,8 @@ class Leader final : private Port {
                       const std::shared_ptr<std::atomic<bool>>& queued);
   rpc::StreamHandlers<v1::PersistRequest> AcceptSaves(const SaveStream& stream);
   void QueueSave(const SaveStream& stream, v1::SaveRequest save);
+  rpc::StreamHandlers<v1::GuideRequest> AcceptGateway(const GuideStream& stream);
+  void RunGuideErrands(Instant now);
 
   CoreOptions options_;
   const Geometry geometry_;
@@ -70,9 +86,10 @@ class Leader final : private Port {
   std::atomic<bool> leading_ = false;
   std::atomic<std::uint64_t> last_connection_ = 0;
 
-  // These two belong to core_loop_.
+  // These three belong to core_loop_.
   std::unique_ptr<Core> core_;
   absl::flat_hash_map<Connection, ControlStream> streams_;
+  absl::flat_hash_map<Connection, GuideStream> guide_streams_;
 
   EventLoop core_loop_;
   EventLoop telemetry_loop_;

@@ -45,6 +45,17 @@ void WriteWorkers(const Core& core, const v1::GetStateResponse& state, Instant n
   }
 }
 
+void WriteGateways(const v1::GetStateResponse& state, MetricsSink& sink) {
+  for (const char* name : {"ready", "unreachable"}) {
+    const auto count = std::ranges::count(state.gateways(), name, &v1::GatewayState::state);
+    sink.Gauge("tessera_gateways", "Gateways that have a stream open.", count, {{"state", name}});
+  }
+  for (const v1::GatewayState& gateway : state.gateways()) {
+    sink.Gauge("tessera_clients", "Clients that a gateway last reported.", gateway.clients(),
+               {{"gateway", gateway.id()}});
+  }
+}
+
 void WritePlacement(const Core& core, const v1::GetStateResponse& state, MetricsSink& sink) {
   std::map<std::string_view, std::uint32_t> leases = {
       {"active", 0}, {"loading", 0}, {"recovering", 0}};
@@ -116,6 +127,7 @@ void WritePlanning(const v1::GetStateResponse& state, MetricsSink& sink) {
 void WriteCore(const Core& core, Instant now, MetricsSink& sink) {
   const v1::GetStateResponse state = SummariseState(core, now);
   WriteWorkers(core, state, now, sink);
+  WriteGateways(state, sink);
   WritePlacement(core, state, sink);
   WriteContainers(core, state, sink);
   WritePlanning(state, sink);

@@ -16,6 +16,8 @@ struct ProcessOptions {
   std::string token;
   std::string listen;
   std::string http;
+  // Of Tessera.
+  std::string version;
 };
 
 // Returns OK when the world has stopped, or on SIGTERM or SIGINT, which leave the world running.

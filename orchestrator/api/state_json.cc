@@ -26,6 +26,17 @@ void WriteWorkers(const Core& core, const v1::GetStateResponse& state, Instant n
   json.EndArray();
 }
 
+void WriteGateways(const v1::GetStateResponse& state, JsonWriter& json) {
+  json.Key("gateways").BeginArray();
+  for (const v1::GatewayState& gateway : state.gateways()) {
+    json.BeginObject().Key("id").String(gateway.id()).Key("pid").Integer(gateway.pid());
+    json.Key("state").String(gateway.state()).Key("httpAddress").String(gateway.http_address());
+    json.Key("clientUrl").String(gateway.client_url()).Key("clients").Integer(gateway.clients());
+    json.Key("uptimeSeconds").Number(gateway.uptime_seconds()).EndObject();
+  }
+  json.EndArray();
+}
+
 void WriteLeases(const v1::GetStateResponse& state, JsonWriter& json) {
   json.Key("leases").BeginArray();
   for (const v1::LeaseState& lease : state.leases()) {
@@ -65,6 +76,7 @@ std::string StateJson(const Core& core, Instant now) {
   json.Key("quarantined").Strings(state.quarantined());
   json.Key("idleContainers").Integer(state.idle_containers());
   WriteWorkers(core, state, now, json);
+  WriteGateways(state, json);
   WriteLeases(state, json);
   json.Key("cohesion").BeginObject();
   core.board().WriteHolds(json.Key("holds"), now);

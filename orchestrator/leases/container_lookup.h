@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "common/geometry/container_id.h"
-#include "common/geometry/geometry.h"
+#include "common/geometry/display_name.h"
 #include "orchestrator/store/ledger.h"
 
 namespace tessera::orchestrator {
@@ -20,7 +20,9 @@ inline bool IsKnown(const Geometry& geometry, const store::Ledger& ledger, Conta
 
 inline std::optional<ContainerKey> LookUp(const Geometry& geometry, const store::Ledger& ledger,
                                           std::string_view id) {
-  if (const std::optional<ContainerKey> container = geometry.Find(id)) return container;
+  if (const std::optional<ContainerKey> container = FindByDisplayName(geometry, id)) {
+    return container;
+  }
   const std::optional<ContainerKey> removed = KeyFromId(id);
   return removed && Raw(*removed) >= geometry.size() && IsKnown(geometry, ledger, *removed)
              ? removed

@@ -326,6 +326,7 @@ void Core::Advance(Instant now) {
   mesh_.briefing().Flush();
   census_.Review(now);
   started_ = !IsWindingDown() && (started_ || (IsAdopted() && scheduler_.IsAllSimulated()));
+  if (IsAdopted()) guide_.Follow(*spec_, mesh_.ledger(), Phase().starts_with("stop"));
   if (HasStopped()) {
     mesh_.roster().TurnAwayNewcomers();
     stopping_.TellThoseWaiting();

@@ -8,6 +8,7 @@
 #include "common/world_clock.h"
 #include "orchestrator/leases/census.h"
 #include "orchestrator/leases/fencing.h"
+#include "orchestrator/leases/guide.h"
 #include "orchestrator/leases/retiring.h"
 #include "orchestrator/leases/scheduler.h"
 #include "orchestrator/leases/stopping.h"
@@ -83,6 +84,10 @@ class Core {
   Scheduler& scheduler() { return scheduler_; }
   const telemetry::Board& board() const { return board_; }
   telemetry::Board& board() { return board_; }
+  // The shell joins the gateways' streams to it, and runs its errands after each Advance.
+  const Guide& guide() const { return guide_; }
+  Guide& guide() { return guide_; }
+  WallTime started() const { return options_.started; }
   WallTime WallTimeAt(Instant now) const { return options_.started + (now - created_); }
 
  private:
@@ -125,6 +130,7 @@ class Core {
   Census census_;
   Fencing fencing_;
   Stopping stopping_;
+  Guide guide_;
   DocumentCounts documents_;
   absl::Status refusal_;
   bool advance_requested_ = false;

@@ -41,8 +41,6 @@ void Act(Core& core, const v1::HoldRequest& request, Instant now, Reply<v1::Hold
   if (!in_range) {
     return reply(absl::InvalidArgumentError("a hold lasts more than 0 s and at most 86400 s"));
   }
-  log::Info("an operator holds a container",
-            {{"container", request.container()}, {"seconds", request.seconds()}});
   v1::HoldResponse response;
   response.mutable_hold()->set_container(id);
   response.mutable_hold()->set_seconds(request.seconds());
@@ -56,7 +54,6 @@ void Act(Core& core, const v1::ReleaseRequest& request, Instant now,
   const absl::StatusOr<ContainerKey> container = FindContainer(core, request.container());
   if (!container.ok()) return reply(container.status());
   const std::string id = core.geometry().IdOf(core.geometry().WholeOf(*container));
-  log::Info("an operator releases a container", {{"container", id}});
   core.fencing().Acquit(core.geometry().WholeOf(*container));
   const auto remaining_holds = [&core, id, now] {
     core.scheduler().Wake();
@@ -75,7 +72,6 @@ void Act(Core& core, const v1::DrainRequest& request, Instant /*now*/,
          Reply<v1::DrainResponse> reply) {
   const absl::StatusOr<WorkerId> worker = PlanDrain(core, request);
   if (!worker.ok()) return reply(worker.status());
-  log::Info("an operator drains a worker", {{"worker", request.worker()}});
   v1::DrainResponse response;
   response.set_incarnation(Raw(*worker));
   CommitAndReply<v1::DrainResponse>(core, {store::command::Drain{*worker}}, std::move(reply),
@@ -87,7 +83,6 @@ void Act(Core& core, const v1::AddContainerRequest& request, Instant /*now*/,
   v1::ContainerEdit edit;
   *edit.mutable_box() = request.box();
   if (absl::Status status = CheckEdit(core, edit); !status.ok()) return reply(std::move(status));
-  log::Info("an operator adds a container", {{"container", request.box().id()}});
   const auto respond = [&core, edit]() -> absl::StatusOr<v1::AddContainerResponse> {
     // Edits that came in between may have taken the room.
     TESSERA_RETURN_IF_ERROR(CheckEdit(core, edit));
@@ -109,7 +104,6 @@ void Act(Core& core, const v1::RemoveContainerRequest& request, Instant /*now*/,
   edit.mutable_box()->set_id(response.name());
   edit.set_remove(true);
   if (absl::Status status = CheckEdit(core, edit); !status.ok()) return reply(std::move(status));
-  log::Info("an operator removes a container", {{"container", response.name()}});
   CommitAndReply<v1::RemoveContainerResponse>(core, {store::command::EditContainer{edit}},
                                               std::move(reply), [response] { return response; });
 }
@@ -126,7 +120,7 @@ void Act(Core& core, const v1::ListContainersRequest& /*request*/, Instant /*now
 
 void Act(Core& core, const v1::StopRequest& /*request*/, Instant /*now*/,
          Reply<v1::StopResponse> reply) {
-  log::Info("an operator stops the world");
+  log::Info("the world is stopping");
   const auto done = [reply = std::move(reply)](const absl::Status& status) {
     if (status.ok()) return reply(v1::StopResponse());
     reply(status);

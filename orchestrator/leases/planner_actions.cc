@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "common/log.h"
 #include "orchestrator/leases/operator_checks.h"
 #include "orchestrator/leases/state.h"
 
@@ -150,8 +149,6 @@ absl::StatusOr<v1::ExplainResponse> Explain(const Core& core, const std::string&
 void Act(Core& core, const v1::MoveRequest& request, Instant now, Reply<v1::MoveResponse> reply) {
   const absl::StatusOr<Assignments> moves = PlanMove(core, request, now);
   if (!moves.ok()) return reply(moves.status());
-  log::Info("an operator moves a container",
-            {{"container", request.container()}, {"worker", request.worker()}});
   StartMoves(core, *moves, now, std::move(reply));
 }
 
@@ -165,7 +162,6 @@ void Act(Core& core, const v1::RebalanceRequest& request, Instant now,
     }
     return reply(std::move(response));
   }
-  log::Info("an operator asks for a balancing pass");
   StartMoves(core, core.scheduler().Rebalance(now), now, std::move(reply));
 }
 
@@ -174,7 +170,6 @@ void Act(Core& core, const v1::SetPolicyRequest& request, Instant /*now*/,
   absl::Status status = planner::MakePolicy(request.policy()).status();
   status.Update(CheckRunning(core));
   if (!status.ok()) return reply(std::move(status));
-  log::Info("an operator chooses a policy", {{"policy", request.policy()}});
   v1::SetPolicyResponse response;
   response.set_policy(request.policy());
   response.set_file_policy(core.steering().file_policy());
@@ -192,7 +187,6 @@ void Act(Core& core, const v1::PinRequest& request, Instant now, Reply<v1::PinRe
         absl::StrCat("operators have made ", Steering::kMaxOperatorPins,
                      " pins, which is the limit; unpin some, or put them in the world file")));
   }
-  log::Info("an operator pins a container", {{"container", id}, {"worker", request.worker()}});
   const absl::StatusOr<Assignments> moves = PlanMoves(core, target->container, target->worker,
                                                       absl::StrCat("an operator pinned ", id), now);
   v1::PinResponse response;
@@ -207,7 +201,6 @@ void Act(Core& core, const v1::UnpinRequest& request, Instant /*now*/,
   if (absl::Status status = CheckRunning(core); !status.ok()) return reply(std::move(status));
   absl::StatusOr<v1::UnpinResponse> response = PlanUnpin(core, request.container());
   if (!response.ok()) return reply(response.status());
-  log::Info("an operator unpins a container", {{"container", response->container()}});
   CommitAndReply<v1::UnpinResponse>(core, {store::command::Pin{response->container(), ""}},
                                     std::move(reply), [response] { return response; });
 }
@@ -219,7 +212,6 @@ void Act(Core& core, const v1::ScaleRequest& request, Instant /*now*/,
     return reply(absl::InvalidArgumentError(
         absl::StrCat("a mesh has at most ", Roster::kMaxWorkers, " workers")));
   }
-  log::Info("an operator sets the worker count", {{"workers", request.workers()}});
   const auto respond = [&core] {
     v1::ScaleResponse response;
     *response.mutable_scaling() = DescribeScaling(core);

@@ -10,7 +10,7 @@
 
 namespace tessera::orchestrator {
 
-// One control stream.
+// One stream, of a worker or a gateway.
 enum class Connection : std::uint64_t {};
 
 // No call blocks, or calls back into the core before it returns.

@@ -95,6 +95,29 @@ v1::WorkerState DescribeWorker(const Core& core, const v1::WorkerRecord& record,
   return worker;
 }
 
+v1::GatewayState DescribeGateway(const Guide::Gateway& gateway, Instant now) {
+  const v1::GuideRequest& heartbeat = gateway.heartbeat;
+  v1::GatewayState state;
+  state.set_id(heartbeat.gateway().name());
+  state.set_pid(heartbeat.pid());
+  state.set_state(gateway.IsReachable(now) ? "ready" : "unreachable");
+  state.set_http_address(heartbeat.http_address());
+  state.set_client_url(heartbeat.client_url());
+  state.set_clients(heartbeat.clients());
+  state.set_uptime_seconds(ToSeconds(now - gateway.opened));
+  return state;
+}
+
+v1::SaveTotals DescribeSaves(const Core& core) {
+  const v1::SavePeriod& period = core.mesh().ledger().world().period();
+  v1::SaveTotals totals;
+  totals.set_since_unix_ms(period.since_unix_ms());
+  totals.set_entities_written(period.entities_written());
+  totals.set_players_written(period.players_written());
+  totals.set_flush_seconds(core.config().world().flush_seconds());
+  return totals;
+}
+
 }  // namespace
 
 void ForEachLease(const Core& core, LeaseVisitor visit) {
@@ -120,6 +143,8 @@ v1::GetStateResponse SummariseState(const Core& core, Instant now) {
   state.set_world(core.config().world().name());
   state.set_phase(std::string(core.Phase()));
   state.set_tick(Raw(core.clock().TickAt(now)));
+  state.set_unix_ms(ToUnixMs(core.WallTimeAt(now)));
+  *state.mutable_saves() = DescribeSaves(core);
   state.set_tick_period_ms(ToMilliseconds(core.clock().period()));
   state.set_containers(core.geometry().size() + core.demand().live().size());
   state.set_idle_containers(core.mesh().ledger().idle_leases());
@@ -130,6 +155,9 @@ v1::GetStateResponse SummariseState(const Core& core, Instant now) {
   if (core.IsAdopted()) AddMoves(core, state);
   for (const auto& [id, record] : core.mesh().ledger().workers()) {
     *state.add_workers() = DescribeWorker(core, record, now);
+  }
+  for (const Guide::Gateway* gateway : core.guide().Gateways()) {
+    *state.add_gateways() = DescribeGateway(*gateway, now);
   }
   for (const telemetry::Hold& hold : core.board().LiveHolds(now)) {
     *state.add_holds() = DescribeHold(hold, now);

@@ -64,6 +64,8 @@ Opened OpenReader(const std::string& url) {
   return UnknownUrl();
 }
 
+bool IsPostgresUrl(const std::string& url) { return KindOf(url) == UrlKind::kPostgres; }
+
 std::string DescribeUrl(const std::string& url) {
   const UrlKind kind = KindOf(url);
   if (kind == UrlKind::kPostgres) return DescribePostgresUrl(url).value_or("postgresql://...");

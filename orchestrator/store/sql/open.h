@@ -31,6 +31,8 @@ absl::StatusOr<std::unique_ptr<Database>> OpenWriter(const std::string& url,
 // Works beside the writer, or without one, and changes nothing. NOT_FOUND if there is no store.
 absl::StatusOr<std::unique_ptr<Database>> OpenReader(const std::string& url);
 
+bool IsPostgresUrl(const std::string& url);
+
 // The URL without its credentials, for logs and messages.
 std::string DescribeUrl(const std::string& url);
 
