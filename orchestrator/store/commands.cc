@@ -71,12 +71,11 @@ class Executor {
     }
     const v1::LeaseRecord lease =
         transaction_.NewLease(grant.container, grant.worker, v1::LEASE_STAGE_GRANTED);
-    if (tenure.lease != nullptr) {
-      const Epoch resting{tenure.lease->epoch()};
-      TESSERA_RETURN_IF_ERROR(transaction_.shelves().Relabel(Shelf::Image(resting),
-                                                             Shelf::Image(Epoch{lease.epoch()})));
-      TESSERA_RETURN_IF_ERROR(transaction_.Remove(resting));
-    }
+    if (tenure.lease == nullptr) return transaction_.PutFirst(lease);
+    const Epoch resting{tenure.lease->epoch()};
+    TESSERA_RETURN_IF_ERROR(
+        transaction_.shelves().Relabel(Shelf::Image(resting), Shelf::Image(Epoch{lease.epoch()})));
+    TESSERA_RETURN_IF_ERROR(transaction_.Remove(resting));
     transaction_.Put(lease);
     return absl::OkStatus();
   }

@@ -23,12 +23,9 @@ absl::Status VisitTrueCopies(const v1::Batch& batch, const HandoverLog& handover
   return status;
 }
 
-absl::Status WriteTraits(std::string_view bytes, JsonWriter& json) {
-  if (bytes.empty()) return absl::OkStatus();
-  v1::Traits traits;
-  if (!traits.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
-    return absl::DataLossError("a saved entity's traits cannot be read");
-  }
+absl::Status WriteTraits(const v1::EntityBlock& block, std::size_t row, JsonWriter& json) {
+  if (TraitsAt(block, row).empty()) return absl::OkStatus();
+  TESSERA_ASSIGN_OR_RETURN(const v1::Traits traits, ReadTraits(block, row));
   if (traits.group() != 0) json.Key("group").Integer(traits.group());
   if (!traits.name().empty()) json.Key("name").String(traits.name());
   if (traits.has_character()) {
@@ -54,7 +51,7 @@ absl::Status WriteLine(const Geometry& geometry, ContainerKey container,
   if (!scope.empty()) json.Key("scope").String(scope);
   if (block.has_ride()) json.Key("carrier").String(std::to_string(block.ride().carrier()));
   if (block.presence() == v1::PRESENCE_ASLEEP) json.Key("asleep").Bool(true);
-  TESSERA_RETURN_IF_ERROR(WriteTraits(TraitsAt(block, row), json));
+  TESSERA_RETURN_IF_ERROR(WriteTraits(block, row, json));
   json.EndObject().EndLine();
   return absl::OkStatus();
 }
@@ -66,6 +63,11 @@ absl::Status VisitSavedEntities(Database& database, SavedEntityVisitor visit) {
   TESSERA_ASSIGN_OR_RETURN(HandoverLog handovers, ReadJournals(database));
   for (const v1::LeaseRecord& lease : ledger.leases()) {
     TESSERA_ASSIGN_OR_RETURN(const v1::Batch image, ReadImage(database, lease));
+    TESSERA_RETURN_IF_ERROR(VisitTrueCopies(image, handovers, visit));
+  }
+  TESSERA_ASSIGN_OR_RETURN(const std::vector<ContainerKey> homes, ListShelvedHomes(database));
+  for (const ContainerKey home : homes) {
+    TESSERA_ASSIGN_OR_RETURN(const v1::Batch image, ReadImage(database, Shelf::Home(home), home));
     TESSERA_RETURN_IF_ERROR(VisitTrueCopies(image, handovers, visit));
   }
   for (const v1::WorkerRecord& worker : ledger.workers()) {
@@ -86,11 +88,7 @@ absl::Status ExportSave(Database& database,
   return database.Read([&] {
     TESSERA_ASSIGN_OR_RETURN(const v1::WorldSpec spec, ReadSpec(database));
     if (!spec.has_geometry()) return absl::OkStatus();
-    TESSERA_ASSIGN_OR_RETURN(Geometry geometry, Geometry::Create(spec.geometry()));
-    TESSERA_ASSIGN_OR_RETURN(const v1::LedgerChange ledger, ReadLedger(database));
-    geometry.Apply(
-        {ledger.containers().data(), ledger.containers().data() + ledger.containers_size()},
-        /*whole=*/true);
+    TESSERA_ASSIGN_OR_RETURN(const Geometry geometry, ReadGeometry(database, spec));
     JsonWriter json;
     std::size_t lines = 0;
     TESSERA_RETURN_IF_ERROR(VisitSavedEntities(

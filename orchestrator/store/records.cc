@@ -11,8 +11,9 @@ namespace {
 using Message = google::protobuf::MessageLite;
 
 // Parses each row of a one-column query into the message that `next` supplies.
-absl::Status ReadEach(Database& database, const char* sql, absl::FunctionRef<Message*()> next) {
-  return database.Query(sql, {}, [&](const Row& row) {
+absl::Status ReadEach(Database& database, const char* sql, absl::FunctionRef<Message*()> next,
+                      Database::Parameters parameters = {}) {
+  return database.Query(sql, parameters, [&](const Row& row) {
     Message* record = next();
     const std::string_view bytes = row.Data(0);
     if (record->ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
@@ -20,6 +21,15 @@ absl::Status ReadEach(Database& database, const char* sql, absl::FunctionRef<Mes
     }
     return absl::DataLossError("a stored " + record->GetTypeName() + " cannot be read");
   });
+}
+
+absl::Status ReadContainers(Database& database, v1::LedgerChange& ledger) {
+  TESSERA_ASSIGN_OR_RETURN(const bool has_containers, HasTable(database, "runtime_containers"));
+  if (!has_containers) return absl::OkStatus();
+  TESSERA_RETURN_IF_ERROR(ReadEach(database, "SELECT box FROM runtime_containers ORDER BY id",
+                                   [&] { return ledger.add_containers()->mutable_box(); }));
+  return ReadEach(database, "SELECT record FROM cuts ORDER BY whole",
+                  [&] { return ledger.add_containers()->mutable_cuts(); });
 }
 
 absl::Status Write(Database& database, const char* sql, std::uint64_t key, const Message& record) {
@@ -61,13 +71,16 @@ absl::StatusOr<v1::LedgerChange> ReadLedger(Database& database) {
                                    [&] { return ledger.add_workers(); }));
   TESSERA_RETURN_IF_ERROR(ReadEach(database, "SELECT record FROM leases ORDER BY epoch",
                                    [&] { return ledger.add_leases(); }));
-  TESSERA_ASSIGN_OR_RETURN(const bool has_containers, HasTable(database, "runtime_containers"));
-  if (!has_containers) return ledger;
-  TESSERA_RETURN_IF_ERROR(ReadEach(database, "SELECT box FROM runtime_containers ORDER BY id",
-                                   [&] { return ledger.add_containers()->mutable_box(); }));
-  TESSERA_RETURN_IF_ERROR(ReadEach(database, "SELECT record FROM cuts ORDER BY whole",
-                                   [&] { return ledger.add_containers()->mutable_cuts(); }));
+  TESSERA_RETURN_IF_ERROR(ReadContainers(database, ledger));
   return ledger;
+}
+
+absl::StatusOr<v1::LeaseRecord> ReadLease(Database& database, Epoch epoch) {
+  v1::LeaseRecord lease;
+  TESSERA_RETURN_IF_ERROR(ReadEach(database, "SELECT record FROM leases WHERE epoch = $1",
+                                   [&] { return &lease; },
+                                   {static_cast<std::int64_t>(Raw(epoch))}));
+  return lease;
 }
 
 absl::Status WriteLedger(Database& database, const v1::LedgerChange& change) {
@@ -114,6 +127,15 @@ absl::Status WriteSpec(Database& database, const v1::WorldSpec& spec) {
                "INSERT INTO world_spec (id, spec) VALUES ($1, $2) "
                "ON CONFLICT (id) DO UPDATE SET spec = excluded.spec",
                1, spec);
+}
+
+absl::StatusOr<Geometry> ReadGeometry(Database& database, const v1::WorldSpec& spec) {
+  TESSERA_ASSIGN_OR_RETURN(Geometry geometry, Geometry::Create(spec.geometry()));
+  v1::LedgerChange edits;
+  TESSERA_RETURN_IF_ERROR(ReadContainers(database, edits));
+  geometry.Apply({edits.containers().data(), edits.containers().data() + edits.containers_size()},
+                 /*whole=*/true);
+  return geometry;
 }
 
 }  // namespace tessera::store

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "common/status.h"
+#include "orchestrator/store/characters.h"
 #include "orchestrator/store/journals.h"
 #include "orchestrator/store/resting.h"
 #include "orchestrator/store/saved_entities.h"
@@ -95,6 +96,11 @@ class Recovery {
   }
 
   absl::Status Settle(const v1::Batch& strays) {
+    TESSERA_ASSIGN_OR_RETURN(const Shelf shelf, File(strays));
+    return IndexCharacters(transaction_.database(), strays, shelf);
+  }
+
+  absl::StatusOr<Shelf> File(const v1::Batch& strays) {
     Shelves& shelves = transaction_.shelves();
     TESSERA_ASSIGN_OR_RETURN(const BlobId blob, shelves.Stage(strays.SerializeAsString()));
     const ContainerKey container{strays.container()};
@@ -104,14 +110,20 @@ class Recovery {
       v1::WorkerRecord worker = *ledger_.FindWorker(owner);
       worker.set_last_delivery(Raw(blob));
       transaction_.Put(worker);
-      return shelves.File(blob, Shelf::Deliveries(owner));
+      TESSERA_RETURN_IF_ERROR(shelves.File(blob, Shelf::Deliveries(owner)));
+      return Shelf::Deliveries(owner);
     }
-    if (tenure.lease == nullptr) return transaction_.Rest(container, blob, EntityCount(strays));
+    if (tenure.lease == nullptr) {
+      TESSERA_RETURN_IF_ERROR(transaction_.Rest(container, blob, EntityCount(strays)));
+      return Shelf::Image(Epoch{ledger_.TenureOf(container).lease->epoch()});
+    }
     Wake(transaction_, container);
     v1::LeaseRecord resting = *ledger_.TenureOf(container).lease;
     resting.set_entities(resting.entities() + EntityCount(strays));
     transaction_.Put(resting);
-    return shelves.File(blob, Shelf::Image(Epoch{resting.epoch()}));
+    const Shelf image = Shelf::Image(Epoch{resting.epoch()});
+    TESSERA_RETURN_IF_ERROR(shelves.File(blob, image));
+    return image;
   }
 
   Transaction& transaction_;

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/entity_block.h"
 #include "common/status.h"
+#include "orchestrator/store/characters.h"
 #include "orchestrator/store/resting.h"
 
 namespace tessera::store {
@@ -227,8 +228,10 @@ class Rehoming {
     TESSERA_ASSIGN_OR_RETURN(const BlobId blob,
                              transaction_.shelves().Stage(home.image.SerializeAsString()));
     TESSERA_RETURN_IF_ERROR(transaction_.Rest(container, blob, EntityCount(home.image)));
-    if (!home.idle || !IsOnDemand(container)) return absl::OkStatus();
     v1::LeaseRecord lease = *transaction_.ledger().TenureOf(container).lease;
+    TESSERA_RETURN_IF_ERROR(
+        IndexCharacters(transaction_.database(), home.image, Shelf::Image(Epoch{lease.epoch()})));
+    if (!home.idle || !IsOnDemand(container)) return absl::OkStatus();
     lease.set_idle(true);
     lease.set_wake_tick(home.wake_tick);
     transaction_.Put(lease);

@@ -69,9 +69,16 @@ absl::Status Retire(Transaction& transaction, const v1::Retirement& retirement) 
   }
   // Without the newer lease, one that its holder has yet to let go of would count again.
   const bool supersedes = ledger.TenureOf(container).former != nullptr;
+  const Epoch epoch{lease.epoch()};
   if (retirement.ids().empty() && !supersedes) {
-    TESSERA_RETURN_IF_ERROR(transaction.Remove(Epoch{lease.epoch()}));
+    TESSERA_RETURN_IF_ERROR(transaction.Remove(epoch));
+  } else if (IsHome(container) && retirement.wake_tick() == 0 && !supersedes) {
+    TESSERA_RETURN_IF_ERROR(
+        transaction.shelves().Relabel(Shelf::Image(epoch), Shelf::Home(container)));
+    TESSERA_RETURN_IF_ERROR(transaction.Remove(epoch));
   }
+  // A character's id says which is its home.
+  if (IsHome(container)) return absl::OkStatus();
   std::vector<EntityId> ids;
   ids.reserve(retirement.ids_size());
   for (const std::uint64_t id : retirement.ids()) ids.push_back(EntityId{id});

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/handover_log.h"
 #include "common/status.h"
+#include "orchestrator/store/characters.h"
 #include "orchestrator/store/container_edits.h"
 #include "orchestrator/store/resting.h"
 
@@ -58,6 +59,10 @@ absl::Status CommitImage(Transaction& transaction, const v1::ImageUpdate& image,
     transaction.Put(lease);
   }
   if (image.whole()) TESSERA_RETURN_IF_ERROR(transaction.shelves().Clear(Shelf::Image(epoch)));
+  for (const v1::CharacterCopy& copy : image.characters()) {
+    TESSERA_RETURN_IF_ERROR(IndexCharacter(transaction.database(), EntityId{copy.id()}, copy.hops(),
+                                           Shelf::Image(epoch)));
+  }
   return transaction.shelves().File(blob, Shelf::Image(epoch));
 }
 

@@ -53,9 +53,13 @@ absl::StatusOr<BlobId> Shelves::Put(std::string_view data, Shelf shelf) {
 }
 
 absl::Status Shelves::Relabel(Shelf from, Shelf to) {
-  return database_.Execute(
-      "UPDATE batches SET shelf = $1, owner = $2 WHERE shelf = $3 AND owner = $4",
-      {Raw(to.kind), to.owner, Raw(from.kind), from.owner});
+  for (const char* sql :
+       {"UPDATE batches SET shelf = $1, owner = $2 WHERE shelf = $3 AND owner = $4",
+        "UPDATE characters SET shelf = $1, owner = $2 WHERE shelf = $3 AND owner = $4"}) {
+    TESSERA_RETURN_IF_ERROR(
+        database_.Execute(sql, {Raw(to.kind), to.owner, Raw(from.kind), from.owner}));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Shelves::Clear(Shelf shelf, BlobId through) {

@@ -18,10 +18,20 @@ enum class BlobId : std::int64_t {};
 
 struct Shelf {
   // The numbers are stored.
-  enum class Kind : std::int64_t { kImage = 1, kDeliveries = 2, kJournal = 3, kSealedJournal = 4 };
+  enum class Kind : std::int64_t {
+    kImage = 1,
+    kDeliveries = 2,
+    kJournal = 3,
+    kSealedJournal = 4,
+    kHome = 5,
+  };
 
   // The saved entities under a lease: a whole Batch, then deltas.
   static Shelf Image(Epoch epoch) { return {Kind::kImage, static_cast<std::int64_t>(Raw(epoch))}; }
+  // The image of a character's home while that has no lease.
+  static Shelf Home(ContainerKey home) {
+    return {Kind::kHome, static_cast<std::int64_t>(Raw(home))};
+  }
   // Recovered Batches that wait for a living worker to take them in.
   static Shelf Deliveries(WorkerId worker) {
     return {Kind::kDeliveries, static_cast<std::int64_t>(Raw(worker))};
@@ -52,6 +62,7 @@ class Shelves {
   absl::StatusOr<BlobId> Stage(std::string_view data);
   absl::Status File(BlobId blob, Shelf shelf);
   absl::StatusOr<BlobId> Put(std::string_view data, Shelf shelf);
+  // The index of characters follows.
   absl::Status Relabel(Shelf from, Shelf to);
   absl::Status Clear(Shelf shelf, BlobId through = BlobId{INT64_MAX});
 

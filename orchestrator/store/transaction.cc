@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/status.h"
+
 namespace tessera::store {
 
 v1::WorldRecord& Transaction::EditWorld() {
@@ -15,8 +17,8 @@ void Transaction::Put(const v1::WorkerRecord& worker) {
 }
 
 void Transaction::NoteOwnership(ContainerKey container) {
-  if (IsOnDemand(container))
-    was_vacant_.try_emplace(container, ledger_.TenureOf(container).vacant());
+  if (!IsOnDemand(container) || IsHome(container)) return;
+  was_vacant_.try_emplace(container, ledger_.TenureOf(container).vacant());
 }
 
 void Transaction::Put(const v1::LeaseRecord& lease) {
@@ -57,10 +59,17 @@ v1::LeaseRecord Transaction::NewLease(ContainerKey container, WorkerId worker,
   return lease;
 }
 
+absl::Status Transaction::PutFirst(const v1::LeaseRecord& lease) {
+  Put(lease);
+  const ContainerKey container{lease.container()};
+  if (!IsHome(container)) return absl::OkStatus();
+  return shelves_.Relabel(Shelf::Home(container), Shelf::Image(Epoch{lease.epoch()}));
+}
+
 absl::Status Transaction::Rest(ContainerKey container, BlobId image, std::uint64_t entities) {
   v1::LeaseRecord lease = NewLease(container, kNoWorker, v1::LEASE_STAGE_RESTING);
   lease.set_entities(entities);
-  Put(lease);
+  TESSERA_RETURN_IF_ERROR(PutFirst(lease));
   return shelves_.File(image, Shelf::Image(Epoch{lease.epoch()}));
 }
 

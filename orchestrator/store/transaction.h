@@ -37,7 +37,9 @@ class Transaction {
 
   // A record with the next epoch, for the caller to Put.
   v1::LeaseRecord NewLease(ContainerKey container, WorkerId worker, v1::LeaseStage stage);
-  // Puts a new resting lease whose image is the serialised batch in `image`.
+  // Puts one for a container that has no other. That of a home takes over its shelved image.
+  absl::Status PutFirst(const v1::LeaseRecord& lease);
+  // The same for a new resting lease, whose image ends with the serialised batch in `image`.
   absl::Status Rest(ContainerKey container, BlobId image, std::uint64_t entities);
   // Takes a granted lease from its worker, and lets it rest with its image.
   void Vacate(v1::LeaseRecord lease);

@@ -219,6 +219,11 @@ void Holdings::Snapshot(ContainerKey container, Holding& holding, bool everythin
   image.set_epoch(Raw(holding.epoch));
   image.set_whole(changes->whole);
   image.set_batch(std::move(changes->batch));
+  for (const auto& [id, hops] : changes->new_characters) {
+    v1::CharacterCopy& copy = *image.add_characters();
+    copy.set_id(Raw(id));
+    copy.set_hops(hops);
+  }
   save.set_entities_written(save.entities_written() + changes->entities_written);
   save.set_players_written(save.players_written() + changes->players_written);
 }

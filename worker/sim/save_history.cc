@@ -3,6 +3,7 @@
 #include "common/entity_block.h"
 #include "common/status.h"
 #include "worker/sim/batch_writer.h"
+#include "worker/sim/samples.h"
 
 namespace tessera::worker {
 namespace {
@@ -17,17 +18,6 @@ std::size_t CountRows(std::span<const Selection> selections) {
   std::size_t count = 0;
   for (const Selection& selection : selections) {
     if (selection.table->presence() != v1::PRESENCE_ENDED) count += selection.size();
-  }
-  return count;
-}
-
-std::size_t CountPlayers(std::span<const Selection> selections) {
-  std::size_t count = 0;
-  for (const Selection& selection : selections) {
-    for (const std::uint32_t row : selection.rows) {
-      const v1::Traits* traits = selection.table->TraitsAt(row);
-      if (traits != nullptr && traits->character().session().opened()) ++count;
-    }
   }
   return count;
 }
@@ -71,9 +61,8 @@ std::optional<ContainerChanges> SaveHistory::Snapshot(Contents& contents, double
   Delta delta = TakeDelta(contents, age_seconds, everything);
   if (delta.bytes == 0 && !outdated_) return std::nullopt;
 
-  ContainerChanges changes{.whole = PrefersWhole(delta),
-                           .entities_written = CountRows(delta.rows),
-                           .players_written = CountPlayers(delta.rows)};
+  ContainerChanges changes{.whole = PrefersWhole(delta), .entities_written = CountRows(delta.rows)};
+  NoteCharacters(delta, changes);
   if (changes.whole) {
     // A whole batch holds every row as it is now, so nothing is held back any longer.
     std::vector<std::uint32_t> also_changed;
@@ -109,6 +98,23 @@ SaveHistory::Delta SaveHistory::TakeDelta(Contents& contents, double age_seconds
   for (const EntityId id : contents.TakeRemoved()) delta.head.add_removed(Raw(id));
   delta.bytes += delta.head.removed().size() * sizeof(EntityId);
   return delta;
+}
+
+void SaveHistory::NoteCharacters(const Delta& delta, ContainerChanges& changes) {
+  for (const std::uint64_t id : delta.head.removed()) characters_.erase(EntityId{id});
+  for (const Selection& selection : delta.rows) {
+    const Table& table = *selection.table;
+    for (const std::uint32_t row : selection.rows) {
+      const EntityId id = table.ids()[row];
+      if (!IsCharacter(id) || table.presence() == v1::PRESENCE_ENDED) continue;
+      if (SessionKindOf(table.TraitsAt(row))) ++changes.players_written;
+      const Hops hops = table.hops()[row];
+      const auto [saved, is_new] = characters_.try_emplace(id, hops);
+      if (is_new || std::exchange(saved->second, hops) != hops) {
+        changes.new_characters.emplace_back(id, hops);
+      }
+    }
+  }
 }
 
 bool SaveHistory::PrefersWhole(const Delta& delta) const {

@@ -6,8 +6,10 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "worker/sim/contents.h"
 
@@ -20,6 +22,8 @@ struct ContainerChanges {
   std::size_t entities_written = 0;  // Those that are new or changed.
   // Those of them that are characters with sessions, which leaves out the save after a logout.
   std::size_t players_written = 0;
+  // The characters that the chain did not hold with these hops.
+  std::vector<std::pair<EntityId, Hops>> new_characters;
 };
 
 class SaveHistory {
@@ -36,12 +40,15 @@ class SaveHistory {
 
   static Delta TakeDelta(Contents& contents, double age_seconds, bool everything);
   bool PrefersWhole(const Delta& delta) const;
+  void NoteCharacters(const Delta& delta, ContainerChanges& changes);
 
   bool has_whole_ = false;
   // The chain holds entities in a form that the game has since changed.
   bool outdated_ = false;
   // Of all deltas since the whole batch.
   std::size_t delta_bytes_ = 0;
+  // Those that have been given as new, and are still in the chain.
+  absl::flat_hash_map<EntityId, Hops> characters_;
 };
 
 }  // namespace tessera::worker

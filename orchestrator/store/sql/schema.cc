@@ -68,6 +68,18 @@ Migration SecondFormat() {
   };
 }
 
+Migration ThirdFormat() {
+  return {
+      .statements =
+          {
+              "CREATE TABLE characters (id {integer} PRIMARY KEY, hops {integer} NOT NULL,"
+              " shelf {integer} NOT NULL, owner {integer} NOT NULL) {strict}",
+              "CREATE INDEX characters_by_owner ON characters (shelf, owner)",
+          },
+      .only_adds_tables = true,
+  };
+}
+
 std::string InDialect(const char* statement, Engine engine) {
   if (engine == Engine::kPostgres) {
     return absl::StrReplaceAll(statement,
@@ -99,7 +111,7 @@ absl::Status Apply(Database& database, Engine engine, const Migration& migration
 
 std::span<const Migration> Migrations() {
   // Append only: a migration that has been released never changes.
-  static const std::array migrations = {FirstFormat(), SecondFormat()};
+  static const std::array migrations = {FirstFormat(), SecondFormat(), ThirdFormat()};
   return migrations;
 }
 
@@ -117,6 +129,7 @@ std::span<const Table> WorldTables() {
       Table{"runtime_containers", {kInteger, kBytes}, 2},
       Table{"cuts", {kInteger, kBytes}, 2},
       Table{"resting_entities", {kInteger, kInteger}, 2},
+      Table{"characters", {kInteger, kInteger, kInteger, kInteger}, 3},
   };
   return tables;
 }

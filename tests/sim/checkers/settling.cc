@@ -40,9 +40,9 @@ class Settling final : public Checker {
       if (log.size() > 0) Fail("the stopped world still has handovers on record");
       TESSERA_ASSIGN_OR_RETURN(
           const std::int64_t ownerless,
-          database.QueryInteger("SELECT COUNT(*) FROM batches WHERE shelf <> 1 OR owner NOT IN "
-                                "(SELECT epoch FROM leases)"));
-      if (ownerless > 0) Fail(ownerless, " batches belong to no lease");
+          database.QueryInteger("SELECT COUNT(*) FROM batches WHERE shelf <> 5 AND (shelf <> 1 OR "
+                                "owner NOT IN (SELECT epoch FROM leases))"));
+      if (ownerless > 0) Fail(ownerless, " batches belong to no lease or home");
       return absl::OkStatus();
     });
     if (!status.ok()) Fail(status.message());
