@@ -9,7 +9,7 @@ tessera_library(tessera_worker_core
           ghosts/troop_reader.cc ghosts/troop_writer.cc
           saves/saver.cc saves/store_client.cc seams/links.cc seams/seams.cc
           mail/courier.cc mail/lookout.cc players/gateway_streams.cc
-  PUBLIC tessera_replication tessera_simulation)
+  PUBLIC tessera_diagnostics tessera_replication tessera_simulation)
 
 tessera_library(tessera_worker
   SOURCES shell/arguments.cc shell/crash_reporter.cc shell/metrics.cc shell/network.cc

@@ -37,14 +37,15 @@ constexpr double kMostCostAtOnce = 2000;
 constexpr double kBytesOfUnitCost = 256;
 
 struct Client {
-  Client(ClientId id, std::uint64_t number, Instant now)
+  Client(ClientId id, std::uint64_t number, Trail trail, Instant now)
       : id(id),
         number(number),
         opened_at(now),
         heard_at(now),
         sent_at(now),
         clear_at(now),
-        allowance(kCostPerSecond, kMostCostAtOnce, now) {}
+        allowance(kCostPerSecond, kMostCostAtOnce, now),
+        trail(std::move(trail)) {}
 
   const ClientId id;
   // Of its link.
@@ -55,6 +56,7 @@ struct Client {
   Instant clear_at;
   Instant pinged_at{};
   Allowance allowance;
+  Trail trail;
   // From its hello on.
   std::optional<Link> link;
   // The connection has gone, and the link stays only to deliver a logout.
@@ -65,8 +67,9 @@ std::optional<Closure> Overdue(const Client& client, Instant now) {
   if (client.hung_up) {
     if (now - client.heard_at > kLogoutTimeout) return Closure{CloseReason::kLinkLost};
   } else if (!client.link) {
-    if (now - client.opened_at > kHelloTimeout)
+    if (now - client.opened_at > kHelloTimeout) {
       return Closure{CloseReason::kSilent, "no hello came"};
+    }
   } else if (!client.link->is_attached() && now - client.opened_at > kJoinTimeout) {
     return Closure{CloseReason::kUnavailable, "no worker has brought the character into the world"};
   } else if (now - client.clear_at > kSlownessTimeout) {
@@ -83,7 +86,9 @@ class Core::State {
  public:
   State(CoreOptions options, Port& port)
       : max_clients_(options.max_clients),
+        incarnation_(options.identity.incarnation()),
         port_(port),
+        diagnostics_(diagnostics::Role::kGateway, options.began),
         workers_(std::move(options.identity), std::move(options.clock), port) {}
 
   void OnGuide(const v1::GuideResponse& guide, Instant now) {
@@ -93,7 +98,7 @@ class Core::State {
     frame_period_ = FromSeconds(1 / (frame_hz > 0 ? frame_hz : kDefaultFrameHz));
     for (const WorkerId worker : workers_.OnGuide(guide)) OnWorkerClosed(worker, now);
     stopping_ = guide.stopping();
-    if (stopping_) CloseAll(CloseReason::kWorldStopping);
+    if (stopping_) CloseAll(CloseReason::kWorldStopping, now);
   }
 
   void OnWorkerOpened(WorkerId worker, Instant now) {
@@ -104,6 +109,7 @@ class Core::State {
   void OnWorker(WorkerId worker, const v1::ServeResponse& message, Instant now) {
     if (message.has_schema()) {
       workers_.OnSchema(worker, message.schema());
+      diagnostics_.SetRegistry(message.schema().SerializeAsString());
       ForEachLink([&](Link& link) { link.search().OnWorkerReached(now); });
     }
     const std::shared_ptr<Build> build = workers_.BuildOf(worker);
@@ -122,7 +128,7 @@ class Core::State {
     for (const v1::Counteroffer& counteroffer : message.sessions().counteroffers()) {
       Client* client = FindLinked(counteroffer.link());
       if (client != nullptr && !client->link->search().OnCounteroffer(counteroffer, now)) {
-        Close(*client, {CloseReason::kReplaced});
+        Close(*client, {CloseReason::kReplaced}, now);
       }
     }
   }
@@ -134,11 +140,13 @@ class Core::State {
 
   void OnClientOpened(ClientId id, Instant now) {
     const std::uint64_t number = ++last_number_;
-    Client& client = *(clients_[number] = std::make_unique<Client>(id, number, now));
+    clients_[number] =
+        std::make_unique<Client>(id, number, Trail(diagnostics_, incarnation_, number, now), now);
+    Client& client = *clients_[number];
     by_id_[id] = &client;
-    if (draining_) return Close(client, {CloseReason::kGatewayDraining});
-    if (stopping_) return Close(client, {CloseReason::kWorldStopping});
-    if (clients_.size() > max_clients_) Close(client, {CloseReason::kGatewayFull});
+    if (draining_) return Close(client, {CloseReason::kGatewayDraining}, now);
+    if (stopping_) return Close(client, {CloseReason::kWorldStopping}, now);
+    if (clients_.size() > max_clients_) Close(client, {CloseReason::kGatewayFull}, now);
   }
 
   void OnClient(ClientId id, std::string_view message, Instant now) {
@@ -146,26 +154,27 @@ class Core::State {
     if (client == nullptr) return;
     client->heard_at = now;
     if (const std::optional<Closure> closure = Read(*client, message, now)) {
-      return Close(*client, *closure);
+      return Close(*client, *closure, now);
     }
     stirred_.push_back(client->number);
   }
 
-  void OnClientClosed(ClientId id) {
+  void OnClientClosed(ClientId id, Instant now) {
     Client* client = Find(id);
     if (client == nullptr) return;
     by_id_.erase(id);
     client->hung_up = true;
-    if (!client->link || !client->link->is_logging_out()) Close(*client, {CloseReason::kLinkLost});
+    if (!client->link || !client->link->is_logging_out())
+      Close(*client, {CloseReason::kLinkLost}, now);
   }
 
-  void Close(ClientId id, CloseReason reason) {
-    if (Client* client = Find(id)) Close(*client, {reason});
+  void Close(ClientId id, CloseReason reason, Instant now) {
+    if (Client* client = Find(id)) Close(*client, {reason}, now);
   }
 
-  void Drain() {
+  void Drain(Instant now) {
     draining_ = true;
-    CloseAll(CloseReason::kGatewayDraining);
+    CloseAll(CloseReason::kGatewayDraining, now);
   }
 
   Instant Advance(Instant now) {
@@ -187,6 +196,8 @@ class Core::State {
   }
 
   bool is_ready() const { return !workers_.reached().empty() && !draining_ && !stopping_; }
+
+  diagnostics::Recorder& recorder() { return diagnostics_; }
 
   CoreStats Stats() const {
     CoreStats stats = stats_;
@@ -251,7 +262,7 @@ class Core::State {
       return Closure{CloseReason::kBadTicket, "its character has no name, or a name is too long"};
     }
     client.link.emplace(client.number, *ticket, hello, std::move(replacement), workers_, stats_,
-                        now);
+                        client.trail, now);
     return std::nullopt;
   }
 
@@ -267,7 +278,7 @@ class Core::State {
     }
     const std::optional<Closure> closure = client->link->OnReport(worker, report, now);
     if (const auto welcome = client->link->TakeWelcome()) Send(*client, *welcome, now);
-    if (closure) return Close(*client, *closure);
+    if (closure) return Close(*client, *closure, now);
     if (report.has_stay()) stirred_.push_back(client->number);
   }
 
@@ -276,7 +287,8 @@ class Core::State {
     if (!client.hung_up) port_.Send(client.id, message);
   }
 
-  void Close(Client& client, const Closure& closure) {
+  void Close(Client& client, const Closure& closure, Instant now) {
+    client.trail.OnClosed(closure.reason, now);
     if (client.link) client.link->Release(closure.reason);
     if (!client.hung_up) {
       if (client.link && client.link->WriteFrame(frame_, /*with_view=*/false)) {
@@ -290,8 +302,8 @@ class Core::State {
     clients_.erase(std::uint64_t{client.number});
   }
 
-  void CloseAll(CloseReason reason) {
-    while (!clients_.empty()) Close(*clients_.begin()->second, {reason});
+  void CloseAll(CloseReason reason, Instant now) {
+    while (!clients_.empty()) Close(*clients_.begin()->second, {reason}, now);
   }
 
   void Review(Instant now) {
@@ -306,7 +318,7 @@ class Core::State {
       if (now < forgiving_until_) continue;
       if (auto closure = Overdue(*client, now)) overdue.emplace_back(client.get(), *closure);
     }
-    for (const auto& [client, closure] : overdue) Close(*client, closure);
+    for (const auto& [client, closure] : overdue) Close(*client, closure, now);
   }
 
   bool IsClear(Client& client, Instant now) {
@@ -347,7 +359,9 @@ class Core::State {
   }
 
   const std::size_t max_clients_;
+  const std::uint64_t incarnation_;
   Port& port_;
+  diagnostics::Recorder diagnostics_;
   Workers workers_;
   CoreStats stats_;
   std::uint64_t revision_ = 0;
@@ -382,13 +396,14 @@ void Core::OnClientOpened(ClientId client, Instant now) { state_->OnClientOpened
 void Core::OnClient(ClientId client, std::string_view message, Instant now) {
   state_->OnClient(client, message, now);
 }
-void Core::OnClientClosed(ClientId client, Instant /*now*/) { state_->OnClientClosed(client); }
-void Core::Close(ClientId client, CloseReason reason, Instant /*now*/) {
-  state_->Close(client, reason);
+void Core::OnClientClosed(ClientId client, Instant now) { state_->OnClientClosed(client, now); }
+void Core::Close(ClientId client, CloseReason reason, Instant now) {
+  state_->Close(client, reason, now);
 }
-void Core::Drain(Instant /*now*/) { state_->Drain(); }
+void Core::Drain(Instant now) { state_->Drain(now); }
 Instant Core::Advance(Instant now) { return state_->Advance(now); }
 bool Core::is_ready() const { return state_->is_ready(); }
 CoreStats Core::Stats() const { return state_->Stats(); }
+diagnostics::Recorder& Core::diagnostics() { return state_->recorder(); }
 
 }  // namespace tessera::gateway

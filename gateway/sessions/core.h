@@ -8,6 +8,7 @@
 #include <memory>
 #include <string_view>
 
+#include "common/diagnostics/recorder.h"
 #include "common/time.h"
 #include "gateway/interest/counters.h"
 #include "gateway/sessions/port.h"
@@ -21,6 +22,8 @@ struct CoreOptions {
   std::size_t max_clients = 10'000;
   // See Interest::Options.
   std::function<Duration()> clock;
+  // When the process started, for its diagnostics.
+  Instant began;
 };
 
 struct CoreStats {
@@ -83,6 +86,7 @@ class Core {
   // It has heard from the orchestrator and from a worker, and takes clients.
   bool is_ready() const;
   CoreStats Stats() const;
+  diagnostics::Recorder& diagnostics();
 
  private:
   class State;

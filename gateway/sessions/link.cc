@@ -9,12 +9,13 @@
 namespace tessera::gateway {
 
 Link::Link(std::uint64_t number, const Ticket& ticket, const Hello& hello, std::string new_ticket,
-           Workers& workers, CoreStats& stats, Instant now)
+           Workers& workers, CoreStats& stats, Trail& trail, Instant now)
     : number_(number),
       role_(ticket.role),
       new_ticket_(std::move(new_ticket)),
       workers_(workers),
       stats_(stats),
+      trail_(trail),
       search_(number, ticket, hello, workers, now),
       commands_(hello.settled, hello.sent),
       generation_(hello.generation),
@@ -46,8 +47,16 @@ std::optional<Closure> Link::OnCommands(std::span<const SentCommand> commands, I
     }
     commands_.Add(std::move(command));
     ++stats_.commands;
+    if (sent.sequence > commands_.settled()) trail_.OnCommand(sent.sequence, TypeNameOf(sent), now);
   }
   return std::nullopt;
+}
+
+std::string_view Link::TypeNameOf(const SentCommand& command) const {
+  if (!command.type) return "logout";
+  const auto& types = build_->schema.commands();
+  if (std::cmp_greater_equal(*command.type, types.size())) return "";
+  return types[static_cast<int>(*command.type)].name();
 }
 
 // An older generation is believed only when no worker is known to have the character.
@@ -64,11 +73,12 @@ void Link::Attach(std::shared_ptr<Build> build, const v1::Stay& stay, Instant no
   character_ = EntityId{stay.character()};
   if (search_.is_login()) generation_ = generation_told_ = stay.lineage().generation();
   ++(search_.is_login() ? stats_.logins : stats_.resumes);
+  trail_.OnAttached(now);
   welcome_ = Encode(Welcome{search_.session(), generation_told_, character_, new_ticket_,
                             build_->encoded_schema});
 }
 
-void Link::MoveTo(WorkerId worker, const v1::Stay& stay) {
+void Link::MoveTo(WorkerId worker, const v1::Stay& stay, Instant now) {
   const v1::Lineage& lineage = stay.lineage();
   if (lineage.generation() != generation_) {
     const bool is_whole = lineage.previous() == generation_ &&
@@ -78,6 +88,7 @@ void Link::MoveTo(WorkerId worker, const v1::Stay& stay) {
     if (!is_whole) {
       news_.RollBack();
       ++stats_.rollbacks;
+      trail_.OnRolledBack(now);
     }
   }
   worker_ = worker;
@@ -87,7 +98,7 @@ void Link::MoveTo(WorkerId worker, const v1::Stay& stay) {
   search_.End();
 }
 
-void Link::Settle(const v1::SessionReport& report) {
+void Link::Settle(const v1::SessionReport& report, Instant now) {
   const std::uint64_t before = commands_.settled();
   commands_.Settle(report.last_sequence());
   for (const v1::RejectedCommand& rejected : report.rejected()) {
@@ -95,7 +106,9 @@ void Link::Settle(const v1::SessionReport& report) {
     const auto reason = static_cast<Rejection>(rejected.reason());
     news_.Reject(rejected.sequence(), reason);
     ++stats_.rejections[std::min(reason, GameRejection(0))];
+    trail_.OnRejected(rejected.sequence(), reason, now);
   }
+  trail_.OnSettled(commands_.settled(), now);
   if (commands_.settled() > before) news_.Settle(commands_.settled());
   // Until then, a client that resumes elsewhere must have its commands doubted there too.
   if (generation_told_ != generation_ && !commands_.is_in_doubt()) {
@@ -109,13 +122,23 @@ void Link::Look(const v1::Outlook& outlook) {
                         .budget = outlook.budget()};
   if (outlook.has_position()) settings.viewpoint = ToVec3(outlook.position());
   build_->interest.Configure(viewer_, settings);
+  passage_tick_ = outlook.passage_tick();
+}
+
+void Link::ReportIfWarmed() {
+  if (passage_tick_ == 0 || worker_ == kNoWorker || !build_->interest.HasShown(viewer_, character_))
+    return;
+  v1::Warmed& warmed = *workers_.OrdersFor(worker_).add_warmed();
+  warmed.set_link(number_);
+  warmed.set_character(Raw(character_));
+  warmed.set_passage_tick(std::exchange(passage_tick_, 0));
 }
 
 std::optional<Closure> Link::OnReport(WorkerId worker, const v1::SessionReport& report,
                                       Instant now) {
   if (report.has_stay() && IsLater(report.stay())) {
     if (!is_attached()) Attach(workers_.BuildOf(worker), report.stay(), now);
-    MoveTo(worker, report.stay());
+    MoveTo(worker, report.stay(), now);
     if (workers_.BuildOf(worker) != build_) return Closure{CloseReason::kSchemaChanged};
   }
   if (!report.events().empty() && workers_.BuildOf(worker) == build_) {
@@ -124,7 +147,7 @@ std::optional<Closure> Link::OnReport(WorkerId worker, const v1::SessionReport& 
     }
   }
   if (worker == worker_) {
-    Settle(report);
+    Settle(report, now);
     if (report.has_outlook()) Look(report.outlook());
     if (report.has_possession()) news_.Possess(report.possession());
     if (report.departed()) {
@@ -152,6 +175,8 @@ void Link::Advance(Instant now) {
   commands.set_character(Raw(character_));
   commands.set_hops(hops_.value_or(0));
   stats_.commands_resent += commands_.Forward(commands);
+  for (const v1::Command& command : commands.commands())
+    trail_.OnForwarded(command.sequence(), now);
 }
 
 void Link::Release(CloseReason reason) {
@@ -169,7 +194,10 @@ bool Link::WriteFrame(std::string& frame, bool with_view) {
   news_.BeginFrame(frame);
   settled_told_ = commands_.settled();
   const std::size_t head_size = frame.size();
-  if (with_view) build_->interest.AppendView(viewer_, frame);
+  if (with_view) {
+    build_->interest.AppendView(viewer_, frame);
+    ReportIfWarmed();
+  }
   return has_news || frame.size() > head_size;
 }
 

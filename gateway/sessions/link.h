@@ -11,6 +11,7 @@
 #include "gateway/sessions/core.h"
 #include "gateway/sessions/screen.h"
 #include "gateway/sessions/search.h"
+#include "gateway/sessions/trail.h"
 
 namespace tessera::gateway {
 
@@ -26,7 +27,7 @@ class Link {
  public:
   // `number` is known to the workers too. `new_ticket` is for the welcome.
   Link(std::uint64_t number, const Ticket& ticket, const Hello& hello, std::string new_ticket,
-       Workers& workers, CoreStats& stats, Instant now);
+       Workers& workers, CoreStats& stats, Trail& trail, Instant now);
   ~Link();
   Link(const Link&) = delete;
   Link& operator=(const Link&) = delete;
@@ -57,15 +58,18 @@ class Link {
  private:
   bool IsLater(const v1::Stay& stay) const;
   void Attach(std::shared_ptr<Build> build, const v1::Stay& stay, Instant now);
-  void MoveTo(WorkerId worker, const v1::Stay& stay);
-  void Settle(const v1::SessionReport& report);
+  void MoveTo(WorkerId worker, const v1::Stay& stay, Instant now);
+  void Settle(const v1::SessionReport& report, Instant now);
   void Look(const v1::Outlook& outlook);
+  void ReportIfWarmed();
+  std::string_view TypeNameOf(const SentCommand& command) const;
 
   const std::uint64_t number_;
   const std::string role_;
   const std::string new_ticket_;
   Workers& workers_;
   CoreStats& stats_;
+  Trail& trail_;
   Search search_;
   CommandQueue commands_;
 
@@ -80,6 +84,8 @@ class Link {
   ViewerId viewer_{};
   std::optional<Screen> screen_;
   std::optional<std::string> welcome_;
+  // Of the latest outlook, until the worker has been told that its view is filled; or 0.
+  std::uint64_t passage_tick_ = 0;
   News news_;
   std::uint64_t generation_told_;
   std::uint64_t settled_told_;

@@ -109,8 +109,9 @@ void Workers::GatherSubscriptions() {
 
 void Workers::Flush() {
   for (auto& [id, worker] : workers_) {
-    if (const auto outgoing = std::exchange(worker.outgoing, std::nullopt))
+    if (const auto outgoing = std::exchange(worker.outgoing, std::nullopt)) {
       port_.Send(id, *outgoing);
+    }
   }
 }
 

@@ -12,8 +12,8 @@ using namespace std::chrono_literals;
 constexpr Duration kGuidePeriod = 20ms;
 constexpr Duration kWorkerRedialPause = 50ms;
 
-gateway::CoreOptions GatewayOptionsOf(const std::string& name, Random& random) {
-  gateway::CoreOptions options;
+gateway::CoreOptions GatewayOptionsOf(const std::string& name, Random& random, Instant now) {
+  gateway::CoreOptions options{.began = now};
   options.identity.set_name(name);
   options.identity.set_incarnation(random.Bits() | 1);
   return options;
@@ -41,7 +41,7 @@ v1::GuideResponse GuideFrom(const orchestrator::Core& core) {
 GatewayProcess::GatewayProcess(Cluster& cluster, std::string name)
     : Process(cluster.timeline(), std::move(name)),
       cluster_(cluster),
-      core_(GatewayOptionsOf(address(), cluster.timeline().random()), *this) {
+      core_(GatewayOptionsOf(address(), cluster.timeline().random(), Now()), *this) {
   After(0s, [this] { ReadGuide(); });
   Every(kGuidePeriod, [this] { ReadGuide(); });
 }

@@ -10,5 +10,6 @@ tessera_test(world_test
 target_include_directories(world_test PRIVATE ${PROJECT_SOURCE_DIR})
 
 tessera_test(players_test
-  SOURCES players_test.cc
+  SOURCES characters_test.cc commands_test.cc sessions_test.cc views_test.cc
   LIBRARIES tessera::testing)
+target_include_directories(players_test PRIVATE ${PROJECT_SOURCE_DIR})

@@ -81,6 +81,7 @@ Core::Core(const v1::Welcome& welcome, Foundation foundation, CoreOptions option
       options_(std::move(options)),
       port_(port),
       vitals_(vitals),
+      diagnostics_(diagnostics::Role::kWorker, now),
       clock_(welcome.world().tick_hz(), now),
       links_(self_, clock_.period(), port),
       store_(port),
@@ -91,7 +92,8 @@ Core::Core(const v1::Welcome& welcome, Foundation foundation, CoreOptions option
                options_.max_unsaved_handovers),
       seams_(self_, *geometry_, *simulation_, holdings_, routes_, links_, ghosts_, courier_,
              saver_->handovers()),
-      gateways_(self_, simulation_->world(), welcome.world().players().region_size(), port),
+      gateways_(self_, simulation_->world(), welcome.world().players().region_size(), port,
+                diagnostics_),
       prepare_timeout_(welcome.prepare_timeout_ns()),
       next_sweep_(now),
       telemetry_time_(now) {
@@ -294,7 +296,7 @@ void Core::RunTick(Instant now) {
   ghosts_.Send(holdings_.TransfersDue(), surroundings, now);
   const bool sent_container = seams_.SendOut(std::move(leavers), now);
   if (sent_container || simulation_->has_urgent_edits()) saver_->SaveSoon();
-  gateways_.Send();
+  gateways_.Send(now);
   if (simulation_->world().players.characters().needs_saving()) saver_->SaveWithin(kBirthDelay);
   courier_.Dispatch(now);
   TakeIn(next_tick_, now);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "common/diagnostics/recorder.h"
 #include "common/world_clock.h"
 #include "worker/core/vitals.h"
 #include "worker/players/gateway_streams.h"
@@ -80,6 +81,7 @@ class Core {
   // Once set, nothing more should be called but the destructor, which releases the containers.
   const std::optional<Exit>& exit() const { return exit_; }
   CoreStats Stats() const;
+  diagnostics::Recorder& diagnostics() { return diagnostics_; }
   const Holdings& holdings() const { return holdings_; }
   const Simulation& simulation() const { return *simulation_; }
   // The entities that have reached this worker and are in none of its containers.
@@ -122,6 +124,7 @@ class Core {
   const CoreOptions options_;
   Port& port_;
   Vitals& vitals_;
+  diagnostics::Recorder diagnostics_;
   WorldClock clock_;
   Links links_;
   StoreClient store_;

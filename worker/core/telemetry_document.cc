@@ -41,7 +41,8 @@ constexpr std::array kWaitNames = {"None",
                                    "FarWorkerHandshake",
                                    "BandOccupied",
                                    "FarScopeRetired",
-                                   "NearContainerMoving"};
+                                   "NearContainerMoving",
+                                   "ClientWarming"};
 
 // A row of `containers`: a leased container, or one that is carried in it; or else another worker's
 // container, of which this one has ghosts.

@@ -34,7 +34,12 @@ v1::Post& Desk::AddPost(EntityId from, Correspondent to, v1::Post::Content conte
 }
 
 void Desk::ReportMissing(EntityId id) {
-  if (missing.size() < kMaxMissing && !IsPlaceless(id) && !residents.Find(id)) missing.insert(id);
+  if (IsPlaceless(id) || residents.Find(id)) return;
+  if (IsCharacter(id) && !game.players.kinds.empty()) {
+    missing_characters.push_back(id);
+  } else if (missing.size() < kMaxMissing) {
+    missing.insert(id);
+  }
 }
 
 }  // namespace tessera::worker

@@ -86,6 +86,8 @@ struct Desk {
   absl::flat_hash_set<EntityId> unsettled;
   // For the store to look for.
   absl::btree_set<EntityId> missing;
+  // The store is not asked about these: only their homes can be at rest with them.
+  std::vector<EntityId> missing_characters;
 
   // Of this tick.
   std::vector<Delivery> deliveries;

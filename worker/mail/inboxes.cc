@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "worker/mail/stand_ins.h"
+
 namespace tessera::worker {
 namespace {
 
-bool HasEnded(const Resident& resident) { return resident.presence() == v1::PRESENCE_ENDED; }
+bool HasEnded(const Resident& resident) {
+  return resident.presence() == v1::PRESENCE_ENDED && !IsStandIn(resident);
+}
 
 }  // namespace
 
@@ -37,7 +41,8 @@ void Inboxes::OnLetters(const Resident& recipient, const v1::Post& post, bool co
     if (expired || letter.number() <= intake.admitted) continue;
     const internal::MessageDeclaration* type = desk_.types.Of(letter);
     if (type == nullptr) return;
-    const internal::Handler* handler = FindHandler(type->on_message, recipient.table->key().slot);
+    const internal::Handler* handler =
+        IsStandIn(recipient) ? nullptr : FindHandler(type->on_message, recipient.table->key().slot);
     if (handler == nullptr && !has_room) return;
     intake.admitted = letter.number();
     desk_.deliveries.push_back({.floor = &recipient.floor(),

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "worker/mail/placeless.h"
+#include "worker/mail/stand_ins.h"
 
 namespace tessera::worker {
 namespace {
@@ -53,7 +54,7 @@ bool PostOffice::IsConfined(const v1::Post& post) const {
 }
 
 void PostOffice::OnVanished(EntityId id) {
-  if (is_in_use()) vanished_.Put(id, true);
+  if (is_in_use() && !IsCharacter(id)) vanished_.Put(id, true);
 }
 
 void PostOffice::OnArrived(EntityId id) {
@@ -114,6 +115,7 @@ bool PostOffice::TryToRest(OpenContainer& container) {
       must_stay |= IsUnsettled(mailbox);
       // Only the sender of a durable letter says when it has had its answer.
       must_stay |= would_be_lost && !std::ranges::all_of(mailbox.receipts(), &v1::Receipt::durable);
+      must_stay |= IsStandIn(resident);
       if (has_ended) ended.push_back(resident.id());
     }
   });
@@ -166,6 +168,9 @@ void PostOffice::ReviewDue() {
     inboxes_.Review(*resident);
     if (!IsEmpty(MailboxOf(*resident))) desk_.reminders.Set(id, FirstDueIn(MailboxOf(*resident)));
   }
+  for (const EntityId id : std::exchange(desk_.missing_characters, {})) {
+    OnResting(id, HomeContainerOf(id));
+  }
 }
 
 void PostOffice::ReadLetters() {
@@ -181,6 +186,9 @@ void PostOffice::ReadLetters() {
     if (post.content() != v1::Post::LETTERS) continue;
     if (post.has_addressee()) MakeAddressee(post);
     const EntityId to{post.to()};
+    if (IsCharacter(to) && FindOrAddStandIn(desk_.game, desk_.residents, to, desk_.tick)) {
+      desk_.lightened.push_back(to);
+    }
     if (const std::optional<Resident> recipient = desk_.residents.Find(to)) {
       arrivals.push_back({{to, CorrespondentOf(post), post.after()}, *recipient, &incoming});
     } else {
@@ -237,7 +245,7 @@ void PostOffice::Hand(const Delivery& delivery, Container& view) {
   if (!self) return;
   const bool despawned = self->presence() == v1::PRESENCE_ENDED || doomed_.contains(self->id());
   if (!delivery.failure) {
-    if (despawned) return inboxes_.TurnAway(delivery);
+    if (despawned && !IsStandIn(*self)) return inboxes_.TurnAway(delivery);
     inboxes_.Accept(delivery);
   }
   if (delivery.handler == nullptr) return;

@@ -1,11 +1,11 @@
 #include "worker/players/characters.h"
 
-#include <memory>
 #include <string>
 #include <utility>
 
 #include "common/vectors.h"
 #include "tessera/v1/control.pb.h"
+#include "worker/mail/stand_ins.h"
 #include "worker/players/attachment.h"
 #include "worker/sim/creation.h"
 #include "worker/sim/places.h"
@@ -24,20 +24,34 @@ std::vector<EntityId> Characters::List() {
   return {ids_.begin(), ids_.end()};
 }
 
-void Characters::CreateIfMissing(std::string_view name) {
+std::optional<Resident> Characters::Find(EntityId id) const {
+  const std::optional<Resident> found = parts_.residents.Find(id);
+  return found && !IsStandIn(*found) ? found : std::nullopt;
+}
+
+bool Characters::KeepOpen(const OpenContainer& container) {
+  bool found = false;
+  container.contents.ForEachTable([&](const Table& table) {
+    for (std::size_t row = 0; row < table.size(); ++row) {
+      const v1::Traits* traits = table.TraitsAt(row);
+      if (traits == nullptr || !traits->has_character()) continue;
+      found |= !IsHome(container.key) || traits->character().has_session();
+    }
+  });
+  return found;
+}
+
+void Characters::CreateIfMissing(std::string_view name, Tick tick) {
   const EntityId id = CharacterId(name);
-  OpenContainer* home = parts_.residents.FindContainer(HomeContainerOf(id));
-  if (home == nullptr || IsMarked(*home)) return;
+  const std::optional<Resident> stand_in =
+      FindOrAddStandIn(parts_.game, parts_.residents, id, tick);
+  if (!stand_in || stand_in->kind() == nullptr) return;
   const std::optional<EntityId> mark = parts_.host.mint_id();
   if (!mark) return;
-  MarkCreated(*home, *mark);
-  auto traits = std::make_unique<v1::Traits>();
-  traits->mutable_character()->set_name(std::string(name));
-  traits->mutable_character()->set_newborn(true);
-  const internal::PlayerDeclarations& players = parts_.game.players;
-  home->contents.ground()
-      .TableFor(parts_.residents.layouts()[players.kinds.front()], v1::PRESENCE_ASLEEP, id)
-      .Add(id, Hops{0}, Vec3(), players.default_state.data(), std::move(traits));
+  EditCharacter(*stand_in).set_name(std::string(name));
+  EditCharacter(*stand_in).set_newborn(true);
+  parts_.residents.SetPresence(*stand_in, v1::PRESENCE_ASLEEP);
+  MarkCreated(*parts_.residents.FindContainer(HomeContainerOf(id)), *mark);
   OnArrived(id);
 }
 
@@ -82,7 +96,7 @@ void Characters::Enter(const Resident& character, Surroundings& surroundings) {
   surroundings.Want(*destination);
   const v1::Route& route = surroundings.RouteOf(*destination);
   if (route.worker() == 0) return;
-  if (false /*CAPACITY*/ && !SessionOf(character).admitted()) {
+  if (route.at_capacity() && !SessionOf(character).admitted()) {
     return End(EditSession(character), CloseReason::kContainerFull);
   }
   parts_.crossings.Teleport(character, place);

@@ -46,9 +46,13 @@ class Characters {
   void OnArrived(EntityId id);
   // Those that are here and that the game can read, in ascending order.
   std::vector<EntityId> List();
+  // Even one that the game cannot read.
+  std::optional<Resident> Find(EntityId id) const;
+  // No login could find a character that had come to rest anywhere but in its home.
+  static bool KeepOpen(const OpenContainer& container);
 
   // Does nothing unless its home is open here and has no mark. The game has characters.
-  void CreateIfMissing(std::string_view name);
+  void CreateIfMissing(std::string_view name, Tick tick);
 
   // Some newborn is not in the save that is under way.
   bool needs_saving() const { return needs_saving_; }

@@ -32,12 +32,31 @@ void ForgetOldRejections(v1::Session& session) {
   session.mutable_rejected()->erase(session.rejected().begin(), kept);
 }
 
+// Takes out the older command of this one's type, if there is one.
+void Coalesce(const v1::Command& newer, std::vector<internal::ArrivedCommand>& arrived,
+              std::vector<Fate>& fates) {
+  const auto older = std::ranges::find(arrived, newer.type(), &internal::ArrivedCommand::type);
+  if (older == arrived.end()) return;
+  const auto is_older = [&](const Fate& fate) {
+    return fate.link == fates.back().link && fate.sequence == older->sequence &&
+           fate.type == older->type;
+  };
+  std::find_if(fates.rbegin(), fates.rend(), is_older)->reason = diagnostics::Reason::kCoalesced;
+  arrived.erase(older);
+}
+
 }  // namespace
 
 void Admit(std::span<const internal::CommandDeclaration> types, const v1::Commands& commands,
-           v1::Session& session, std::vector<internal::ArrivedCommand>& arrived) {
+           v1::Session& session, std::vector<internal::ArrivedCommand>& arrived,
+           std::vector<Fate>& fates) {
   for (const v1::Command& command : commands.commands()) {
-    if (command.sequence() <= session.last_sequence() || session.has_ending()) continue;
+    if (session.has_ending()) break;
+    Fate& fate = fates.emplace_back(Fate{commands.link(), command.sequence()});
+    if (command.sequence() <= session.last_sequence()) {
+      fate.reason = diagnostics::Reason::kStaleRevision;
+      continue;
+    }
     session.set_last_sequence(command.sequence());
     std::string body;
     if (command.logout()) {
@@ -45,9 +64,8 @@ void Admit(std::span<const internal::CommandDeclaration> types, const v1::Comman
     } else if (const Rejection reason = Unpack(types, command, body); reason != Rejection::kNone) {
       NoteRejected(session, command.sequence(), reason);
     } else {
-      if (types[command.type()].coalesce) {
-        std::erase_if(arrived, [&](const auto& older) { return older.type == command.type(); });
-      }
+      fate.type = command.type();
+      if (types[command.type()].coalesce) Coalesce(command, arrived, fates);
       arrived.push_back(
           {EntityId{commands.character()}, command.sequence(), command.type(), std::move(body)});
     }

@@ -24,10 +24,34 @@ v1::Schema SchemaOf(const Game::Declarations& game) {
   return schema;
 }
 
+diagnostics::Event EventOf(const Game::Declarations& game, std::uint64_t gateway, const Fate& fate,
+                           Rejection rejection) {
+  diagnostics::Event event{
+      .channel = diagnostics::Channel::kCommand,
+      .stage = diagnostics::Stage::kApplied,
+      .outcome = fate.reason == diagnostics::Reason::kExecuted ? diagnostics::Outcome::kExecuted
+                                                               : diagnostics::Outcome::kCancelled,
+      .reason = fate.reason,
+      .correlation = diagnostics::Correlation::OfCommand(gateway, fate.link, fate.sequence),
+      .owner = diagnostics::OwnerOf(fate.link)};
+  if (fate.type)
+    event.subject = diagnostics::Subject::Declared(game.players.commands[*fate.type].name);
+  if (rejection != Rejection::kNone) {
+    event.outcome = diagnostics::Outcome::kRejected;
+    event.reason = diagnostics::ReasonFor(rejection);
+  }
+  return event;
+}
+
 }  // namespace
 
-GatewayStreams::GatewayStreams(WorkerId self, World& world, double region_size, Port& port)
-    : self_(self), world_(world), port_(port), publisher_(world, region_size) {}
+GatewayStreams::GatewayStreams(WorkerId self, World& world, double region_size, Port& port,
+                               diagnostics::Recorder& recorder)
+    : self_(self),
+      world_(world),
+      port_(port),
+      recorder_(recorder),
+      publisher_(world, region_size) {}
 
 bool GatewayStreams::Greet(GatewayStream stream, const v1::ServeRequest& message) {
   if (!message.has_gateway() || message.worker() != Raw(self_)) return false;
@@ -81,13 +105,35 @@ void GatewayStreams::CountBytes(const v1::SessionReports& reports) {
   }
 }
 
-void GatewayStreams::Send() {
+void GatewayStreams::RecordFates(std::uint64_t gateway, const v1::SessionReports& reports,
+                                 Instant now) {
+  std::vector<Fate>& fates = world_.players.lines().at(gateway).fates;
+  if (fates.empty()) return;
+  absl::flat_hash_map<std::pair<std::uint64_t, std::uint64_t>, Rejection> rejections;
+  for (const v1::SessionReport& report : reports.reports()) {
+    for (const v1::RejectedCommand& rejected : report.rejected()) {
+      rejections[{report.link(), rejected.sequence()}] = static_cast<Rejection>(rejected.reason());
+    }
+  }
+  for (const Fate& fate : fates) {
+    const auto rejection = rejections.find(std::pair(fate.link, fate.sequence));
+    const bool is_rejected =
+        rejection != rejections.end() && fate.reason != diagnostics::Reason::kStaleRevision;
+    recorder_.Record(
+        EventOf(world_.game, gateway, fate, is_rejected ? rejection->second : Rejection::kNone),
+        now);
+  }
+  fates.clear();
+}
+
+void GatewayStreams::Send(Instant now) {
   publisher_.Publish();
   for (const auto& [stream, gateway] : gateways_) {
     v1::ServeResponse response;
     response.set_tick(Raw(world_.tick));
     v1::SessionReports& reports = *response.mutable_sessions();
     reports = world_.players.lines().at(gateway.incarnation).TakeReports(world_.tick);
+    RecordFates(gateway.incarnation, reports, now);
     *response.mutable_feed() = publisher_.TakeFeed(gateway.subscriber);
     const bool is_quiet = reports.reports().empty() && reports.counteroffers().empty() &&
                           response.feed().blocks().empty();

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "absl/container/btree_map.h"
+#include "common/diagnostics/recorder.h"
 #include "worker/core/port.h"
 #include "worker/replication/publisher.h"
 
@@ -14,12 +15,13 @@ class GatewayStreams {
  public:
   static constexpr std::size_t kMaxGateways = 1024;
 
-  GatewayStreams(WorkerId self, World& world, double region_size, Port& port);
+  GatewayStreams(WorkerId self, World& world, double region_size, Port& port,
+                 diagnostics::Recorder& recorder);
 
   void OnMessage(GatewayStream stream, v1::ServeRequest message);
   void OnClosed(GatewayStream stream);
   // After every tick.
-  void Send();
+  void Send(Instant now);
 
   Publisher& publisher() { return publisher_; }
 
@@ -32,10 +34,12 @@ class GatewayStreams {
   bool Greet(GatewayStream stream, const v1::ServeRequest& message);
   void Close(GatewayStream stream);
   void CountBytes(const v1::SessionReports& reports);
+  void RecordFates(std::uint64_t gateway, const v1::SessionReports& reports, Instant now);
 
   const WorkerId self_;
   World& world_;
   Port& port_;
+  diagnostics::Recorder& recorder_;
   Publisher publisher_;
   absl::btree_map<GatewayStream, Gateway> gateways_;
 };

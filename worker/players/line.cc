@@ -10,20 +10,28 @@
 namespace tessera::worker {
 namespace {
 
-bool IsCurrent(const v1::Outlook& outlook, const v1::Session& session, ScopeKey scope) {
-  return outlook.has_position() == session.has_viewpoint() &&
-         ToVec3(outlook.position()) == ToVec3(session.viewpoint()) &&
-         outlook.scope() == Raw(scope) &&
-         outlook.view_radius() == session.settings().view_radius() &&
-         outlook.budget() == session.settings().budget();
+std::uint64_t PassageTickOf(const Resident& character) {
+  return character.traits().has_teleport() ? 0 : SessionOf(character).passage().tick();
 }
 
-v1::Outlook OutlookOf(const v1::Session& session, ScopeKey scope) {
+bool IsCurrent(const v1::Outlook& outlook, const Resident& character) {
+  const v1::Session& session = SessionOf(character);
+  return outlook.has_position() == session.has_viewpoint() &&
+         ToVec3(outlook.position()) == ToVec3(session.viewpoint()) &&
+         outlook.scope() == Raw(ScopeOf(character.container())) &&
+         outlook.view_radius() == session.settings().view_radius() &&
+         outlook.budget() == session.settings().budget() &&
+         outlook.passage_tick() == PassageTickOf(character);
+}
+
+v1::Outlook OutlookOf(const Resident& character) {
+  const v1::Session& session = SessionOf(character);
   v1::Outlook outlook;
   if (session.has_viewpoint()) *outlook.mutable_position() = session.viewpoint();
-  outlook.set_scope(Raw(scope));
+  outlook.set_scope(Raw(ScopeOf(character.container())));
   outlook.set_view_radius(session.settings().view_radius());
   outlook.set_budget(session.settings().budget());
+  outlook.set_passage_tick(PassageTickOf(character));
   return outlook;
 }
 
@@ -38,6 +46,7 @@ bool Line::Take(v1::SessionOrders& orders) {
   for (const std::uint64_t link : orders.withdrawn()) offers.erase(link);
   std::ranges::move(*orders.mutable_commands(), std::back_inserter(commands));
   std::ranges::move(*orders.mutable_disowned(), std::back_inserter(disowned));
+  std::ranges::move(*orders.mutable_warmed(), std::back_inserter(warmed));
   return offers.size() <= kMaxOffers;
 }
 
@@ -71,9 +80,8 @@ void Line::Update(const Resident& character, const v1::Possession& possession, T
     }
     report.set_last_sequence(told.last_sequence = session.last_sequence());
   }
-  if (const ScopeKey scope = ScopeOf(character.container());
-      is_new || !IsCurrent(told.outlook, session, scope)) {
-    *ReportOn(link).mutable_outlook() = told.outlook = OutlookOf(session, scope);
+  if (is_new || !IsCurrent(told.outlook, character)) {
+    *ReportOn(link).mutable_outlook() = told.outlook = OutlookOf(character);
   }
   if (is_new || told.possession.entity() != possession.entity() ||
       told.possession.record() != possession.record()) {

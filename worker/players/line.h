@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "tessera/game.h"
 #include "tessera/v1/sessions.pb.h"
+#include "worker/players/commands.h"
 #include "worker/sim/residents.h"
 
 namespace tessera::worker {
@@ -33,6 +34,9 @@ class Line {
   absl::btree_map<std::uint64_t, v1::Offer> offers;
   std::vector<v1::Commands> commands;
   std::vector<v1::Disowning> disowned;
+  std::vector<v1::Warmed> warmed;
+  // Of this tick's commands.
+  std::vector<Fate> fates;
 
  private:
   struct Told {

@@ -52,8 +52,10 @@ void Players::OnRestored(OpenContainer& container) {
 
 void Players::BeginTick(Tick tick, Surroundings& surroundings) {
   tick_ = tick;
+  warming_portals_.clear();
   for (auto& [gateway, line] : lines_) {
     for (const auto& disowning : std::exchange(line.disowned, {})) Disown(gateway, disowning);
+    for (const auto& warmed : std::exchange(line.warmed, {})) NoteWarmed(gateway, warmed);
     for (auto offer = line.offers.begin(); offer != line.offers.end();) {
       const bool stands = Consider(gateway, line, offer->second, surroundings);
       offer = stands ? std::next(offer) : line.offers.erase(offer);
@@ -71,15 +73,30 @@ void Players::Disown(std::uint64_t gateway, const v1::Disowning& disowning) {
   EditSession(*character).clear_link();
 }
 
+void Players::OnPassage(const Resident& resident, EntityId holder) const {
+  if (!SessionOf(resident).opened()) return;
+  v1::Passage& passage = *EditSession(resident).mutable_passage();
+  passage.set_holder(Raw(holder));
+  passage.set_tick(Raw(tick_));
+}
+
+void Players::NoteWarmed(std::uint64_t gateway, const v1::Warmed& warmed) {
+  const std::optional<Resident> character = parts_.residents.Find(EntityId{warmed.character()});
+  if (!character || !IsLinked(SessionOf(*character), gateway, warmed.link())) return;
+  if (SessionOf(*character).passage().tick() == warmed.passage_tick()) {
+    EditSession(*character).clear_passage();
+  }
+}
+
 bool Players::Consider(std::uint64_t gateway, Line& line, const v1::Offer& offer,
                        Surroundings& surroundings) {
   const EntityId id = CharacterId(offer.character());
   const bool has_characters = !parts_.game.players.kinds.empty();
-  if (has_characters && !parts_.residents.Find(id)) {
+  if (has_characters && !characters_.Find(id)) {
     if (offer.want_home()) surroundings.WantHere(HomeContainerOf(id));
-    characters_.CreateIfMissing(offer.character());
+    characters_.CreateIfMissing(offer.character(), tick_);
   }
-  const std::optional<Resident> character = parts_.residents.Find(id);
+  const std::optional<Resident> character = characters_.Find(id);
   if (!character && (has_characters || !offer.want_home() || offer.established())) return true;
   // Two names can have one id, though hardly by chance.
   if (!character || !has_characters || character->kind() == nullptr ||
@@ -154,6 +171,7 @@ void Players::Review(EntityId id, Surroundings& surroundings) {
     *EditSession(character).mutable_settings() = session.next_settings();
     EditSession(character).clear_next_settings();
   }
+  if (session.has_passage()) warming_portals_.insert(EntityId{session.passage().holder()});
   ReviewLink(character);
   Agenda& agenda = agendas_[&character.floor()];
   if (session.has_ending()) {
@@ -185,7 +203,8 @@ void Players::TakeCommands() {
         continue;
       }
       const GameCodeScope check(parts_.host, character->container());
-      Admit(parts_.game.players.commands, commands, EditSession(*character), arrived[id]);
+      Admit(parts_.game.players.commands, commands, EditSession(*character), arrived[id],
+            line.fates);
     }
   }
   for (auto& [id, commands] : arrived) {

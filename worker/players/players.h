@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "worker/players/characters.h"
 #include "worker/players/session_calls.h"
 
@@ -27,14 +28,19 @@ class Players {
 
   // A tick, in order.
   void BeginTick(Tick tick, Surroundings& surroundings);
+  // The holders of the portals through which a session that is still warming has come.
+  const absl::flat_hash_set<EntityId>& warming_portals() const { return warming_portals_; }
   // Calls the game's hooks for the characters on one floor.
   void RunHooks(const Floor& floor, Container& view);
   internal::PlayerRuntime& CallsOn(const Floor& floor);
+  // For any entity.
+  void OnPassage(const Resident& resident, EntityId holder) const;
   // Once the game has run, and before any entity goes.
   void EndTick();
 
  private:
   void Disown(std::uint64_t gateway, const v1::Disowning& disowning);
+  void NoteWarmed(std::uint64_t gateway, const v1::Warmed& warmed);
   // Returns whether the offer still stands.
   bool Consider(std::uint64_t gateway, Line& line, const v1::Offer& offer,
                 Surroundings& surroundings);
@@ -56,6 +62,7 @@ class Players {
   Tick tick_{};
   std::vector<EntityId> present_;
   std::vector<EntityId> closing_;
+  absl::flat_hash_set<EntityId> warming_portals_;
   Agendas agendas_;
   SessionCalls calls_{parts_.game, parts_.residents, lines_, agendas_};
   v1::Possession possession_;  // Kept for its memory.

@@ -59,6 +59,7 @@ internal::SessionFacts SessionCalls::FactsOf(EntityId character) {
           .role = session.role(),
           .kind = static_cast<SessionKind>(session.kind()),
           .connected = session.alone_since() == 0,
+          .warming = session.has_passage(),
           .controlled = EntityId{session.settings().controlled()},
           .profile = session.settings().profile(),
           .budget = session.settings().budget()};

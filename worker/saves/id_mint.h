@@ -8,9 +8,9 @@
 
 namespace tessera::worker {
 
-// A block's top two bits are left clear, since they mark placeless entities and characters. The store never reserves a
-// block twice, so no rollback can bring an id back. From its first id on, the worker has a whole
-// block in reserve.
+// A block's top two bits are left clear, since they mark placeless entities and characters. The
+// store never reserves a block twice, so no rollback can bring an id back. From its first id on,
+// the worker has a whole block in reserve.
 class IdMint {
  public:
   IdMint(WorkerId worker, std::uint64_t block) : worker_(worker), block_(block) {}

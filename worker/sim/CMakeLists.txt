@@ -10,7 +10,7 @@ tessera_library(tessera_simulation
           neighbour_index.cc places.cc portals.cc residents.cc samples.cc save_history.cc sight.cc
           simulation.cc sleepers.cc spawning.cc still_index.cc table.cc tick.cc
           ../mail/clerk.cc ../mail/desk.cc ../mail/inboxes.cc ../mail/mailbox.cc
-          ../mail/message_types.cc ../mail/outboxes.cc ../mail/placeless.cc ../mail/post_office.cc
+          ../mail/message_types.cc ../mail/outboxes.cc ../mail/placeless.cc ../mail/post_office.cc ../mail/stand_ins.cc
           ../players/attachment.cc ../players/characters.cc ../players/commands.cc
           ../players/line.cc ../players/players.cc ../players/session_calls.cc
           bulletin.cc records.cc

@@ -197,6 +197,7 @@ bool ContainerTicker::PassThrough(EntityId id, EntityId holder) {
   const Portals::Link* link = world_.portals.Find(holder);
   if (!own || !door || link == nullptr || !link->passable) return false;
   world_.crossings.Teleport(*own, door->traits().portal().to());
+  world_.players.OnPassage(*own, holder);
   return true;
 }
 

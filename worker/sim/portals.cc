@@ -61,10 +61,15 @@ void Portals::OnArrived(const Resident& resident) {
   if (resident.traits().has_portal()) links_.try_emplace(resident.id());
 }
 
-void Portals::Review(Surroundings& surroundings) {
+void Portals::Review(Surroundings& surroundings, const absl::flat_hash_set<EntityId>& warming) {
   for (auto entry = links_.begin(); entry != links_.end();) {
     entry =
         Review(entry->first, entry->second, surroundings) ? std::next(entry) : links_.erase(entry);
+  }
+  for (const EntityId holder : warming) {
+    const auto link = links_.find(holder);
+    if (link == links_.end() || link->second.status.state != PortalState::kOpen) continue;
+    link->second.status.wait = PortalWait::kClientWarming;
   }
 }
 

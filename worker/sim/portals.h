@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/container/btree_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "common/geometry/geometry.h"
 #include "tessera/place.h"
 #include "worker/sim/host.h"
@@ -31,8 +32,8 @@ class Portals {
   void Close(const Resident& holder);
   void OnArrived(const Resident& resident);
 
-  // At the start of each tick.
-  void Review(Surroundings& surroundings);
+  // At the start of each tick. `warming` has the holders of those that wait for a client.
+  void Review(Surroundings& surroundings, const absl::flat_hash_set<EntityId>& warming);
 
   // Null if the entity holds none.
   const Link* Find(EntityId holder) const;

@@ -116,7 +116,7 @@ std::optional<Remains> Simulation::TryToRest(ContainerKey container) {
   if (removed ? open.contents.row_count() > 0 : !IsOnDemand(container) || HasAnchor(open)) {
     return std::nullopt;
   }
-  if (!world().mail.TryToRest(open)) return std::nullopt;
+  if (Characters::KeepOpen(open) || !world().mail.TryToRest(open)) return std::nullopt;
   ForgetIfEmpty(open);
   Remains remains{.wake_tick = FirstAlarmIn(open)};
   open.contents.ForEachTable([&](const Table& table) {

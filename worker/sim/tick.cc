@@ -24,7 +24,7 @@ void SetTheScene(World& world, Surroundings& surroundings) {
   world.players.BeginTick(world.tick, surroundings);
   world.mail.BeginTick(world.tick, surroundings);
   SortArrivals(world);
-  world.portals.Review(surroundings);
+  world.portals.Review(surroundings, world.players.warming_portals());
   world.sight.Begin();
   world.boarding.Begin(world.sight.ghost_berths());
 }

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "orchestrator/store/characters.h"
+#include "orchestrator/store/saved_entities.h"
 #include "tests/sim/checkers/checkers.h"
 #include "tests/sim/faults.h"
 
@@ -64,6 +66,13 @@ struct Gift {
   EntityId to{};
 };
 
+// For a guest who may be offline, or may never have logged in.
+struct Parcel {
+  std::uint32_t guest = 0;
+};
+
+std::string NameOfGuest(std::uint64_t number) { return absl::StrCat("guest", number); }
+
 // Every count that any worker's game has seen, whether or not that was rolled back.
 using Counts = std::set<std::pair<std::uint32_t, std::uint32_t>>;
 
@@ -83,22 +92,29 @@ Game MakeParty(CheckedCluster& cluster, WorkerProcess& worker, double speed, Cou
   const auto guests = game.AddKind<Guest>("guest");
   const auto coin = game.AddMessage<Gift>("coin", {.durable = true});
   const auto give = game.AddCommand<Gift>("give", {.fields = {{"to", &Gift::to}}});
+  const auto post = game.AddCommand<Parcel>("post", {.fields = {{"guest", &Parcel::guest}}});
   const auto count = game.AddCommand<Count>(
       "count", {.fields = {{"visit", &Count::visit}, {"number", &Count::number}}});
+  game.AllowSplitting();
   game.Replicate(guests, {.fields = {{"gold", &Guest::gold}}});
   game.AddCharacters(guests, [](Container& home, Login<Guest> login) {
     if (login.first) login.place.position.x = home.RandomFor(login.character).Uniform(0, kSide);
   });
   game.OnSessionOpened([](Container&, Session session) { session.Follow(session.character()); });
   game.OnMessage(guests, coin, [](Container&, Entity<Guest> to, const auto&) { ++to.state.gold; });
+  game.OnUndelivered(guests, coin,
+                     [](Container&, Entity<Guest> from, const auto&) { ++from.state.gold; });
+  const auto pay = [=](Container& container, EntityId from, EntityId to) {
+    if (container.Send(coin, from, to)) --container.Find(guests, from)->state.gold;
+  };
   game.OnTick([=, &cluster, &worker, &counts](Container& container) {
     for (auto& command : container.Commands(count)) {
       TakeCount(cluster, counts, command.body, container.Find(guests, command.character)->state);
     }
-    for (auto& command : container.Commands(give)) {
-      if (container.Send(coin, command.character, command.body.to)) {
-        --container.Find(guests, command.character)->state.gold;
-      }
+    for (auto& command : container.Commands(give))
+      pay(container, command.character, command.body.to);
+    for (auto& command : container.Commands(post)) {
+      pay(container, command.character, CharacterId(NameOfGuest(command.body.guest)));
     }
     for (auto [id, position, guest] : container.Entities(guests)) {
       cluster.Tell(&Witness::OnEntityTick, worker, id, ++guest.age);
@@ -125,32 +141,13 @@ class Host final : public Checker {
     }
     for (Visit& visit : visits_) Listen(visit);
     if (now() >= kPartyLength) return;
-    for (int guest = 0; guest < options_.guests; ++guest) Play(absl::StrCat("guest", guest));
+    for (int guest = 0; guest < options_.guests; ++guest) Play(NameOfGuest(guest));
     if (random().Chance(options_.gateway_faults)) TroubleGateway();
   }
 
   void OnCalm() override {
     const auto has_converged = [&] { return FindFault().empty(); };
     if (!cluster().RunUntil(has_converged, 40s)) Fail(FindFault());
-  }
-
-  void OnStopped() override {
-    std::uint64_t gold = 0;
-    std::uint64_t expected = 0;
-    std::uint64_t in_the_post = 0;
-    const absl::Status status =
-        cluster().VisitSaved([&](ContainerKey, const v1::EntityBlock& block, std::size_t row) {
-          if (!IsCharacter(IdAt(block, row))) return absl::OkStatus();
-          v1::Traits traits;
-          traits.ParseFromString(std::string(TraitsAt(block, row)));
-          in_the_post += traits.mailbox().letters();
-          gold += ColumnAt<Guest>(block.states(), row).gold;
-          expected += kStartingGold;
-          return absl::OkStatus();
-        });
-    if (!status.ok() || gold > expected || gold + in_the_post < expected) {
-      Fail("the guests have ", gold, " gold and ", in_the_post, " in the post, not ", expected);
-    }
   }
 
  private:
@@ -163,6 +160,8 @@ class Host final : public Checker {
     std::set<client::Sequence> waiting;
     std::uint32_t applied = 0;
     bool logged_out = false;
+    // Something has been done to its own link.
+    bool troubled = false;
     bool reconnected = false;
     bool rolled_back = false;
   };
@@ -180,7 +179,8 @@ class Host final : public Checker {
     if (random().Chance(is_away ? 0.1 : options_.comings_and_goings / 3)) {
       latest = &visits_.emplace_back(Visit{static_cast<std::uint32_t>(visits_.size() + 1), guest,
                                            &cluster().StartClient(guest, {})});
-      if (random().Chance(0.2)) latest->client->SkipFrames(0.9);
+      latest->troubled = random().Chance(0.2);
+      if (latest->troubled) latest->client->SkipFrames(0.9);
     }
     if (is_away) return;
     SendCommands(*latest);
@@ -189,6 +189,7 @@ class Host final : public Checker {
       latest->logged_out = true;
       client.LogOut();
     } else if (random().Chance(options_.link_faults)) {
+      latest->troubled = true;
       random().Chance(0.5) ? client.Cut() : client.Vanish();
       client.After(cluster().timeline().Between(0s, 3s), [&client] { client.Resume(); });
     }
@@ -198,8 +199,11 @@ class Host final : public Checker {
     ClientProcess& client = *visit.client;
     const auto next = static_cast<std::uint32_t>(client.settled() + client.unsettled() + 1);
     if (client.SendPacked("count", Count{visit.number, next})) visit.waiting.insert(next);
-    const EntityId other = CharacterId(absl::StrCat("guest", random().Below(options_.guests)));
+    const EntityId other = CharacterId(NameOfGuest(random().Below(options_.guests)));
     if (random().Chance(0.3) && client.view().Contains(other)) client.SendPacked("give", other);
+    if (random().Chance(0.1)) {
+      client.SendPacked("post", static_cast<std::uint32_t>(random().Below(options_.guests + 1)));
+    }
   }
 
   void TroubleGateway() {
@@ -246,10 +250,12 @@ class Host final : public Checker {
     });
   }
 
-  // Nothing that befalls a worker ends a session, unless it keeps its gateway away for long.
+  // Nothing that befalls a worker ends a connection.
   void CheckClose(Visit& visit, CloseReason reason) {
     const bool has_rival = std::ranges::count(visits_, visit.guest, &Visit::guest) > 1;
-    const bool is_fair = IsResumable(reason) ||
+    const bool is_troubled = visit.troubled || options_.gateway_faults > 0;
+    const bool is_fair = (IsResumable(reason) && is_troubled) ||
+                         reason == CloseReason::kWorldStopping ||
                          (reason == CloseReason::kLoggedOut && visit.logged_out) ||
                          (reason == CloseReason::kReplaced && has_rival) ||
                          (reason == CloseReason::kExpired && visit.reconnected);
@@ -302,6 +308,9 @@ class Host final : public Checker {
       const std::string fault = FindFault(visit, truth);
       if (!fault.empty()) return absl::StrCat(visit.guest, " in visit ", visit.number, " ", fault);
     }
+    for (const WorkerProcess* worker : LivingWorkers()) {
+      if (worker->core()->Stats().mail.waiting > 0) return "coins are still in the post";
+    }
     return playing == truth.size() ? "" : "the world's characters are not those of the clients";
   }
 
@@ -310,6 +319,50 @@ class Host final : public Checker {
   std::deque<Visit> visits_;
   std::map<std::string, Visit*> latest_;
   int gateways_ = 0;
+};
+
+// The guests' gold is conserved, and the store can always find each of them by id.
+class Auditor final : public Checker {
+ public:
+  explicit Auditor(CheckedCluster& cluster) : Checker(cluster, "characters") {}
+
+  void OnCommit(const Stored& /*before*/, const Stored& /*after*/) override {
+    for (const auto& [id, saved] : ListSaved()) {
+      const auto found = store::FindSavedCharacter(cluster().disk().truth(), id);
+      if (!found.ok()) return Fail(MessageOf(found.status()));
+      if (found->hops != saved.hops || found->character.SerializeAsString() != saved.character) {
+        Fail("the store found a stale copy of ", found->character.name());
+      }
+    }
+  }
+
+  void OnStopped() override {
+    std::uint64_t gold = 0;
+    const std::map<EntityId, Saved> guests = ListSaved();
+    for (const auto& [id, saved] : guests) gold += saved.gold;
+    if (gold != guests.size() * kStartingGold) Fail(guests.size(), " guests have ", gold, " gold");
+  }
+
+ private:
+  struct Saved {
+    Hops hops = 0;
+    std::uint64_t gold = 0;
+    std::string character;
+  };
+
+  std::map<EntityId, Saved> ListSaved() {
+    std::map<EntityId, Saved> guests;
+    const absl::Status status =
+        cluster().VisitSaved([&](ContainerKey, const v1::EntityBlock& block, std::size_t row) {
+          if (block.presence() == v1::PRESENCE_ENDED) return absl::OkStatus();
+          TESSERA_ASSIGN_OR_RETURN(const v1::Traits traits, store::ReadTraits(block, row));
+          guests[IdAt(block, row)] = {HopsAt(block, row), ColumnAt<Guest>(block.states(), row).gold,
+                                      traits.character().SerializeAsString()};
+          return absl::OkStatus();
+        });
+    if (!status.ok()) Fail(MessageOf(status));
+    return guests;
+  }
 };
 
 class Guests final : public Workload {
@@ -330,6 +383,7 @@ class Guests final : public Workload {
   std::vector<std::unique_ptr<Witness>> MakeCheckers(CheckedCluster& cluster) const override {
     std::vector<std::unique_ptr<Witness>> checkers;
     checkers.push_back(std::make_unique<Host>(cluster, options_, counts_));
+    checkers.push_back(std::make_unique<Auditor>(cluster));
     return checkers;
   }
 

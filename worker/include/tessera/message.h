@@ -62,7 +62,8 @@ struct Message {
 enum class MessageFailure : std::uint8_t {
   // The recipient has been despawned, or never was.
   kGone,
-  // The recipient's kind has no handler for this message.
+  // The recipient's kind has no handler for this message, or it is a character that has yet to
+  // log in for the first time.
   kNotHandled,
   // A plain message had no answer in its lifetime. Unlike the others, it may have been handled.
   kUnreachable,

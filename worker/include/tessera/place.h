@@ -85,6 +85,8 @@ enum class PortalWait : std::uint8_t {
   kFarScopeRetired,
   // The near side is changing worker.
   kNearContainerMoving,
+  // It is open, and a player who has gone through has yet to be sent the view of the far side.
+  kClientWarming,
 };
 
 struct PortalStatus {

@@ -54,6 +54,9 @@ class Session {
   SessionKind kind() const { return facts().kind; }
   // False while the character lingers after a dropped link.
   bool is_connected() const { return facts().connected; }
+  // The character has gone through a portal, and the client has yet to be sent the whole view of
+  // the far side. A game may want to keep it from harm meanwhile.
+  bool is_warming() const { return facts().warming; }
 
   // These take effect in the next tick.
 

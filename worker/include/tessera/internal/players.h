@@ -83,6 +83,7 @@ struct SessionFacts {
   std::string_view role;
   SessionKind kind = SessionKind::kPlayer;
   bool connected = false;
+  bool warming = false;
   EntityId controlled{};
   std::string_view profile;
   std::size_t budget = 0;
