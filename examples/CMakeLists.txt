@@ -1,7 +1,7 @@
 add_subdirectory(caravans)
 
 # The tutorial is a project of its own, which tests/install builds against an installation.
-foreach(folder dungeon endless_plain first_game own_loop ship weather)
+foreach(folder dungeon endless_plain first_game own_loop players ship weather)
   string(REPLACE _ - program ${folder})
   add_executable(${program} ${folder}/main.cc)
   target_link_libraries(${program} PRIVATE tessera::worker)

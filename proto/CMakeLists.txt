@@ -30,3 +30,14 @@ target_link_libraries(tessera_proto PUBLIC protobuf::libprotobuf)
 add_library(tessera_services STATIC ${service_sources})
 target_link_libraries(tessera_services PUBLIC tessera_proto gRPC::grpc++)
 target_compile_options(tessera_services PRIVATE -O0)
+
+# A game links this by itself, and includes its header.
+set(stem ${generated}/tessera/roleplay/v1/record)
+add_custom_command(
+  OUTPUT ${stem}.pb.cc ${stem}.pb.h
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${generated}
+          tessera/roleplay/v1/record.proto
+  DEPENDS tessera/roleplay/v1/record.proto)
+add_library(tessera_roleplay_proto STATIC ${stem}.pb.cc)
+target_include_directories(tessera_roleplay_proto SYSTEM PUBLIC ${generated})
+target_link_libraries(tessera_roleplay_proto PUBLIC protobuf::libprotobuf)

@@ -1,5 +1,6 @@
 add_subdirectory(sim)
 add_subdirectory(replication)
+add_subdirectory(roleplay)
 
 tessera_library(tessera_worker_core
   SOURCES core/attendance.cc core/core.cc core/holdings.cc core/routes.cc core/telemetry_document.cc

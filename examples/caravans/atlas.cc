@@ -17,7 +17,9 @@ std::vector<Town> ReadTowns(const rapidjson::Value& list) {
   std::vector<Town> towns;
   for (const rapidjson::Value& town : list.GetArray()) {
     const rapidjson::Value& at = town["at"];
-    towns.push_back({town["id"].GetString(), {at[0].GetDouble(), 0, at[1].GetDouble()}});
+    towns.push_back({town["id"].GetString(),
+                     town["name"].GetString(),
+                     {at[0].GetDouble(), 0, at[1].GetDouble()}});
   }
   return towns;
 }
@@ -102,6 +104,15 @@ Atlas::Atlas() {
 
 TownIndex Atlas::Find(std::string_view id) const {
   return static_cast<TownIndex>(std::ranges::find(towns_, id, &Town::id) - towns_.begin());
+}
+
+TownIndex Atlas::Nearest(const tessera::Vec3& position, double radius) const {
+  const auto distance_squared = [&](const Town& town) {
+    return LengthSquared(town.position - position);
+  };
+  const auto nearest = std::ranges::min_element(towns_, {}, distance_squared);
+  if (distance_squared(*nearest) > radius * radius) return kNoTown;
+  return static_cast<TownIndex>(nearest - towns_.begin());
 }
 
 }  // namespace caravans

@@ -12,9 +12,13 @@
 namespace caravans {
 
 using TownIndex = std::uint16_t;
+inline constexpr TownIndex kNoTown = 0xffff;
+
+inline constexpr tessera::Vec3 kMapSize{16'384, 0, 8192};
 
 struct Town {
   std::string id;
+  std::string name;
   tessera::Vec3 position;
 };
 
@@ -48,6 +52,8 @@ class Atlas {
   const tessera::Vec3& PositionOf(TownIndex town) const { return towns_[town].position; }
   // There must be such a town.
   TownIndex Find(std::string_view id) const;
+  // kNoTown if there is none within `radius`.
+  TownIndex Nearest(const tessera::Vec3& position, double radius) const;
 
   // Where to go next, by traffic. Every town has a way out.
   TownIndex NextAfter(TownIndex town, tessera::Random& random) const {

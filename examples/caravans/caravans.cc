@@ -6,6 +6,7 @@
 #include "examples/caravans/ferries.h"
 #include "examples/caravans/festival.h"
 #include "examples/caravans/parties.h"
+#include "examples/caravans/players.h"
 #include "examples/caravans/roads.h"
 #include "examples/caravans/trade.h"
 #include "examples/caravans/upgrade.h"
@@ -29,7 +30,8 @@ class Caravans {
         trade_(game, travellers_, population_),
         cellar_(game, atlas_, travellers_),
         festival_(game, atlas_, travellers_),
-        upgrade_(game, travellers_, trade_.markets(), [this](Container& any) { Furnish(any); }) {}
+        upgrade_(game, travellers_, trade_.markets(), [this](Container& any) { Furnish(any); }),
+        players_(game, atlas_, trade_) {}
 
   void Seed(tessera::Seeder& seeder) const {
     tessera::Random random(1);
@@ -55,6 +57,7 @@ class Caravans {
     festival_.Tick(container);
     ferries_.Tick(container);
     cellar_.TickHatches(container);
+    players_.Tick(container);
   }
 
  private:
@@ -93,6 +96,7 @@ class Caravans {
   Cellar cellar_;
   Festival festival_;
   Upgrade upgrade_;
+  Players players_;
 };
 
 }  // namespace

@@ -39,7 +39,10 @@ Cellar::Cellar(tessera::Game& game, const Atlas& atlas, tessera::Kind<Traveller>
     : town_(atlas.PositionOf(atlas.Find("ORD"))),
       travellers_(travellers),
       hatches_(game.AddKind<Hatch>("hatch", {.findable = false})),
-      barrels_(game.AddKind<Barrel>("barrel", {.findable = false, .keeps_loaded = false})) {}
+      barrels_(game.AddKind<Barrel>("barrel", {.findable = false, .keeps_loaded = false})) {
+  game.Replicate(hatches_);
+  game.Replicate(barrels_);
+}
 
 bool Cellar::Is(const Container& container) { return container.scope().name == kScope; }
 

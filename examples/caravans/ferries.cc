@@ -36,7 +36,9 @@ Ferries::Ferries(tessera::Game& game, const Atlas& atlas, tessera::Kind<Travelle
       kind_(game.AddKind<Ferry>(
           "ferry", {.yaw_degrees = [](const Ferry& ferry) { return ferry.heading_degrees; },
                     .deck = tessera::Deck{.center = kDeckCenter, .size = kDeckSize},
-                    .rides = false})) {}
+                    .rides = false})) {
+  game.Replicate(kind_);
+}
 
 std::vector<Ferry> Ferries::Fleet() const {
   std::vector<Ferry> fleet;

@@ -45,6 +45,8 @@ class Trade {
            const Offer& offer) const;
 
   const tessera::Placeless<Market>& markets() const { return markets_; }
+  tessera::MessageType<Offer> offers() const { return offer_; }
+  tessera::MessageType<Payment> payments() const { return payment_; }
 
  private:
   void AnswerEnquiries(tessera::Game& game) const;

@@ -36,9 +36,12 @@ tessera::Kind<Traveller> AddTravellers(tessera::Game& game,
   const auto yaw_degrees = [](const Traveller& traveller) {
     return YawDegrees({traveller.velocity_x, 0, traveller.velocity_z});
   };
-  return game.AddKind<Traveller>(
+  const auto kind = game.AddKind<Traveller>(
       "traveller",
       {.version = 2, .migrate = Migrate, .findable = findable, .yaw_degrees = yaw_degrees});
+  game.Replicate(
+      kind, {.fields = {{"party", &Traveller::party}, {"at_festival", &Traveller::at_festival}}});
+  return kind;
 }
 
 double YawDegrees(const tessera::Vec3& direction) {
