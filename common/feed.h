@@ -1,5 +1,5 @@
-// The packed bytes of a v1::Feed. They are blocks, each a BlockHeader and one region's entries. An
-// entry is its EntryType and then that type's struct, as it lies in memory.
+// The packed bytes of a v1::Feed. `courses` is an array of CourseChange. In `entries`, each is its
+// EntryType and then that type's struct. All are as they lie in memory.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@
 
 namespace tessera::feed {
 
-enum class EntryType : std::uint8_t { kEnter, kCourse, kAttitude, kFields, kLeave, kEvent };
+enum class EntryType : std::uint8_t { kEnter, kAttitude, kFields, kLeave, kAbsence, kEvent };
 
 enum class LeaveCause : std::uint8_t {
   kDespawned,
@@ -25,12 +25,21 @@ enum class LeaveCause : std::uint8_t {
 
 #pragma pack(push, 1)
 
-struct BlockHeader {
+// A RegionKey, without its padding.
+struct Cube {
   ScopeKey scope;
   std::int32_t x;
   std::int32_t y;
   std::int32_t z;
-  std::uint32_t size;
+
+  static Cube Of(const RegionKey& key) { return {key.scope, key.x, key.y, key.z}; }
+  RegionKey key() const { return {scope, x, y, z}; }
+};
+
+// As of the feed's tick, for an entity that an earlier feed has entered.
+struct CourseChange {
+  EntityId id;
+  internal::Course course;
 };
 
 // All about an entity, in place of whatever was known. Its record follows, and then its Attitude
@@ -39,6 +48,7 @@ struct Enter {
   static constexpr EntryType kType = EntryType::kEnter;
   EntityId id;
   std::uint64_t hops;
+  Cube region;
   // 0 on the ground.
   EntityId carrier;
   Tick tick;
@@ -48,13 +58,6 @@ struct Enter {
   std::uint8_t has_attitude;
   // It has only just come from another worker. Its velocity is not known yet, and follows shortly.
   std::uint8_t is_tentative;
-};
-
-// As of the feed's tick.
-struct CourseChange {
-  static constexpr EntryType kType = EntryType::kCourse;
-  EntityId id;
-  internal::Course course;
 };
 
 struct AttitudeChange {
@@ -70,17 +73,27 @@ struct FieldsChange {
   std::uint16_t record_size;
 };
 
-// It counts only if the entity is in the block's region, so the order of blocks does not matter.
+// It counts only if the entity is in that region, so it may come after the Enter into the next.
 struct Leave {
   static constexpr EntryType kType = EntryType::kLeave;
   EntityId id;
+  Cube region;
   LeaveCause cause;
+};
+
+// An entity that came from another worker is no longer where that one showed it.
+struct Absence {
+  static constexpr EntryType kType = EntryType::kAbsence;
+  EntityId id;
+  std::uint64_t hops;
+  std::uint8_t is_despawned;
 };
 
 // Its record follows.
 struct Event {
   static constexpr EntryType kType = EntryType::kEvent;
   std::uint32_t type;
+  Cube region;
   // From the region's centre.
   internal::Steps position;
   std::uint16_t record_size;
@@ -98,13 +111,6 @@ template <typename Entry>
 void AppendEntry(const Entry& entry, std::string& output) {
   AppendPlain(Entry::kType, output);
   AppendPlain(entry, output);
-}
-
-inline void AppendBlock(const RegionKey& region, std::string_view entries, std::string& output) {
-  if (entries.empty()) return;
-  const auto size = static_cast<std::uint32_t>(entries.size());
-  AppendPlain(BlockHeader{region.scope, region.x, region.y, region.z, size}, output);
-  output.append(entries);
 }
 
 // Each takes from the front of `input`, and is false if there is too little.

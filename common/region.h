@@ -1,4 +1,4 @@
-// The cubes by which gateways subscribe to the world.
+// The cubes in which clients see the world, and the columns of them that gateways subscribe to.
 #pragma once
 
 #include <algorithm>
@@ -14,41 +14,54 @@
 
 namespace tessera {
 
-inline constexpr double kDefaultRegionSize = 64;
 inline constexpr double kMinRegionSize = 4;
-inline constexpr double kMaxRegionSize = 4096;
+inline constexpr double kMaxRegionSize = 1e6;
+inline constexpr double kMaxRadiusInRegions = 6;
 // Nothing is shown that is farther from the origin along an axis.
 inline constexpr double kMaxShownMetres = 1e9;
+// Most of the cubes around a viewpoint are sky or rock. By the column, those cost nothing.
+inline constexpr int kRegionsInColumn = 16;
 // For one gateway.
-inline constexpr std::size_t kMaxSubscribedRegions = std::size_t{1} << 19;
+inline constexpr std::size_t kMaxSubscribedColumns = std::size_t{1} << 18;
 
-struct RegionKey {
+// Counted from the one at the origin.
+template <typename Tag>
+struct GridKey {
   ScopeKey scope{};
   std::int32_t x = 0;
   std::int32_t y = 0;
   std::int32_t z = 0;
 
-  friend auto operator<=>(const RegionKey&, const RegionKey&) = default;
+  friend auto operator<=>(const GridKey&, const GridKey&) = default;
 
   template <typename Hash>
-  friend Hash AbslHashValue(Hash hash, const RegionKey& key) {
+  friend Hash AbslHashValue(Hash hash, const GridKey& key) {
     return Hash::combine(std::move(hash), key.scope, key.x, key.y, key.z);
   }
 };
 
+using RegionKey = GridKey<struct RegionTag>;
+using ColumnKey = GridKey<struct ColumnTag>;
+
+inline ColumnKey ColumnOf(const RegionKey& region) {
+  const double y = std::floor(static_cast<double>(region.y) / kRegionsInColumn + 0.5);
+  return {region.scope, region.x, static_cast<std::int32_t>(y), region.z};
+}
+
 // Region 0, 0, 0 is centred on the origin, so a flat world lies in the middle of one layer.
 class RegionGrid {
  public:
-  // 0 for the default.
   explicit RegionGrid(double size)
-      : size_(size > 0 ? std::clamp(size, kMinRegionSize, kMaxRegionSize) : kDefaultRegionSize) {}
+      : size_(size > kMinRegionSize ? std::min(size, kMaxRegionSize) : kMinRegionSize) {}
 
   double size() const { return size_; }
   // An entity stays in its region until it is this far outside.
   double hysteresis() const { return size_ / 32; }
 
+  static bool IsShown(const Vec3& position) { return IsWithin(position, kMaxShownMetres); }
+
   std::optional<RegionKey> RegionOf(ScopeKey scope, const Vec3& position) const {
-    if (!IsWithin(position, kMaxShownMetres)) return std::nullopt;
+    if (!IsShown(position)) return std::nullopt;
     return RegionKey{scope, IndexOf(position.x), IndexOf(position.y), IndexOf(position.z)};
   }
 
@@ -60,13 +73,33 @@ class RegionGrid {
     return key.scope == scope && IsWithin(position - CenterOf(key), size_ / 2 + hysteresis());
   }
 
-  // To the nearest place where one of the region's entities can be.
-  double DistanceTo(const RegionKey& key, const Vec3& position) const {
-    const Vec3 offset = position - CenterOf(key);
-    const auto gap = [&](double along) {
-      return std::max(0.0, std::abs(along) - size_ / 2 - hysteresis());
+  // Whether one of its entities can be within `reach` of the position.
+  bool Reaches(const Vec3& position, double reach, const RegionKey& key) const {
+    return GapSquared(position - CenterOf(key), size_) <= reach * reach;
+  }
+
+  bool Reaches(const Vec3& position, double reach, const ColumnKey& key) const {
+    const double height = kRegionsInColumn * size_;
+    const Vec3 center{key.x * size_, key.y * height - size_ / 2, key.z * size_};
+    return GapSquared(position - center, height) <= reach * reach;
+  }
+
+  // Calls `visit(ColumnKey)` for each that a position which is shown reaches.
+  template <typename Visit>
+  void ForEachColumnAround(ScopeKey scope, const Vec3& position, double reach, Visit visit) const {
+    const auto corner = [&](double by) {
+      return ColumnOf(
+          {scope, IndexOf(position.x + by), IndexOf(position.y + by), IndexOf(position.z + by)});
     };
-    return Length({gap(offset.x), gap(offset.y), gap(offset.z)});
+    const ColumnKey low = corner(-reach - hysteresis());
+    const ColumnKey high = corner(reach + hysteresis());
+    for (ColumnKey key = low; key.x <= high.x; ++key.x) {
+      for (key.y = low.y; key.y <= high.y; ++key.y) {
+        for (key.z = low.z; key.z <= high.z; ++key.z) {
+          if (Reaches(position, reach, key)) visit(key);
+        }
+      }
+    }
   }
 
  private:
@@ -75,6 +108,15 @@ class RegionGrid {
            std::abs(offset.z) <= reach;
   }
 
+  double GapSquared(const Vec3& from_center, double height) const {
+    const auto gap = [&](double along, double extent) {
+      return std::max(0.0, std::abs(along) - extent / 2 - hysteresis());
+    };
+    return LengthSquared(
+        {gap(from_center.x, size_), gap(from_center.y, height), gap(from_center.z, size_)});
+  }
+
+  // Of a coordinate that is not far beyond kMaxShownMetres.
   std::int32_t IndexOf(double coordinate) const {
     return static_cast<std::int32_t>(std::floor(coordinate / size_ + 0.5));
   }

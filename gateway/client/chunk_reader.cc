@@ -141,13 +141,10 @@ class ChunkReader {
 
   Attitude ReadAttitude() {
     Attitude attitude;
-    double length_squared = 0;
     for (float& part : attitude) {
       part = std::bit_cast<float>(static_cast<std::uint32_t>(bits_.Bits(32)));
-      length_squared += double{part} * part;
     }
-    const bool is_a_rotation = std::abs(length_squared - 1) < 0.001;
-    if (!is_a_rotation) bits_.Fail();
+    if (!IsRotation(attitude)) bits_.Fail();
     return attitude;
   }
 

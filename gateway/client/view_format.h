@@ -1,6 +1,7 @@
 // What the writer and the reader of a view section agree on. See docs/client-protocol-views.md.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -53,6 +54,12 @@ inline constexpr std::size_t kMaxHandles = 4096;
 inline constexpr std::size_t kMaxSlots = 16'384;
 inline constexpr std::size_t kMaxPartedBytes = std::size_t{64} << 20;
 inline constexpr std::uint64_t kMaxViewTick = std::uint64_t{1} << 50;
+
+inline bool IsRotation(const internal::Attitude& attitude) {
+  double length_squared = 0;
+  for (const double part : attitude) length_squared += part * part;
+  return std::abs(length_squared - 1) < 0.001;
+}
 
 // All that a client knows of an entity.
 struct Replica {

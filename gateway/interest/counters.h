@@ -12,10 +12,15 @@ struct InterestCounters {
   // As of now.
   std::size_t viewers = 0;
   std::size_t placed_viewers = 0;
+  // Of regions, which the gateway subscribes to.
+  std::size_t columns = 0;
+  // Those that are watched, and in which something has been shown.
   std::size_t regions = 0;
   // Pairs of a viewer and a region. Divided by `regions`, it is how many share each encoding.
   std::size_t watches = 0;
   std::size_t entities = 0;
+  // Pairs of a viewer and an entity. Divided by `placed_viewers`, it is how full a view is.
+  std::size_t entities_in_views = 0;
 
   // The rest only rise. These count each change once, however many clients see it.
   std::uint64_t enters = 0;

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "gateway/interest/mirror.h"
+#include "gateway/interest/feed_reader.h"
 #include "gateway/interest/viewer.h"
 
 namespace tessera::gateway {
@@ -15,16 +15,17 @@ namespace {
 // A worker whose stream is open.
 struct Worker {
   std::string name;
-  // Whether each region is watched, of those that it has yet to be told about.
-  absl::btree_map<RegionKey, bool> untold;
+  Stage::WatchChanges untold;
   std::size_t viewers_told = 0;
+  // See v1::Feed.
+  std::uint64_t answered = 0;
 };
 
-void Describe(const RegionKey& key, v1::Region& region) {
-  region.set_scope(Raw(key.scope));
-  region.set_x(key.x);
-  region.set_y(key.y);
-  region.set_z(key.z);
+void Describe(const ColumnKey& key, v1::Column& column) {
+  column.set_scope(Raw(key.scope));
+  column.set_x(key.x);
+  column.set_y(key.y);
+  column.set_z(key.z);
 }
 
 std::shared_ptr<const std::string> ItemOf(const std::map<WorkerId, Worker>& workers) {
@@ -57,14 +58,20 @@ struct Interest::State {
     }
   }
 
+  std::uint64_t AnsweredByAll() const {
+    std::uint64_t answered = workers.empty() ? 0 : stage.last_request();
+    for (const auto& [id, worker] : workers) answered = std::min(answered, worker.answered);
+    return answered;
+  }
+
   const Options options;
   const v1::Schema schema;
   InterestCounters counters;
-  Stage stage{RegionGrid(options.region_size), schema, options.tick_hz, counters};
-  Mirror mirror{stage, schema, options.tick_hz, counters};
+  Stage stage{schema, options.tick_hz, counters};
+  Mirror mirror{stage, options.tick_hz, counters};
 
   std::map<WorkerId, Worker> workers;
-  std::shared_ptr<const std::string> workers_item = ItemOf(workers);
+  Viewer::Shared shared{stage, counters, ItemOf(workers)};
   std::vector<std::unique_ptr<Viewer>> viewers;
   std::vector<ViewerId> free_viewers;
   Duration assembly_began{};
@@ -80,23 +87,25 @@ void Interest::OnWorkerOpened(WorkerId worker, std::string name) {
   state_->ShareWatchChanges();
   Worker& opened = state_->workers[worker];
   opened.name = std::move(name);
-  for (const RegionKey& key : state_->stage.Watched()) opened.untold[key] = true;
-  state_->workers_item = ItemOf(state_->workers);
+  for (const ColumnKey& key : state_->stage.Watched()) opened.untold[key] = true;
+  state_->shared.workers = ItemOf(state_->workers);
 }
 
 void Interest::OnWorkerLost(WorkerId worker) {
   if (state_->workers.erase(worker) == 0) return;
   state_->mirror.OnWorkerLost(worker);
-  state_->workers_item = ItemOf(state_->workers);
+  state_->shared.workers = ItemOf(state_->workers);
 }
 
 absl::Status Interest::OnFeed(WorkerId worker, const v1::Feed& feed) {
-  if (!state_->workers.contains(worker)) {
+  const auto found = state_->workers.find(worker);
+  if (found == state_->workers.end()) {
     return absl::FailedPreconditionError("a feed came from a worker whose stream is not open");
   }
   const Duration start = state_->Now();
-  const bool is_sound = state_->mirror.Apply(worker, Tick{feed.tick()}, feed.blocks());
-  state_->counters.feed_bytes += feed.blocks().size();
+  const bool is_sound = ReadFeed(worker, feed, state_->schema, state_->mirror);
+  found->second.answered = std::max(found->second.answered, feed.answered());
+  state_->counters.feed_bytes += feed.courses().size() + feed.entries().size();
   state_->counters.mirror_time += state_->Now() - start;
   if (is_sound) return absl::OkStatus();
   OnWorkerLost(worker);
@@ -111,7 +120,9 @@ std::optional<v1::Subscriptions> Interest::TakeSubscriptions(WorkerId worker) {
   const std::size_t viewers = state_->counters.placed_viewers;
   if (told.untold.empty() && told.viewers_told == viewers) return std::nullopt;
   v1::Subscriptions subscriptions;
-  subscriptions.set_viewers(told.viewers_told = viewers);
+  told.viewers_told = viewers;
+  subscriptions.set_viewers(viewers);
+  subscriptions.set_request(state_->stage.last_request());
   for (const auto& [key, is_watched] : std::exchange(told.untold, {})) {
     Describe(key, is_watched ? *subscriptions.add_added() : *subscriptions.add_removed());
   }
@@ -126,7 +137,7 @@ ViewerId Interest::AddViewer() {
   }
   const ViewerId id = state.free_viewers.back();
   state.free_viewers.pop_back();
-  state.viewers[Raw(id)] = std::make_unique<Viewer>(state.stage, state.counters);
+  state.viewers[Raw(id)] = std::make_unique<Viewer>(state.shared);
   ++state.counters.viewers;
   return id;
 }
@@ -146,12 +157,13 @@ void Interest::BeginFrame(Instant now) {
   const Duration start = state_->Now();
   state_->ShareWatchChanges();
   state_->mirror.UpdateStage(now);
+  state_->shared.answered = state_->AnsweredByAll();
   state_->assembly_began = state_->Now();
   state_->counters.encode_time += state_->assembly_began - start;
 }
 
 void Interest::AppendView(ViewerId viewer, std::string& frame) {
-  if (Viewer* found = state_->Find(viewer)) found->AppendSection(state_->workers_item, frame);
+  if (Viewer* found = state_->Find(viewer)) frame.append(found->WriteSection());
 }
 
 void Interest::EndFrame() {
@@ -166,8 +178,13 @@ bool Interest::HasShown(ViewerId viewer, EntityId entity) const {
       found->HasShown({seat->region->key(), seat->since, std::numeric_limits<Version>::max()})) {
     return true;
   }
-  return std::ranges::any_of(state_->stage.PastStaysOf(entity),
+  return std::ranges::any_of(state_->stage.past_stays().Of(entity),
                              [&](const Stay& stay) { return found->HasShown(stay); });
+}
+
+bool Interest::IsFilled(ViewerId viewer) const {
+  const Viewer* found = state_->Find(viewer);
+  return found != nullptr && found->IsFilled();
 }
 
 InterestCounters Interest::Counters() const { return state_->counters; }

@@ -20,7 +20,6 @@ namespace tessera::gateway {
 
 enum class ViewerId : std::uint32_t {};
 
-inline constexpr double kMaxRadiusInRegions = 6;
 inline constexpr std::size_t kMinViewBudget = 64;
 inline constexpr std::size_t kMaxViewBudget = std::size_t{1} << 20;
 
@@ -40,8 +39,6 @@ class Interest {
  public:
   struct Options {
     double tick_hz = 0;
-    // players.region_size, where 0 means kDefaultRegionSize.
-    double region_size = 0;
     // Only for the counters' times. May be empty.
     std::function<Duration()> clock;
   };
@@ -76,6 +73,11 @@ class Interest {
   // Whether the entity is in the view that the sections so far add up to. One that left that place
   // over ten seconds ago no longer counts.
   bool HasShown(ViewerId viewer, EntityId entity) const;
+
+  // Whether those sections hold all that the latest settings let it see: every worker has sent what
+  // it has there, and the budget has held nothing back. True for a viewer that is not placed. A
+  // viewer that moves is not filled for a moment whenever it takes on more regions.
+  bool IsFilled(ViewerId viewer) const;
 
   InterestCounters Counters() const;
 

@@ -1,117 +1,46 @@
 #include "gateway/interest/mirror.h"
 
-#include <algorithm>
-#include <cmath>
 #include <tuple>
+
+#include "common/prefetch.h"
 
 namespace tessera::gateway {
 namespace {
-
-using feed::EntryType;
-using feed::TakeBytes;
-using feed::TakePlain;
-using internal::Attitude;
-using internal::Course;
-using internal::Motion;
 
 constexpr std::size_t kMaxEntities = std::size_t{1} << 22;
 constexpr std::size_t kMaxEventsInFrame = std::size_t{1} << 16;
 // An arrival within this of where it was expected has walked over a seam, and walks on.
 constexpr double kSameWalkMetres = 2;
-// How many entities ahead of the one being encoded are fetched into the cache.
-constexpr std::size_t kPrefetchDistance = 8;
-
-std::size_t SizeOf(const google::protobuf::RepeatedPtrField<v1::FieldSchema>& fields) {
-  std::size_t size = 0;
-  for (const v1::FieldSchema& field : fields) size += field.size();
-  return size;
-}
-
-// What a client would refuse is refused here, at the cost of one stream and not of every client.
-bool IsSound(const internal::Steps& steps) {
-  return std::ranges::all_of(steps,
-                             [](double along) { return std::abs(along) <= internal::kMostSteps; });
-}
-
-bool IsSound(const Course& course) {
-  return IsSound(course.position) && IsSound(course.velocity) && course.yaw >= 0 &&
-         course.yaw <= internal::kYawAhead;
-}
 
 }  // namespace
 
-Mirror::Mirror(Stage& stage, const v1::Schema& schema, double tick_hz, InterestCounters& counters)
-    : stage_(stage), tick_hz_(tick_hz), counters_(counters) {
-  for (const v1::KindSchema& kind : schema.kinds()) kind_sizes_.push_back(SizeOf(kind.fields()));
-  for (const v1::EventSchema& event : schema.events())
-    event_sizes_.push_back(SizeOf(event.fields()));
+Mirror::Copy* Mirror::Entity::CopyOf(WorkerId worker) {
+  for (Copy& copy : copies) {
+    if (copy.replica.owner == Raw(worker)) return &copy;
+  }
+  return nullptr;
 }
 
-bool Mirror::Apply(WorkerId worker, Tick tick, std::string_view blocks) {
-  if (Raw(tick) > client::kMaxViewTick) return false;
-  tick_ = std::max(tick_, tick);
-  while (!blocks.empty()) {
-    feed::BlockHeader header{};
-    std::string_view entries;
-    if (!TakePlain(blocks, header) || !TakeBytes(blocks, header.size, entries)) return false;
-    const Source source{worker, tick, {header.scope, header.x, header.y, header.z}};
-    while (!entries.empty()) {
-      if (!ApplyEntry(source, entries)) return false;
+// In two passes, so that many waits for memory overlap in each.
+void Mirror::SetCourses(const Source& source, std::span<const feed::CourseChange> changes) {
+  std::vector<Entity*> entities;
+  entities.reserve(changes.size());
+  for (const feed::CourseChange& change : changes) entities.push_back(Find(change.id));
+  for (std::size_t next = 0; next < changes.size(); ++next) {
+    PrefetchAhead(entities, next);
+    if (Copy* copy = EditCopy(entities[next], source.worker, Change::kOnlyMotion)) {
+      const internal::Course course = changes[next].course;
+      copy->replica.motion = internal::Motion::From(course, source.tick);
     }
   }
-  return true;
 }
 
-bool Mirror::ApplyEntry(const Source& source, std::string_view& input) {
-  EntryType type{};
-  TakePlain(input, type);
-  switch (type) {
-    case EntryType::kEnter:
-      return ApplyEnter(source, input);
-    case EntryType::kCourse:
-      return ApplyCourse(source, input);
-    case EntryType::kAttitude:
-      return ApplyAttitude(source, input);
-    case EntryType::kFields:
-      return ApplyFields(source, input);
-    case EntryType::kLeave:
-      return ApplyLeave(source, input);
-    case EntryType::kEvent:
-      return ApplyEvent(source, input);
-  }
-  return false;
-}
-
-bool Mirror::ApplyEnter(const Source& source, std::string_view& input) {
-  feed::Enter entry{};
-  std::string_view record;
-  if (!TakePlain(input, entry) || !TakeBytes(input, entry.record_size, record)) return false;
-  Copy copy{.replica = {.motion = Motion::From(Course(entry.course), entry.tick),
-                        .id = entry.id,
-                        .carrier = entry.carrier,
-                        .owner = Raw(source.worker),
-                        .kind = entry.kind,
-                        .record = std::string(record)},
-            .region = source.region,
-            .hops = entry.hops};
-  Replica& replica = copy.replica;
-  if (entry.has_attitude != 0 && !TakePlain(input, replica.attitude.emplace())) return false;
-  const bool is_sound = replica.id != EntityId{} && replica.kind < kind_sizes_.size() &&
-                        kind_sizes_[replica.kind] == record.size() &&
-                        IsSound(replica.motion.course) && replica.motion.tick <= source.tick;
-  if (!is_sound) return false;
-  if (entities_.size() >= kMaxEntities && !entities_.contains(replica.id)) {
-    ++counters_.entities_refused;
-    return true;
-  }
-  Entity& entity = entities_[replica.id];
-  entity.seat.shown.id = replica.id;
-  if (entry.is_tentative != 0) KeepVelocity(entity, source.tick, copy);
-  const auto own = std::ranges::find(entity.copies, replica.owner,
-                                     [](const Copy& other) { return other.replica.owner; });
-  (own != entity.copies.end() ? *own : entity.copies.emplace_back()) = std::move(copy);
-  NoteChange(entity, Change::kAny);
-  return true;
+void Mirror::Enter(const Source& source, const feed::Enter& entry, Replica replica) {
+  Entity* entity = FindOrAdd(entry.id);
+  if (entity == nullptr) return;
+  Copy copy{.replica = std::move(replica), .region = entry.region.key(), .hops = entry.hops};
+  if (entry.is_tentative != 0) KeepVelocity(*entity, source.tick, copy);
+  Put(*entity, std::move(copy));
 }
 
 // So that a walker does not pause for a tick at each seam.
@@ -124,88 +53,78 @@ void Mirror::KeepVelocity(const Entity& entity, Tick tick, Copy& arrival) const 
   for (const Copy& earlier : entity.copies) {
     if (!earlier.is_visible() || earlier.replica.carrier != arrival.replica.carrier) continue;
     if (Length(place_of(earlier) - place_of(arrival)) > kSameWalkMetres) continue;
-    Course course = arrival.replica.motion.course;
+    internal::Course course = arrival.replica.motion.course;
     course.velocity = earlier.replica.motion.course.velocity;
-    arrival.replica.motion = Motion::From(course, tick);
+    arrival.replica.motion = internal::Motion::From(course, tick);
   }
 }
 
-bool Mirror::ApplyCourse(const Source& source, std::string_view& input) {
-  feed::CourseChange entry{};
-  if (!TakePlain(input, entry)) return false;
-  const Course course = entry.course;
-  if (!IsSound(course)) return false;
-  if (Copy* copy = Edit(source.worker, entry.id, Change::kOnlyMotion)) {
-    copy->replica.motion = Motion::From(course, source.tick);
-  }
-  return true;
+Replica* Mirror::Edit(const Source& source, EntityId id) {
+  Copy* copy = EditCopy(Find(id), source.worker, Change::kAny);
+  return copy != nullptr ? &copy->replica : nullptr;
 }
 
-bool Mirror::ApplyAttitude(const Source& source, std::string_view& input) {
-  feed::AttitudeChange entry{};
-  if (!TakePlain(input, entry)) return false;
-  if (Copy* copy = Edit(source.worker, entry.id, Change::kAny)) {
-    copy->replica.attitude = Attitude(entry.attitude);
-  }
-  return true;
-}
-
-bool Mirror::ApplyFields(const Source& source, std::string_view& input) {
-  feed::FieldsChange entry{};
-  std::string_view record;
-  if (!TakePlain(input, entry) || !TakeBytes(input, entry.record_size, record)) return false;
-  if (Copy* copy = Edit(source.worker, entry.id, Change::kAny)) {
-    if (record.size() != copy->replica.record.size()) return false;
-    copy->replica.record = record;
-  }
-  return true;
-}
-
-bool Mirror::ApplyLeave(const Source& source, std::string_view& input) {
-  feed::Leave entry{};
-  if (!TakePlain(input, entry)) return false;
-  Copy* copy = Edit(source.worker, entry.id, Change::kAny);
-  if (copy == nullptr || copy->region != source.region) return true;
+void Mirror::Leave(const Source& source, const feed::Leave& entry) {
+  Copy* copy = EditCopy(Find(entry.id), source.worker, Change::kAny);
+  if (copy == nullptr || copy->region != entry.region.key()) return;
   switch (entry.cause) {
     case feed::LeaveCause::kDespawned:
       copy->standing = Standing::kDespawned;
-      return true;
+      break;
     case feed::LeaveCause::kOutOfSight:
       copy->standing = Standing::kOutOfSight;
-      return true;
+      break;
     case feed::LeaveCause::kHandedOver:
       copy->standing = Standing::kHandedOver;
-      return true;
+      break;
   }
-  return false;
 }
 
-bool Mirror::ApplyEvent(const Source& source, std::string_view& input) {
-  feed::Event entry{};
-  std::string_view record;
-  if (!TakePlain(input, entry) || !TakeBytes(input, entry.record_size, record)) return false;
-  Event event{source.region, entry.type, entry.position, std::string(record)};
-  const bool is_sound = event.type < event_sizes_.size() &&
-                        event_sizes_[event.type] == record.size() && IsSound(event.position);
-  if (!is_sound) return false;
+void Mirror::NoteAbsence(const Source& source, const feed::Absence& entry) {
+  Entity* entity = FindOrAdd(entry.id);
+  if (entity == nullptr) return;
+  const Copy* own = entity->CopyOf(source.worker);
+  if (own != nullptr && own->hops >= entry.hops) return;
+  Put(*entity, {.standing = entry.is_despawned != 0 ? Standing::kDespawned : Standing::kOutOfSight,
+                .replica = {.id = entry.id, .owner = Raw(source.worker)},
+                .hops = entry.hops});
+}
+
+void Mirror::AddEvent(Event event) {
   if (events_.size() < kMaxEventsInFrame) {
     events_.push_back(std::move(event));
   } else {
     ++counters_.events_refused;
   }
-  return true;
 }
 
-Mirror::Copy* Mirror::Edit(WorkerId worker, EntityId id, Change change) {
+Mirror::Entity* Mirror::Find(EntityId id) const {
   const auto found = entities_.find(id);
-  if (found == entities_.end()) return nullptr;
-  Entity& entity = found->second;
-  for (Copy& copy : entity.copies) {
-    if (copy.replica.owner != Raw(worker) || copy.standing != Standing::kLive) continue;
-    NoteChange(entity, entity.copies.size() == 1 ? change : Change::kAny);
-    return &copy;
+  return found == entities_.end() ? nullptr : found->second.get();
+}
+
+Mirror::Entity* Mirror::FindOrAdd(EntityId id) {
+  if (Entity* entity = Find(id)) return entity;
+  if (entities_.size() == kMaxEntities) {
+    ++counters_.entities_refused;
+    return nullptr;
   }
-  return nullptr;
+  Entity& entity = *(entities_[id] = std::make_unique<Entity>());
+  entity.seat.shown.id = id;
+  return &entity;
+}
+
+Mirror::Copy* Mirror::EditCopy(Entity* entity, WorkerId worker, Change change) {
+  Copy* copy = entity != nullptr ? entity->CopyOf(worker) : nullptr;
+  if (copy == nullptr || copy->standing != Standing::kLive) return nullptr;
+  NoteChange(*entity, entity->copies.size() == 1 ? change : Change::kAny);
+  return copy;
+}
+
+void Mirror::Put(Entity& entity, Copy copy) {
+  Copy* own = entity.CopyOf(static_cast<WorkerId>(copy.replica.owner));
+  (own != nullptr ? *own : entity.copies.emplace_back()) = std::move(copy);
+  NoteChange(entity, Change::kAny);
 }
 
 void Mirror::NoteChange(Entity& entity, Change change) {
@@ -214,15 +133,18 @@ void Mirror::NoteChange(Entity& entity, Change change) {
 }
 
 void Mirror::OnWorkerLost(WorkerId worker) {
-  const auto is_its = [&](const Copy& copy) { return copy.replica.owner == Raw(worker); };
   std::vector<EntityId> ids;
   for (const auto& [id, entity] : entities_) {
-    if (std::ranges::any_of(entity.copies, is_its)) ids.push_back(id);
+    if (entity->CopyOf(worker) != nullptr) ids.push_back(id);
   }
   std::ranges::sort(ids);
+  // No feed comes while nothing changes course, but clients have gone on extrapolating.
+  const double quiet_ticks = ToSeconds(frame_time_ - tick_time_) * tick_hz_;
+  const Tick present = std::max(
+      tick_, Tick{Raw(stage_.journal().tick()) + static_cast<std::uint64_t>(quiet_ticks + 0.5)});
   for (const EntityId id : ids) {
-    Entity& entity = entities_.at(id);
-    Copy& copy = *std::ranges::find_if(entity.copies, is_its);
+    Entity& entity = *Find(id);
+    Copy& copy = *entity.CopyOf(worker);
     NoteChange(entity, Change::kAny);
     if (!copy.is_visible()) {
       // What it had not saved may be undone, so it no longer hides an older copy.
@@ -230,23 +152,19 @@ void Mirror::OnWorkerLost(WorkerId worker) {
       continue;
     }
     copy.standing = Standing::kLost;
-    Motion& motion = copy.replica.motion;
-    const internal::Steps here = internal::StepsAt(motion, tick_, tick_hz_);
-    motion = {
-        {.position = here, .yaw = internal::YawStepOf(internal::YawDegreesOf(motion.course))}};
+    internal::Motion& motion = copy.replica.motion;
+    motion = {{.position = internal::StepsAt(motion, present, tick_hz_),
+               .yaw = internal::YawStepOf(internal::YawDegreesOf(motion.course))}};
   }
 }
 
 void Mirror::UpdateStage(Instant now) {
+  frame_time_ = now;
+  if (tick_ != stage_.journal().tick()) tick_time_ = now;
   stage_.BeginChanges(tick_, now);
   Expire(now);
   for (std::size_t next = 0; next < changed_.size(); ++next) {
-    if (next + kPrefetchDistance < changed_.size()) {
-      const Entity& later = *changed_[next + kPrefetchDistance];
-      __builtin_prefetch(&later);
-      __builtin_prefetch(&later.seat);
-      __builtin_prefetch(&later.seat.shown.id);
-    }
+    PrefetchAhead(changed_, next);
     Entity& entity = *changed_[next];
     const Change change = std::exchange(entity.change, Change::kNone);
     if (change == Change::kOnlyMotion && entity.seat.region != nullptr) {
@@ -264,13 +182,12 @@ void Mirror::UpdateStage(Instant now) {
 
 void Mirror::Expire(Instant now) {
   for (; !expiries_.empty() && expiries_.front().first <= now; expiries_.pop_front()) {
-    const auto found = entities_.find(expiries_.front().second);
-    if (found == entities_.end()) continue;
-    auto& copies = found->second.copies;
+    Entity* entity = Find(expiries_.front().second);
+    if (entity == nullptr) continue;
     const auto expired = std::ranges::remove_if(
-        copies, [&](const Copy& copy) { return copy.expiry && *copy.expiry <= now; });
-    copies.erase(expired.begin(), expired.end());
-    NoteChange(found->second, Change::kAny);
+        entity->copies, [&](const Copy& copy) { return copy.expiry && *copy.expiry <= now; });
+    entity->copies.erase(expired.begin(), expired.end());
+    NoteChange(*entity, Change::kAny);
   }
 }
 
@@ -291,6 +208,7 @@ void Mirror::Settle(Entity& entity, Instant now) {
                  }));
   const auto is_spent = [](const Copy& copy) { return copy.standing != Standing::kLive; };
   copies.erase(std::remove_if(copies.begin() + 1, copies.end(), is_spent), copies.end());
+  copies.shrink_to_fit();
 
   Copy& best = copies.front();
   if (is_spent(best) && !best.expiry) {
@@ -305,9 +223,8 @@ void Mirror::Settle(Entity& entity, Instant now) {
 }
 
 const Seat* Mirror::SeatOf(EntityId id) const {
-  const auto found = entities_.find(id);
-  const bool is_shown = found != entities_.end() && found->second.seat.region != nullptr;
-  return is_shown ? &found->second.seat : nullptr;
+  const Entity* entity = Find(id);
+  return entity != nullptr && entity->seat.region != nullptr ? &entity->seat : nullptr;
 }
 
 }  // namespace tessera::gateway

@@ -1,15 +1,17 @@
 // Each worker's copy of each entity, as its feeds have it, and the choice of the one to show.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
+#include <memory>
+#include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
-#include "absl/container/node_hash_map.h"
 #include "common/feed.h"
 #include "gateway/interest/stage.h"
 
@@ -22,10 +24,32 @@ inline constexpr Duration kLinger = std::chrono::seconds(3);
 // while its worker still shows it, every order ends in the same choice.
 class Mirror {
  public:
-  Mirror(Stage& stage, const v1::Schema& schema, double tick_hz, InterestCounters& counters);
+  // The feed that a change comes in.
+  struct Source {
+    WorkerId worker;
+    Tick tick;
+  };
 
-  // False if it is malformed or does not fit the schema, in which case a part has been applied.
-  bool Apply(WorkerId worker, Tick tick, std::string_view blocks);
+  struct Event {
+    RegionKey region;
+    std::uint32_t type;
+    internal::Steps position;
+    std::string record;
+  };
+
+  Mirror(Stage& stage, double tick_hz, InterestCounters& counters)
+      : stage_(stage), tick_hz_(tick_hz), counters_(counters) {}
+
+  // A feed's tick, and then its changes, which have been checked.
+  void NoteTick(Tick tick) { tick_ = std::max(tick_, tick); }
+  void SetCourses(const Source& source, std::span<const feed::CourseChange> changes);
+  void Enter(const Source& source, const feed::Enter& entry, Replica replica);
+  // Null unless the worker shows it.
+  Replica* Edit(const Source& source, EntityId id);
+  void Leave(const Source& source, const feed::Leave& entry);
+  void NoteAbsence(const Source& source, const feed::Absence& entry);
+  void AddEvent(Event event);
+
   void OnWorkerLost(WorkerId worker);
 
   // Makes a frame of all that has changed.
@@ -60,35 +84,19 @@ class Mirror {
 
   struct Entity {
     Change change = Change::kNone;
+    // At most one for each worker. Once settled, the one that is shown comes first.
     absl::InlinedVector<Copy, 1> copies;
     Seat seat;
+
+    Copy* CopyOf(WorkerId worker);
   };
 
-  struct Event {
-    RegionKey region;
-    std::uint32_t type;
-    internal::Steps position;
-    std::string record;
-  };
-
-  // Where the entries that are being read come from.
-  struct Source {
-    WorkerId worker;
-    Tick tick;
-    RegionKey region;
-  };
-
-  // Each takes its entry from `input`.
-  bool ApplyEntry(const Source& source, std::string_view& input);
-  bool ApplyEnter(const Source& source, std::string_view& input);
-  bool ApplyCourse(const Source& source, std::string_view& input);
-  bool ApplyAttitude(const Source& source, std::string_view& input);
-  bool ApplyFields(const Source& source, std::string_view& input);
-  bool ApplyLeave(const Source& source, std::string_view& input);
-  bool ApplyEvent(const Source& source, std::string_view& input);
-
+  Entity* Find(EntityId id) const;
+  // Null if there are as many as there may be.
+  Entity* FindOrAdd(EntityId id);
   // A worker's live copy, or null. The entity counts as changed.
-  Copy* Edit(WorkerId worker, EntityId id, Change change);
+  Copy* EditCopy(Entity* entity, WorkerId worker, Change change);
+  void Put(Entity& entity, Copy copy);
   void NoteChange(Entity& entity, Change change);
   void KeepVelocity(const Entity& entity, Tick tick, Copy& arrival) const;
   void Expire(Instant now);
@@ -97,13 +105,14 @@ class Mirror {
   Stage& stage_;
   const double tick_hz_;
   InterestCounters& counters_;
-  // Of each kind's record, and each event's.
-  std::vector<std::size_t> kind_sizes_;
-  std::vector<std::size_t> event_sizes_;
 
   // The newest of any feed.
   Tick tick_{};
-  absl::node_hash_map<EntityId, Entity> entities_;
+  // Of the latest frame, and of the first that had the same tick.
+  Instant frame_time_{};
+  Instant tick_time_{};
+
+  absl::flat_hash_map<EntityId, std::unique_ptr<Entity>> entities_;
   std::vector<Entity*> changed_;
   std::vector<Event> events_;
   std::deque<std::pair<Instant, EntityId>> expiries_;

@@ -1,13 +1,18 @@
 #include "gateway/interest/region.h"
 
-#include <algorithm>
+#include <utility>
+
+#include "common/prefetch.h"
 
 namespace tessera::gateway {
 namespace {
 
+// Besides their records, about.
 constexpr std::size_t kBytesOfAnEnter = 16;
-// So that a client which misses a few frames of a nearly empty region still gets its events.
-constexpr std::size_t kLeastLogBytes = 2048;
+constexpr std::size_t kBytesOfAnEvent = 8;
+constexpr std::size_t kMaxEventBytesInFrame = std::size_t{64} * 1024;
+// How much longer than a snapshot a replay may be, since only it has the events.
+constexpr std::size_t kReplayAllowanceBytes = 2048;
 
 }  // namespace
 
@@ -30,47 +35,32 @@ void Region::Free(Slot slot) {
   free_slots_.push(slot);
 }
 
-void Region::Commit(Version frame, Tick tick) {
-  if (log_.size() > 2 * LongestReplay()) TrimLog();
-  marks_.push_back({version_, tick_, log_.size()});
-  client::ByteWriter(log_).Varint(Raw(tick) - Raw(tick_));
-  const std::size_t start = log_.size();
-  changes_.MoveTo(log_);
-  latest_chunk_ = std::string_view(log_).substr(start);
-  previous_version_ = std::exchange(version_, frame);
-  tick_ = tick;
-  event_bytes = 0;
+bool Region::AdmitEvent(std::size_t record_size) {
+  if (event_bytes_ >= kMaxEventBytesInFrame) return false;
+  event_bytes_ += kBytesOfAnEvent + record_size;
+  return true;
+}
+
+void Region::Commit(Journal& journal) {
+  previous_version_ = latest_.version;
+  latest_ = journal.Append(latest_, changes_);
+  event_bytes_ = 0;
   snapshot_.reset();
 }
 
-std::size_t Region::LongestReplay() const { return kLeastLogBytes + seated_bytes_; }
-
-void Region::TrimLog() {
-  const auto kept =
-      std::ranges::lower_bound(marks_, log_.size() - LongestReplay(), {}, &Mark::offset);
-  const std::size_t dropped = kept == marks_.end() ? log_.size() : kept->offset;
-  marks_.erase(marks_.begin(), kept);
-  for (Mark& mark : marks_) mark.offset -= dropped;
-  log_.erase(0, dropped);
-}
-
-std::optional<Region::Replay> Region::ReplayFrom(Version version) const {
-  const auto mark = std::ranges::lower_bound(marks_, version, {}, &Mark::version);
-  if (mark == marks_.end() || mark->version != version) return std::nullopt;
-  const Replay replay{mark->tick, static_cast<std::size_t>(marks_.end() - mark),
-                      std::string_view(log_).substr(mark->offset)};
-  if (replay.count > 1 && replay.chunks.size() > LongestReplay()) return std::nullopt;
-  return replay;
+std::optional<Journal::Replay> Region::ReplayFrom(Version version, const Journal& journal) const {
+  return journal.ReplayOf(latest_, version, seated_bytes_ + kReplayAllowanceBytes);
 }
 
 std::shared_ptr<const std::string> Region::Snapshot() {
   if (snapshot_ != nullptr) return snapshot_;
   ChunkWriter entities;
   for (Slot slot = 0; slot < slots_.size(); ++slot) {
-    if (slots_[slot] != nullptr) entities.Enter(slot, *slots_[slot], tick_);
+    PrefetchAhead(slots_, slot);
+    if (slots_[slot] != nullptr) entities.Enter(slot, *slots_[slot], latest_.tick);
   }
   std::string snapshot;
-  AppendSnapshot(tick_, entities, snapshot);
+  AppendSnapshot(latest_.tick, entities, snapshot);
   snapshot_ = std::make_shared<const std::string>(std::move(snapshot));
   return snapshot_;
 }

@@ -1,40 +1,29 @@
-// One region as clients know it: its entities in their slots, and its recent changes, encoded.
+// One region as clients know it: its entities in their slots, and its changes, encoded.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <queue>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "common/region.h"
-#include "gateway/interest/chunk_writer.h"
+#include "gateway/interest/journal.h"
 
 namespace tessera::gateway {
 
-// Frames are numbered from 1. A region's version is the last frame in which it changed, or 0.
-using Version = std::uint64_t;
-
 class alignas(64) Region {
  public:
-  // The chunks that lead from an earlier version to this one.
-  struct Replay {
-    // Of that version.
-    Tick tick{};
-    std::size_t count = 0;
-    // Each after the ticks since the one before, as a varint.
-    std::string_view chunks;
-  };
-
-  Region(const RegionKey& key, const Vec3& center) : key_(key), center_(center) {}
+  Region(const RegionKey& key, const Vec3& center, Version born)
+      : key_(key), center_(center), born_(born) {}
 
   const RegionKey& key() const { return key_; }
   const Vec3& center() const { return center_; }
-  bool empty() const { return slots_.size() == free_slots_.size(); }
+  // The frame in which it was made, which is that of its first change.
+  Version born() const { return born_; }
+  std::size_t population() const { return slots_.size() - free_slots_.size(); }
 
   // Nothing if it is full. `replica` stays where it is until the slot is freed.
   std::optional<Slot> Seat(const Replica& replica);
@@ -42,49 +31,41 @@ class alignas(64) Region {
 
   // Of the frame that is being made.
   ChunkWriter& changes() { return changes_; }
+  // False if this frame has no room for another.
+  bool AdmitEvent(std::size_t record_size);
   // Makes those changes the latest chunk.
-  void Commit(Version frame, Tick tick);
+  void Commit(Journal& journal);
 
-  Version version() const { return version_; }
+  Version version() const { return latest_.version; }
   // The latest chunk leads here from the previous version.
   Version previous_version() const { return previous_version_; }
-  std::string_view latest_chunk() const { return latest_chunk_; }
-  // Nothing if that is too long ago: a snapshot is then about as short.
-  std::optional<Replay> ReplayFrom(Version version) const;
+  const Journal::Bookmark& latest() const { return latest_; }
+  // Nothing if that is so long ago that a snapshot is better.
+  std::optional<Journal::Replay> ReplayFrom(Version version, const Journal& journal) const;
 
   // Both are what follows the handle in a snapshot item. The first is made once for each version.
   std::shared_ptr<const std::string> Snapshot();
   void AppendEmptySnapshot(Tick tick, std::string& output) const;
 
-  std::size_t watchers = 0;
-  // In the changes.
-  std::size_t event_bytes = 0;
+  std::size_t watchers() const { return watchers_; }
+  void AddWatcher() { ++watchers_; }
+  void RemoveWatcher() { --watchers_; }
 
  private:
-  // Where the log goes on from a version.
-  struct Mark {
-    Version version;
-    Tick tick;
-    std::size_t offset;
-  };
-
-  std::size_t LongestReplay() const;
-  void TrimLog();
   void AppendSnapshot(Tick tick, ChunkWriter& entities, std::string& output) const;
 
   // All that most views read, in one cache line.
-  Version version_ = 0;
+  Journal::Bookmark latest_;
   Version previous_version_ = 0;
-  std::string_view latest_chunk_;
+  const RegionKey key_;
+  std::size_t event_bytes_ = 0;
 
   ChunkWriter changes_;
-  Tick tick_{};
-  std::string log_;
-  std::vector<Mark> marks_;
   std::shared_ptr<const std::string> snapshot_;
 
-  const RegionKey key_;
   const Vec3 center_;
+  const Version born_;
+  std::size_t watchers_ = 0;
   std::vector<const Replica*> slots_;
   // Low slots have short codes.
   std::priority_queue<Slot, std::vector<Slot>, std::greater<>> free_slots_;

@@ -1,38 +1,24 @@
 #include "gateway/interest/stage.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tessera::gateway {
-namespace {
-
-constexpr Duration kStayMemory = std::chrono::seconds(10);
-constexpr std::size_t kMaxPastStays = std::size_t{1} << 20;
-// For one region in one frame. Each event counts for its record and a little more.
-constexpr std::size_t kMaxEventBytes = std::size_t{64} * 1024;
-constexpr std::size_t kBytesOfAnEvent = 8;
-
-}  // namespace
 
 void Stage::BeginChanges(Tick tick, Instant now) {
-  ++frame_;
-  tick_ = tick;
   now_ = now;
-  while (!stay_endings_.empty() && (now - stay_endings_.front().first > kStayMemory ||
-                                    stay_endings_.size() > kMaxPastStays)) {
-    const auto stays = past_stays_.find(stay_endings_.front().second);
-    stays->second.erase(stays->second.begin());
-    if (stays->second.empty()) past_stays_.erase(stays);
-    stay_endings_.pop_front();
-  }
+  journal_.BeginPage(tick, now);
+  past_stays_.Forget(now);
 }
 
 void Stage::CommitChanges() {
   for (Region* region : changed_) {
-    region->Commit(frame_, tick_);
-    counters_.encoded_bytes += region->latest_chunk().size();
-    RemoveIfUnused(*region);
+    region->Commit(journal_);
+    counters_.encoded_bytes += region->latest().size;
   }
   changed_.clear();
+  journal_.FinishPage();
+  for (const ColumnKey& key : std::exchange(emptied_, {})) RemoveIfUnused(key);
 }
 
 void Stage::Show(Seat& seat, const RegionKey& key, const Replica& replica) {
@@ -41,7 +27,7 @@ void Stage::Show(Seat& seat, const RegionKey& key, const Replica& replica) {
     return Update(seat, replica);
   }
   Vacate(seat, /*to_another_region=*/true);
-  Region& region = RegionAt(key);
+  Region& region = RegionIn(ColumnAt(ColumnOf(key)), key);
   seat.shown = replica;
   const std::optional<Slot> slot = region.Seat(seat.shown);
   if (!slot) {
@@ -50,9 +36,10 @@ void Stage::Show(Seat& seat, const RegionKey& key, const Replica& replica) {
   }
   seat.region = &region;
   seat.slot = *slot;
-  seat.since = frame_;
-  ChangesOf(region).Enter(*slot, replica, tick_);
+  seat.since = journal_.frame();
+  ChangesOf(region).Enter(*slot, replica, journal_.tick());
   ++counters_.entities;
+  counters_.entities_in_views += region.watchers();
   ++(was_shown ? counters_.region_changes : counters_.enters);
 }
 
@@ -61,7 +48,7 @@ void Stage::Update(Seat& seat, const Replica& replica) {
   Region& region = *seat.region;
   if (shown.carrier != replica.carrier ||
       shown.attitude.has_value() != replica.attitude.has_value()) {
-    ChangesOf(region).Enter(seat.slot, replica, tick_);
+    ChangesOf(region).Enter(seat.slot, replica, journal_.tick());
     ++counters_.updates;
     shown = replica;
     return;
@@ -85,7 +72,7 @@ void Stage::Update(Seat& seat, const Replica& replica) {
 
 void Stage::Move(Seat& seat, const internal::Motion& motion) {
   if (seat.shown.motion == motion) return;
-  ChangesOf(*seat.region).Move(seat.slot, seat.shown.motion, motion, tick_, tick_hz_);
+  ChangesOf(*seat.region).Move(seat.slot, seat.shown.motion, motion, journal_.tick(), tick_hz_);
   seat.shown.motion = motion;
   ++counters_.updates;
 }
@@ -95,65 +82,88 @@ void Stage::Vacate(Seat& seat, bool to_another_region) {
   if (region == nullptr) return;
   ChangesOf(*region).Leave(seat.slot, to_another_region);
   region->Free(seat.slot);
-  past_stays_[seat.shown.id].push_back({region->key(), seat.since, frame_});
-  stay_endings_.emplace_back(now_, seat.shown.id);
+  if (region->population() == 0) emptied_.push_back(ColumnOf(region->key()));
+  past_stays_.Add(seat.shown.id, {region->key(), seat.since, journal_.frame()}, now_);
   --counters_.entities;
+  counters_.entities_in_views -= region->watchers();
 }
 
 void Stage::ShowEvent(const RegionKey& key, std::uint32_t type, const internal::Steps& position,
                       std::string_view record) {
-  const auto found = regions_.find(key);
-  if (found == regions_.end()) return;
-  Region& region = found->second;
-  if (region.event_bytes >= kMaxEventBytes) {
+  const auto column = columns_.find(ColumnOf(key));
+  if (column == columns_.end()) return;
+  Region& region = RegionIn(column->second, key);
+  if (!region.AdmitEvent(record.size())) {
     ++counters_.events_refused;
     return;
   }
-  region.event_bytes += kBytesOfAnEvent + record.size();
   ChangesOf(region).Event(type, position, record);
   ++counters_.events;
 }
 
-std::span<const Stay> Stage::PastStaysOf(EntityId id) const {
-  const auto found = past_stays_.find(id);
-  return found == past_stays_.end() ? std::span<const Stay>() : found->second;
-}
-
-Region* Stage::Watch(const RegionKey& key) {
-  Region& region = RegionAt(key);
-  if (region.watchers == 0) {
-    if (counters_.regions == kMaxSubscribedRegions) {
+Column* Stage::Watch(const ColumnKey& key) {
+  Column& column = ColumnAt(key);
+  if (column.watchers == 0) {
+    if (counters_.columns == kMaxSubscribedColumns) {
       ++counters_.regions_refused;
-      RemoveIfUnused(region);
+      RemoveIfUnused(key);
       return nullptr;
     }
-    ++counters_.regions;
+    ++counters_.columns;
     watch_changes_[key] = true;
+    column.request = last_request_ + 1;
   }
-  ++region.watchers;
+  ++column.watchers;
+  return &column;
+}
+
+void Stage::Unwatch(Column& column) {
+  if (--column.watchers > 0) return;
+  --counters_.columns;
+  watch_changes_[column.key] = false;
+  RemoveIfUnused(column.key);
+}
+
+void Stage::Watch(Region& region) {
+  if (region.watchers() == 0) ++counters_.regions;
+  region.AddWatcher();
   ++counters_.watches;
-  return &region;
+  counters_.entities_in_views += region.population();
 }
 
 void Stage::Unwatch(Region& region) {
+  region.RemoveWatcher();
+  if (region.watchers() == 0) --counters_.regions;
   --counters_.watches;
-  if (--region.watchers > 0) return;
-  --counters_.regions;
-  watch_changes_[region.key()] = false;
-  RemoveIfUnused(region);
+  counters_.entities_in_views -= region.population();
 }
 
-std::vector<RegionKey> Stage::Watched() const {
-  std::vector<RegionKey> keys;
-  for (const auto& [key, region] : regions_) {
-    if (region.watchers > 0) keys.push_back(key);
+std::vector<ColumnKey> Stage::Watched() const {
+  std::vector<ColumnKey> keys;
+  for (const auto& [key, column] : columns_) {
+    if (column.watchers > 0) keys.push_back(key);
   }
-  std::ranges::sort(keys);
   return keys;
 }
 
-Region& Stage::RegionAt(const RegionKey& key) {
-  return regions_.try_emplace(key, key, grid_.CenterOf(key)).first->second;
+Stage::WatchChanges Stage::TakeWatchChanges() {
+  if (!watch_changes_.empty()) ++last_request_;
+  return std::exchange(watch_changes_, {});
+}
+
+Column& Stage::ColumnAt(const ColumnKey& key) {
+  const auto [entry, is_new] = columns_.try_emplace(key);
+  if (is_new) entry->second.key = key;
+  return entry->second;
+}
+
+Region& Stage::RegionIn(Column& column, const RegionKey& key) {
+  for (const std::unique_ptr<Region>& region : column.regions) {
+    if (region->key() == key) return *region;
+  }
+  column.last_birth = last_birth_ = journal_.frame();
+  column.regions.push_back(std::make_unique<Region>(key, grid_.CenterOf(key), last_birth_));
+  return *column.regions.back();
 }
 
 ChunkWriter& Stage::ChangesOf(Region& region) {
@@ -161,8 +171,11 @@ ChunkWriter& Stage::ChangesOf(Region& region) {
   return region.changes();
 }
 
-void Stage::RemoveIfUnused(const Region& region) {
-  if (region.watchers == 0 && region.empty()) regions_.erase(RegionKey(region.key()));
+void Stage::RemoveIfUnused(ColumnKey key) {
+  const auto found = columns_.find(key);
+  if (found == columns_.end() || found->second.watchers > 0) return;
+  const auto is_empty = [](const auto& region) { return region->population() == 0; };
+  if (std::ranges::all_of(found->second.regions, is_empty)) columns_.erase(found);
 }
 
 }  // namespace tessera::gateway

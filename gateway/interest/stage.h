@@ -2,18 +2,16 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
-#include <span>
+#include <memory>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "absl/container/btree_map.h"
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_map.h"
 #include "common/time.h"
 #include "gateway/interest/counters.h"
 #include "gateway/interest/region.h"
+#include "gateway/interest/stays.h"
 
 namespace tessera::gateway {
 
@@ -26,22 +24,31 @@ struct Seat {
   Version since = 0;
 };
 
-// An entity was in a region from one frame until just before another.
-struct Stay {
-  RegionKey region;
-  Version from = 0;
-  Version until = 0;
+// It lasts while it is watched or has entities, and so do its regions.
+struct Column {
+  ColumnKey key;
+  // Only those in which something has been shown.
+  std::vector<std::unique_ptr<Region>> regions;
+  // The frame in which the latest of them was made.
+  Version last_birth = 0;
+  std::size_t watchers = 0;
+  // The request that subscribes to it.
+  std::uint64_t request = 0;
 };
 
 class Stage {
  public:
-  Stage(const RegionGrid& grid, const v1::Schema& schema, double tick_hz,
-        InterestCounters& counters)
-      : grid_(grid), schema_(schema), tick_hz_(tick_hz), counters_(counters) {}
+  // Whether each is watched.
+  using WatchChanges = absl::btree_map<ColumnKey, bool>;
+
+  Stage(const v1::Schema& schema, double tick_hz, InterestCounters& counters)
+      : grid_(schema.region_size()), schema_(schema), tick_hz_(tick_hz), counters_(counters) {}
 
   const RegionGrid& grid() const { return grid_; }
-  Version frame() const { return frame_; }
-  Tick tick() const { return tick_; }
+  const Journal& journal() const { return journal_; }
+  const PastStays& past_stays() const { return past_stays_; }
+  // The latest frame in which a region was made.
+  Version last_birth() const { return last_birth_; }
 
   // Changes come between these two. Views are built after them.
   void BeginChanges(Tick tick, Instant now);
@@ -55,38 +62,42 @@ class Stage {
   void ShowEvent(const RegionKey& key, std::uint32_t type, const internal::Steps& position,
                  std::string_view record);
 
-  // Those that have ended lately.
-  std::span<const Stay> PastStaysOf(EntityId id) const;
-
-  // Null if the gateway watches as many as it may. The region lasts until the matching Unwatch.
-  Region* Watch(const RegionKey& key);
+  // Null if the gateway watches as many as it may.
+  Column* Watch(const ColumnKey& key);
+  void Unwatch(Column& column);
+  // For a region of a column that the caller watches.
+  void Watch(Region& region);
   void Unwatch(Region& region);
-  std::vector<RegionKey> Watched() const;
-  // Whether each is watched, of those for which that has changed since the last call.
-  absl::btree_map<RegionKey, bool> TakeWatchChanges() { return std::exchange(watch_changes_, {}); }
+
+  std::vector<ColumnKey> Watched() const;
+  // Those since the last call. Unless there are none, they are the next request.
+  WatchChanges TakeWatchChanges();
+  std::uint64_t last_request() const { return last_request_; }
 
  private:
-  Region& RegionAt(const RegionKey& key);
+  Column& ColumnAt(const ColumnKey& key);
+  Region& RegionIn(Column& column, const RegionKey& key);
   ChunkWriter& ChangesOf(Region& region);
   void Update(Seat& seat, const Replica& replica);
   void Vacate(Seat& seat, bool to_another_region);
-  void RemoveIfUnused(const Region& region);
+  void RemoveIfUnused(ColumnKey key);
 
   const RegionGrid grid_;
   const v1::Schema& schema_;
   const double tick_hz_;
   InterestCounters& counters_;
 
-  Version frame_ = 0;
-  Tick tick_{};
   Instant now_{};
-  absl::node_hash_map<RegionKey, Region> regions_;
+  Journal journal_;
+  PastStays past_stays_;
+  absl::node_hash_map<ColumnKey, Column> columns_;
+  Version last_birth_ = 0;
+  // In the frame that is being made.
   std::vector<Region*> changed_;
-  absl::btree_map<RegionKey, bool> watch_changes_;
+  std::vector<ColumnKey> emptied_;
 
-  // Oldest first, as is the queue that ends them.
-  absl::flat_hash_map<EntityId, std::vector<Stay>> past_stays_;
-  std::deque<std::pair<Instant, EntityId>> stay_endings_;
+  WatchChanges watch_changes_;
+  std::uint64_t last_request_ = 0;
 };
 
 }  // namespace tessera::gateway

@@ -1,272 +1,214 @@
 #include "gateway/interest/viewer.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
-
-#include "absl/container/flat_hash_set.h"
 
 namespace tessera::gateway {
 namespace {
 
-using client::ByteWriter;
 using client::ViewItem;
 
-// In regions: how far a viewpoint moves before its regions are chosen again, and how far beyond its
-// radius a region has to be before it is given up.
-constexpr double kPlanningSlack = 1.0 / 16;
-constexpr double kHysteresis = 1.0 / 4;
 // Enough for any item's header and a few bytes of a part.
 constexpr std::size_t kLeastRoom = 16;
 constexpr std::size_t kMostHandleBytes = 2;
 
 }  // namespace
 
-Viewer::~Viewer() {
-  Configure({});
-  for (const Watch& watch : watches_) stage_.Unwatch(*watch.region);
-}
-
 void Viewer::Configure(const ViewSettings& settings) {
   const ViewSettings before = std::exchange(settings_, settings);
-  const RegionGrid& grid = stage_.grid();
   std::optional<Vec3>& viewpoint = settings_.viewpoint;
-  if (viewpoint && !grid.RegionOf(settings.scope, *viewpoint)) viewpoint.reset();
-  settings_.radius =
-      settings.radius > 0 ? std::min(settings.radius, kMaxRadiusInRegions * grid.size()) : 0;
+  if (viewpoint && !RegionGrid::IsShown(*viewpoint)) viewpoint.reset();
+  const double widest = kMaxRadiusInRegions * shared_.stage.grid().size();
+  settings_.radius = settings.radius > 0 ? std::min(settings.radius, widest) : 0;
   settings_.budget = std::clamp(settings.budget, kMinViewBudget, kMaxViewBudget);
 
-  if (viewpoint) ++counters_.placed_viewers;
-  if (before.viewpoint) --counters_.placed_viewers;
+  InterestCounters& counters = shared_.counters;
+  if (viewpoint) ++counters.placed_viewers;
+  if (before.viewpoint) --counters.placed_viewers;
   if (viewpoint && before.viewpoint && before.scope == settings.scope) {
-    counters_.viewer_metres += Length(*viewpoint - *before.viewpoint);
+    counters.viewer_metres += Length(*viewpoint - *before.viewpoint);
   }
 }
 
-bool Viewer::NeedsPlan() const {
-  if (!settings_.viewpoint || !planned_.viewpoint) {
-    return settings_.viewpoint.has_value() != planned_.viewpoint.has_value();
-  }
-  const double slack = kPlanningSlack * stage_.grid().size();
-  return settings_.scope != planned_.scope || settings_.radius != planned_.radius ||
-         LengthSquared(*settings_.viewpoint - *planned_.viewpoint) > slack * slack;
-}
+std::string_view Viewer::WriteSection() {
+  UpdateCoverage();
+  const Tick tick = shared_.stage.journal().tick();
+  Section section(shared_.buffer, settings_.budget);
+  section.Varint(2 * (Raw(tick) - Raw(tick_)));
+  const std::size_t header_size = section.bytes().size();
 
-void Viewer::Plan() {
-  planned_ = settings_;
-  const RegionGrid& grid = stage_.grid();
-  const Vec3 viewpoint = settings_.viewpoint.value_or(Vec3{});
-  const double farthest = settings_.radius + (kPlanningSlack + kHysteresis) * grid.size();
-  absl::flat_hash_set<RegionKey> kept(watches_.size());
-  std::erase_if(watches_, [&](const Watch& watch) {
-    const RegionKey key = watch.region->key();
-    const bool keep = settings_.viewpoint && key.scope == settings_.scope &&
-                      grid.DistanceTo(key, viewpoint) <= farthest;
-    if (keep) kept.insert(key);
-    if (!keep) Drop(watch);
-    return !keep;
-  });
-  if (watches_.empty() && handles_used_ > 0) {
-    must_close_all_ = true;
-    closing_.clear();
-    free_handles_.clear();
-    handles_used_ = 0;
-  }
-  if (!settings_.viewpoint) return;
-
-  for (const RegionKey& key : RegionsInReach(viewpoint)) {
-    Region* region = kept.contains(key) ? nullptr : stage_.Watch(key);
-    if (region == nullptr) continue;
-    watches_.push_back(
-        {.region = region, .version = region->empty() ? region->version() : kNeverSent});
-  }
-  std::ranges::sort(watches_, {}, [&](const Watch& watch) {
-    return LengthSquared(watch.region->center() - viewpoint);
-  });
-}
-
-std::vector<RegionKey> Viewer::RegionsInReach(const Vec3& viewpoint) const {
-  const RegionGrid& grid = stage_.grid();
-  const double reach = settings_.radius + kPlanningSlack * grid.size();
-  const RegionKey middle = grid.RegionOf(settings_.scope, viewpoint).value_or(RegionKey{});
-  const auto span = static_cast<int>(std::ceil((reach + grid.hysteresis()) / grid.size()));
-  std::vector<RegionKey> keys;
-  for (int x = middle.x - span; x <= middle.x + span; ++x) {
-    for (int y = middle.y - span; y <= middle.y + span; ++y) {
-      for (int z = middle.z - span; z <= middle.z + span; ++z) {
-        const RegionKey key{settings_.scope, x, y, z};
-        if (grid.DistanceTo(key, viewpoint) <= reach) keys.push_back(key);
-      }
-    }
-  }
-  return keys;
-}
-
-void Viewer::Drop(const Watch& watch) {
-  if (transfer_ != nullptr && transfer_->region == watch.region) transfer_.reset();
-  if (watch.handle != kNoHandle) {
-    closing_.push_back(watch.handle);
-    ++counters_.regions_closed;
-  }
-  stage_.Unwatch(*watch.region);
-}
-
-void Viewer::AppendSection(const std::shared_ptr<const std::string>& workers, std::string& frame) {
-  if (NeedsPlan()) Plan();
-  const std::size_t start = frame.size();
-  Output output{frame, start + settings_.budget};
-  ByteWriter(frame).Varint(2 * (Raw(stage_.tick()) - Raw(tick_)));
-  const std::size_t items_start = frame.size();
-
-  const bool is_complete = SendCloses(output) && SendParts(output) &&
-                           SendWorkers(workers, output) && SendRegions(output);
+  const bool is_complete = SendCloses(section) && SendParts(section) && SendWorkers(section) &&
+                           SendLongestWaiting(section) && SendRegions(section);
   if (is_complete) {
-    frame[start] = static_cast<char>(frame[start] | 1);
-    ++counters_.views_complete;
+    section.MarkComplete();
+    ++shared_.counters.views_complete;
   } else {
     NoteDeferred();
   }
-  if (frame.size() == items_start && is_complete == is_complete_) {
-    frame.resize(start);
-  } else {
-    tick_ = stage_.tick();
-    is_complete_ = is_complete;
-  }
-  ++counters_.views;
-  counters_.view_bytes += frame.size() - start;
+  ++shared_.counters.views;
+  is_filled_ = is_complete && coverage_.request() <= shared_.answered;
+  if (section.bytes().size() == header_size && is_complete == is_complete_) return {};
+  tick_ = tick;
+  is_complete_ = is_complete;
+  shared_.counters.view_bytes += section.bytes().size();
+  return section.bytes();
 }
 
-bool Viewer::SendCloses(Output& output) {
-  ByteWriter writer(output.frame);
-  if (std::exchange(must_close_all_, false)) writer.Fixed(ViewItem::kCloseAll);
-  for (; !closing_.empty() && output.room() > kMostHandleBytes; closing_.pop_back()) {
-    writer.Fixed(ViewItem::kClose);
-    writer.Varint(closing_.back());
+void Viewer::UpdateCoverage() {
+  coverage_.Update(settings_, [&](const Watch& dropped) {
+    if (transfer_ != nullptr && transfer_->region == dropped.region) transfer_.reset();
+    if (dropped.handle == kNoHandle) return;
+    closing_.push_back(dropped.handle);
+    ++shared_.counters.regions_closed;
+  });
+  if (closing_.empty() || closing_.size() + free_handles_.size() < handles_used_) return;
+  must_close_all_ = true;
+  closing_.clear();
+  free_handles_.clear();
+  handles_used_ = 0;
+}
+
+bool Viewer::SendCloses(Section& section) {
+  if (std::exchange(must_close_all_, false)) section.Item(ViewItem::kCloseAll);
+  for (; !closing_.empty() && section.room() > kMostHandleBytes; closing_.pop_back()) {
+    section.Item(ViewItem::kClose);
+    section.Varint(closing_.back());
     free_handles_.push_back(closing_.back());
   }
   return closing_.empty();
 }
 
-bool Viewer::SendParts(Output& output) {
+bool Viewer::SendParts(Section& section) {
   if (transfer_ == nullptr) return true;
-  if (output.room() < kLeastRoom) return false;
+  if (section.room() < kLeastRoom) return false;
   Transfer& transfer = *transfer_;
-  const std::size_t total = transfer.head.size() + transfer.body->size();
-  ByteWriter writer(output.frame);
-  writer.Fixed(transfer.sent == 0 ? ViewItem::kFirstPart : ViewItem::kNextPart);
-  if (transfer.sent == 0) writer.Varint(total);
+  section.Item(transfer.sent == 0 ? ViewItem::kFirstPart : ViewItem::kNextPart);
+  if (transfer.sent == 0) section.Varint(transfer.size());
   std::size_t skipped = transfer.sent;
-  for (const std::string_view piece :
-       {std::string_view(transfer.head), std::string_view(*transfer.body)}) {
+  for (const std::string_view piece : {std::string_view(transfer.head), transfer.body_bytes()}) {
     const std::size_t done = std::min(skipped, piece.size());
-    const std::string_view part = piece.substr(done, output.room());
-    writer.Bytes(part);
+    const std::string_view part = piece.substr(done, section.room());
+    section.Bytes(part);
     transfer.sent += part.size();
     skipped -= done;
   }
-  if (transfer.sent < total) return false;
-  const auto watch = std::ranges::find(watches_, transfer.region, &Watch::region);
-  if (watch != watches_.end()) {
+  if (transfer.sent < transfer.size()) return false;
+  const std::span<Watch> watches = coverage_.watches();
+  const auto watch = std::ranges::find(watches, transfer.region, &Watch::region);
+  if (watch != watches.end()) {
     watch->version = transfer.version;
-    watch->waiting_since = 0;
+    watch->waited = 0;
   }
   transfer_.reset();
   return true;
 }
 
-bool Viewer::SendWorkers(const std::shared_ptr<const std::string>& workers, Output& output) {
-  if (workers_ == workers || watches_.empty()) return true;
-  if (output.room() < kLeastRoom) return false;
-  workers_ = workers;
-  return Send({.body = workers}, *workers, output);
+bool Viewer::SendWorkers(Section& section) {
+  if (workers_ == shared_.workers || coverage_.watches().empty()) return true;
+  if (section.room() < kLeastRoom) return false;
+  workers_ = shared_.workers;
+  return Send({.body = workers_}, section);
 }
 
-bool Viewer::SendRegions(Output& output) {
-  if (!is_complete_ && output.room() >= kLeastRoom) {
-    begins_with_oldest_ = !begins_with_oldest_;
-    Watch* oldest = nullptr;
-    for (Watch& watch : watches_) {
-      if (watch.waiting_since == 0) continue;
-      if (oldest == nullptr || watch.waiting_since < oldest->waiting_since) oldest = &watch;
+bool Viewer::SendLongestWaiting(Section& section) {
+  if (is_complete_ || section.room() < kLeastRoom) return true;
+  begins_with_oldest_ = !begins_with_oldest_;
+  const std::span<Watch> watches = coverage_.watches();
+  const auto oldest = std::ranges::max_element(watches, {}, &Watch::waited);
+  if (!begins_with_oldest_ || oldest == watches.end() || oldest->waited == 0) return true;
+  return SendCatchUp(*oldest, section);
+}
+
+// Most of a gateway's work for a client is this loop.
+bool Viewer::SendRegions(Section& section) {
+  const Version frame = shared_.stage.journal().frame();
+  const char* page = shared_.stage.journal().page();
+  for (Watch& watch : coverage_.watches()) {
+    if (!watch.is_behind()) continue;
+    const Journal::Bookmark latest = watch.region->latest();
+    const bool lacks_only_this_frame = watch.handle != kNoHandle && latest.version == frame &&
+                                       watch.version == watch.region->previous_version();
+    if (lacks_only_this_frame && kMostHandleBytes + latest.size <= section.room()) {
+      section.Varint(Raw(ViewItem::kChanges) + watch.handle);
+      section.Chunk(page + latest.offset, latest.size);
+      watch.version = frame;
+      watch.waited = 0;
+    } else if (!SendCatchUp(watch, section)) {
+      return false;
     }
-    if (begins_with_oldest_ && oldest != nullptr && !SendRegion(*oldest, output)) return false;
-  }
-  for (Watch& watch : watches_) {
-    if (watch.is_behind() && !SendRegion(watch, output)) return false;
   }
   return true;
 }
 
-bool Viewer::SendRegion(Watch& watch, Output& output) {
-  const Region& region = *watch.region;
-  const bool needs_only_this_frame = watch.handle != kNoHandle &&
-                                     watch.version == region.previous_version() &&
-                                     region.version() == stage_.frame();
-  if (needs_only_this_frame && region.latest_chunk().size() + kMostHandleBytes <= output.room()) {
-    ByteWriter writer(output.frame);
-    writer.Varint(Raw(ViewItem::kChanges) + watch.handle);
-    writer.Bytes(region.latest_chunk());
-  } else if (output.room() < kLeastRoom || !CatchUp(watch, output)) {
-    return false;
-  }
-  watch.version = region.version();
-  watch.waiting_since = 0;
+bool Viewer::SendCatchUp(Watch& watch, Section& section) {
+  if (section.room() < kLeastRoom || !Send(CatchUpOf(watch), section)) return false;
+  watch.version = watch.region->version();
+  watch.waited = 0;
   return true;
 }
 
-bool Viewer::CatchUp(Watch& watch, Output& output) {
+Handle Viewer::TakeHandle() {
+  ++shared_.counters.regions_opened;
+  if (free_handles_.empty()) return handles_used_++;
+  const Handle handle = free_handles_.back();
+  free_handles_.pop_back();
+  return handle;
+}
+
+Viewer::Transfer Viewer::CatchUpOf(Watch& watch) {
   Region& region = *watch.region;
   const bool is_open = watch.handle != kNoHandle;
-  if (!is_open) {
-    if (free_handles_.empty()) free_handles_.push_back(handles_used_++);
-    watch.handle = free_handles_.back();
-    free_handles_.pop_back();
-    ++counters_.regions_opened;
-  }
+  if (!is_open) watch.handle = TakeHandle();
+  const auto replay = region.ReplayFrom(watch.version, shared_.stage.journal());
+  if (is_open) ++(replay ? shared_.counters.replays : shared_.counters.resyncs);
+
   Transfer transfer{.region = &region, .version = region.version()};
-  ByteWriter head(transfer.head);
-  const std::optional<Region::Replay> replay = region.ReplayFrom(watch.version);
-  if (is_open) ++(replay ? counters_.replays : counters_.resyncs);
+  client::ByteWriter head(transfer.head);
   if (!replay || !is_open) {
     head.Fixed(ViewItem::kSnapshot);
     head.Varint(watch.handle);
   }
   if (!replay) {
     transfer.body = region.Snapshot();
-    const std::string_view snapshot = *transfer.body;
-    return Send(std::move(transfer), snapshot, output);
+    return transfer;
   }
   // It was empty when the watch began. A snapshot would lack the events since.
   if (!is_open) region.AppendEmptySnapshot(replay->tick, transfer.head);
   head.Fixed(ViewItem::kReplay);
   head.Varint(watch.handle);
   head.Varint(replay->count);
-  return Send(std::move(transfer), replay->chunks, output);
+  head.Bytes(replay->chunks);
+  return transfer;
 }
 
-bool Viewer::Send(Transfer transfer, std::string_view body, Output& output) {
-  if (transfer.head.size() + body.size() <= output.room()) {
-    output.frame.append(transfer.head).append(body);
-    return true;
+bool Viewer::Send(Transfer transfer, Section& section) {
+  if (transfer.size() > section.room()) {
+    transfer_ = std::make_unique<Transfer>(std::move(transfer));
+    return SendParts(section);
   }
-  if (transfer.body == nullptr) transfer.body = std::make_shared<const std::string>(body);
-  transfer_ = std::make_unique<Transfer>(std::move(transfer));
-  return SendParts(output);
+  section.Bytes(transfer.head);
+  section.Bytes(transfer.body_bytes());
+  return true;
 }
 
 void Viewer::NoteDeferred() {
-  for (Watch& watch : watches_) {
+  InterestCounters& counters = shared_.counters;
+  for (Watch& watch : coverage_.watches()) {
     if (!watch.is_behind()) continue;
-    if (watch.waiting_since == 0) watch.waiting_since = stage_.frame();
-    ++(watch.handle == kNoHandle ? counters_.deferred_enters : counters_.deferred_updates);
+    ++watch.waited;
+    ++(watch.handle == kNoHandle ? counters.deferred_enters : counters.deferred_updates);
   }
 }
 
 bool Viewer::HasShown(const Stay& stay) const {
-  return std::ranges::any_of(watches_, [&](const Watch& watch) {
+  return std::ranges::any_of(coverage_.watches(), [&](const Watch& watch) {
     return watch.version >= stay.from && watch.version < stay.until &&
            watch.region->key() == stay.region;
   });
+}
+
+bool Viewer::IsFilled() const {
+  return !settings_.viewpoint || (is_filled_ && coverage_.Suits(settings_));
 }
 
 }  // namespace tessera::gateway

@@ -114,7 +114,7 @@ class Core::State {
     }
     const std::shared_ptr<Build> build = workers_.BuildOf(worker);
     if (build == nullptr) return;
-    if (!message.feed().blocks().empty()) {
+    if (message.has_feed()) {
       if (const absl::Status status = build->interest.OnFeed(worker, message.feed());
           !status.ok()) {
         log::Error("a worker's feed is unsound", {{"worker", Raw(worker)}, {"cause", status}});

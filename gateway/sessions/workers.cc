@@ -16,7 +16,6 @@ Build::Build(const Interest::Options& options, const v1::Schema& schema, std::st
 
 std::vector<WorkerId> Workers::OnGuide(const v1::GuideResponse& guide) {
   options_.tick_hz = guide.tick_hz();
-  options_.region_size = guide.players().region_size();
   std::vector<WorkerId> gone;
   for (const auto& [id, worker] : workers_) {
     if (std::ranges::count(guide.workers(), Raw(id), &v1::LivingWorker::worker) == 0) {
@@ -46,8 +45,7 @@ void Workers::OnOpened(WorkerId worker) {
 }
 
 std::shared_ptr<Build> Workers::BuildFor(const v1::Schema& schema) {
-  std::string identity =
-      absl::StrCat(options_.tick_hz, " ", options_.region_size, " ", schema.SerializeAsString());
+  std::string identity = absl::StrCat(options_.tick_hz, " ", schema.SerializeAsString());
   for (const std::shared_ptr<Build>& build : Builds()) {
     if (build->identity == identity) return build;
   }

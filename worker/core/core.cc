@@ -293,6 +293,7 @@ void Core::RunTick(Instant now) {
   simulation_->world().mail.AllowDurable(saver_->has_room() && courier_.has_room());
   ghosts_.BeginTick();
   std::vector<v1::Batch> leavers = simulation_->RunTick(tick, surroundings);
+  gateways_.publisher().Publish();
   ghosts_.Send(holdings_.TransfersDue(), surroundings, now);
   const bool sent_container = seams_.SendOut(std::move(leavers), now);
   if (sent_container || simulation_->has_urgent_edits()) saver_->SaveSoon();
@@ -359,7 +360,8 @@ void Core::PostTelemetry(Instant now) {
                                         .simulation = *simulation_,
                                         .ghosts = ghosts_.CountByContainer(),
                                         .bytes_sent = seams_.TakeBytes(),
-                                        .window = window}));
+                                        .window = window,
+                                        .interest = gateways_.publisher().Sample()}));
   port_.SendControl(message);
 }
 

@@ -26,6 +26,7 @@ constexpr Cap kCohesionCap{4096, 300 * kKiB};
 constexpr Cap kPortalLinksCap{1024, 200 * kKiB};
 constexpr Cap kContainersCap{8192, 1600 * kKiB};
 constexpr Cap kCarriedCap{1024, 400 * kKiB};
+constexpr Cap kGatewaysCap{256, 32 * kKiB};
 constexpr Cap kSeamsCap{8192, 400 * kKiB};
 constexpr std::size_t kMaxEntities = 4096;
 constexpr std::size_t kMaxContainersOfAGroup = 64;
@@ -102,13 +103,28 @@ class DocumentWriter {
     json_.EndArray();
   }
 
+  void WriteRate(const char* key, double per_second) {
+    json_.Key(key).Integer(static_cast<std::uint64_t>(per_second));
+  }
+
+  void WriteGateway(const InterestSample::Gateway& gateway) {
+    json_.BeginObject().Key("id").String(gateway.name).Key("regions").Integer(gateway.columns);
+    json_.Key("foci").Integer(gateway.viewers).Key("entities").Integer(0);
+    json_.Key("entriesSent").Integer(gateway.entries_sent);
+    json_.Key("bytesSent").Integer(gateway.bytes_sent).EndObject();
+  }
+
   void WriteInterest() {
-    json_.Key("interest").BeginObject().Key("regions").Integer(0).Key("filterMs").Integer(0);
-    json_.Key("global").Bool(false);
-    for (const char* rate : {"entriesSent", "entriesTotal", "bytesSent", "bytesUnfiltered"}) {
-      json_.Key(rate).Integer(0);
-    }
-    json_.Key("warning").String("").Key("gateways").BeginArray().EndArray().EndObject();
+    const InterestSample& interest = source_.interest;
+    json_.Key("interest").BeginObject().Key("regions").Integer(interest.columns);
+    json_.Key("filterMs").Number(ToMilliseconds(interest.publish_time)).Key("global").Bool(false);
+    WriteRate("entriesSent", interest.entries_sent);
+    WriteRate("entriesTotal", interest.entries_unfiltered);
+    WriteRate("bytesSent", interest.bytes_sent);
+    WriteRate("bytesUnfiltered", interest.bytes_unfiltered);
+    json_.Key("warning").String("");
+    WriteList("gateways", interest.gateways, kGatewaysCap, &DocumentWriter::WriteGateway);
+    json_.EndObject();
   }
 
   void WriteCell(const Cell& cell) {
@@ -196,7 +212,8 @@ class DocumentWriter {
   std::vector<Row> ListRows() const {
     std::vector<Row> rows;
     for (const ContainerSample& container : sample_.containers) {
-      const bool idle = container.occupancy.total() == 0 && container.tick_time < kNegligible;
+      const bool idle = container.occupancy.total() == 0 && container.tick_time < kNegligible &&
+                        !source_.interest.containers.contains(container.container);
       if (!idle) rows.push_back({&container});
     }
     if (rows.size() > kContainersCap.rows / 4) {
@@ -238,9 +255,20 @@ class DocumentWriter {
     if (row.carried != nullptr) json_.Key("enclosing").String(row.carried->enclosing);
     json_.Key("cost").Number(occupancy.cost);
     WriteTimes(row);
-    const double bytes_out = row.carried != nullptr ? 0 : bytes_out_[container];
-    json_.Key("bytesOut").Integer(static_cast<std::uint64_t>(bytes_out));
-    json_.Key("gatewayBytes").Integer(0).EndObject();
+    WriteTraffic(row);
+    json_.EndObject();
+  }
+
+  // That of a deck counts for the container which it is carried in.
+  void WriteTraffic(const Row& row) {
+    InterestSample::Container traffic;
+    if (row.carried == nullptr) {
+      const auto found = source_.interest.containers.find(row.leased->container);
+      if (found != source_.interest.containers.end()) traffic = found->second;
+      traffic.bytes_out += bytes_out_[row.leased->container];
+    }
+    WriteRate("bytesOut", traffic.bytes_out);
+    WriteRate("gatewayBytes", traffic.gateway_bytes);
   }
 
   // `tickMs` is the row's own. `tickNs` is all that would move with a lease.
@@ -309,7 +337,8 @@ class DocumentWriter {
   void WriteEntity(const EntitySample& entity, int slot) {
     const bool awake = entity.presence == v1::PRESENCE_AWAKE;
     json_.BeginArray().String(std::to_string(Raw(entity.id)));
-    const std::optional<SessionKind> session = SessionKindOf(entity.traits);
+    const std::optional<SessionKind> session =
+        entity.carries ? std::nullopt : SessionKindOf(entity.traits);
     if (session) {
       json_.String(session == SessionKind::kBot ? "b" : "p");
     } else {

@@ -7,6 +7,7 @@
 #include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_map.h"
 #include "worker/core/holdings.h"
+#include "worker/replication/interest_sample.h"
 
 namespace tessera::worker {
 
@@ -22,6 +23,7 @@ struct TelemetrySource {
   // Seams::TakeBytes, and the time that it covers.
   absl::flat_hash_map<ContainerKey, std::uint64_t> bytes_sent = {};
   Duration window = std::chrono::seconds(1);
+  InterestSample interest = {};
 };
 
 // Every list has a cap that keeps the document within its limit. Starts a new measuring window.

@@ -10,8 +10,9 @@
 namespace tessera::worker {
 namespace {
 
-v1::Schema SchemaOf(const Game::Declarations& game) {
+v1::Schema SchemaOf(const Game::Declarations& game, double region_size) {
   v1::Schema schema;
+  schema.set_region_size(region_size);
   DescribeKindsAndEvents(game, schema);
   for (const internal::CommandDeclaration& declared : game.players.commands) {
     v1::CommandSchema& command = *schema.add_commands();
@@ -51,7 +52,8 @@ GatewayStreams::GatewayStreams(WorkerId self, World& world, double region_size, 
       world_(world),
       port_(port),
       recorder_(recorder),
-      publisher_(world, region_size) {}
+      region_size_(RegionSizeOf(world.game, region_size)),
+      publisher_(world, region_size_) {}
 
 bool GatewayStreams::Greet(GatewayStream stream, const v1::ServeRequest& message) {
   if (!message.has_gateway() || message.worker() != Raw(self_)) return false;
@@ -64,7 +66,7 @@ bool GatewayStreams::Greet(GatewayStream stream, const v1::ServeRequest& message
   world_.players.lines().try_emplace(incarnation);
   v1::ServeResponse greeting;
   greeting.set_tick(Raw(world_.tick));
-  *greeting.mutable_schema() = SchemaOf(world_.game);
+  *greeting.mutable_schema() = SchemaOf(world_.game, region_size_);
   port_.SendGateway(stream, greeting);
   return true;
 }
@@ -127,16 +129,17 @@ void GatewayStreams::RecordFates(std::uint64_t gateway, const v1::SessionReports
 }
 
 void GatewayStreams::Send(Instant now) {
-  publisher_.Publish();
   for (const auto& [stream, gateway] : gateways_) {
     v1::ServeResponse response;
     response.set_tick(Raw(world_.tick));
     v1::SessionReports& reports = *response.mutable_sessions();
     reports = world_.players.lines().at(gateway.incarnation).TakeReports(world_.tick);
     RecordFates(gateway.incarnation, reports, now);
-    *response.mutable_feed() = publisher_.TakeFeed(gateway.subscriber);
-    const bool is_quiet = reports.reports().empty() && reports.counteroffers().empty() &&
-                          response.feed().blocks().empty();
+    if (std::optional<v1::Feed> feed = publisher_.TakeFeed(gateway.subscriber)) {
+      *response.mutable_feed() = std::move(*feed);
+    }
+    const bool is_quiet =
+        reports.reports().empty() && reports.counteroffers().empty() && !response.has_feed();
     if (is_quiet) continue;
     CountBytes(reports);
     port_.SendGateway(stream, response);

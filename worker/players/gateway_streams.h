@@ -20,7 +20,7 @@ class GatewayStreams {
 
   void OnMessage(GatewayStream stream, v1::ServeRequest message);
   void OnClosed(GatewayStream stream);
-  // After every tick.
+  // After every tick, once the publisher has published it.
   void Send(Instant now);
 
   Publisher& publisher() { return publisher_; }
@@ -40,6 +40,7 @@ class GatewayStreams {
   World& world_;
   Port& port_;
   diagnostics::Recorder& recorder_;
+  const double region_size_;
   Publisher publisher_;
   absl::btree_map<GatewayStream, Gateway> gateways_;
 };

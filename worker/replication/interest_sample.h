@@ -23,19 +23,19 @@ struct InterestSample {
 
   struct Gateway {
     std::string name;
-    std::size_t regions = 0;
+    std::size_t columns = 0;
     std::size_t viewers = 0;
     // Since its stream opened.
     std::uint64_t entries_sent = 0;
     std::uint64_t bytes_sent = 0;
   };
 
-  std::size_t regions = 0;
+  std::size_t columns = 0;
   // Mean CPU time a tick.
   Duration publish_time{};
   double entries_sent = 0;
   double bytes_sent = 0;
-  // Had every change in a watched region gone to every gateway.
+  // Had every change in a watched column gone to every gateway.
   double entries_unfiltered = 0;
   double bytes_unfiltered = 0;
   std::vector<Gateway> gateways;

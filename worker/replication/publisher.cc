@@ -10,20 +10,24 @@
 namespace tessera::worker {
 namespace {
 
-// A feed that has reached this size takes no more snapshots: those regions wait for a later tick.
+// A feed takes no more snapshots than this: the other columns wait for a later tick.
 constexpr std::size_t kSnapshotBytesPerFeed = std::size_t{1} << 20;
 
 struct Subscriber {
   InterestSample::Gateway report;
   bool is_removed = false;
-  // Whether each region is wanted, where it has said so since the latest Publish.
-  absl::btree_map<RegionKey, bool> requests;
-  // Each of its regions is in one of these.
-  absl::btree_set<RegionKey> awaiting_snapshot;
-  absl::flat_hash_set<RegionKey> followed;
-  std::string blocks;
+  // Whether each column is wanted, where it has said so since the latest Publish.
+  absl::btree_map<ColumnKey, bool> wishes;
+  // Each of its columns is in one of these.
+  absl::btree_set<ColumnKey> awaiting_snapshot;
+  absl::flat_hash_set<ColumnKey> followed;
+  // See v1::Subscriptions and v1::Feed.
+  std::uint64_t request = 0;
+  std::uint64_t answered = 0;
+  std::optional<v1::Feed> feed;
 
-  std::size_t region_count() const { return awaiting_snapshot.size() + followed.size(); }
+  std::size_t column_count() const { return awaiting_snapshot.size() + followed.size(); }
+  v1::Feed& EditFeed() { return feed ? *feed : feed.emplace(); }
 };
 
 // Since the latest sample.
@@ -37,105 +41,109 @@ struct Window {
   absl::btree_map<ContainerKey, std::uint64_t> gateway_bytes;
 };
 
-RegionKey KeyOf(const v1::Region& region) {
-  return {ScopeKey{region.scope()}, region.x(), region.y(), region.z()};
+ColumnKey KeyOf(const v1::Column& column) {
+  return {ScopeKey{column.scope()}, column.x(), column.y(), column.z()};
 }
 
 }  // namespace
 
 struct Publisher::State {
-  State(World& world, double region_size) : world(world), regions(RegionGrid(region_size)) {}
+  State(World& world, double region_size) : world(world), columns(RegionGrid(region_size)) {}
 
-  // Returns the regions that nobody watched before.
-  std::vector<RegionKey> ApplyRequests();
-  void Unsubscribe(Subscriber& subscriber, WatchedRegion& region);
-  void FillFeed(Subscriber& subscriber);
-  void Send(Subscriber& subscriber, const RegionKey& key, std::string_view entries,
-            std::size_t entry_count);
+  // Returns the columns that nobody watched before.
+  std::vector<ColumnKey> GrantWishes();
+  void Unsubscribe(Subscriber& subscriber, WatchedColumn& column);
+  void SendNews(Subscriber& subscriber);
+  void SendSnapshots(Subscriber& subscriber);
+  void Send(Subscriber& subscriber, const News& news);
 
   World& world;
-  WatchedRegions regions;
-  Tracks tracks{regions, world.tick_hz};
-  Survey survey{world, regions, tracks};
+  WatchedColumns columns;
+  Tracks tracks{columns, world.tick_hz};
+  Survey survey{world, columns, tracks};
   std::map<SubscriberId, Subscriber> subscribers;
   std::uint64_t subscribers_added = 0;
   Window window;
 };
 
-std::vector<RegionKey> Publisher::State::ApplyRequests() {
-  std::vector<RegionKey> added;
-  absl::btree_set<RegionKey> dropped;
+std::vector<ColumnKey> Publisher::State::GrantWishes() {
+  std::vector<ColumnKey> added;
+  absl::btree_set<ColumnKey> dropped;
   for (auto& [id, subscriber] : subscribers) {
-    for (const auto& [key, wanted] : std::exchange(subscriber.requests, {})) {
+    for (const auto& [key, wanted] : std::exchange(subscriber.wishes, {})) {
       const bool held =
           subscriber.followed.contains(key) || subscriber.awaiting_snapshot.contains(key);
       if (wanted == held) continue;
-      WatchedRegion* region = regions.Find(key);
+      WatchedColumn* column = columns.Find(key);
       if (!wanted) {
-        Unsubscribe(subscriber, *region);
+        Unsubscribe(subscriber, *column);
         dropped.insert(key);
         continue;
       }
-      if (region == nullptr) {
-        region = &regions.Add(key);
+      if (column == nullptr) {
+        column = &columns.Add(key);
         added.push_back(key);
       }
-      ++region->subscribers;
+      ++column->subscribers;
       subscriber.awaiting_snapshot.insert(key);
     }
   }
   std::erase_if(subscribers, [](const auto& entry) { return entry.second.is_removed; });
-  for (const RegionKey& key : dropped) {
-    WatchedRegion& region = *regions.Find(key);
-    if (region.subscribers > 0) continue;
-    tracks.HideSilently(region);
-    regions.Remove(key);
+  for (const ColumnKey& key : dropped) {
+    WatchedColumn& column = *columns.Find(key);
+    if (column.subscribers > 0) continue;
+    tracks.HideSilently(column);
+    columns.Remove(key);
   }
   return added;
 }
 
 // The gateway is told that each entity has left, so it never has to guess which feed is the last.
-void Publisher::State::Unsubscribe(Subscriber& subscriber, WatchedRegion& region) {
-  --region.subscribers;
-  if (subscriber.awaiting_snapshot.erase(region.key) > 0) return;
-  subscriber.followed.erase(region.key);
-  --region.followers;
-  if (subscriber.is_removed) return;
-  std::string entries;
-  for (const EntityId id : region.members) {
-    feed::AppendEntry(feed::Leave{id, feed::LeaveCause::kOutOfSight}, entries);
-  }
-  Send(subscriber, region.key, entries, region.members.size());
+void Publisher::State::Unsubscribe(Subscriber& subscriber, WatchedColumn& column) {
+  --column.subscribers;
+  if (subscriber.awaiting_snapshot.erase(column.key) > 0) return;
+  subscriber.followed.erase(column.key);
+  --column.followers;
+  if (!subscriber.is_removed) Send(subscriber, tracks.FarewellOf(column));
 }
 
-void Publisher::State::FillFeed(Subscriber& subscriber) {
-  for (const WatchedRegion* region : regions.changed()) {
-    if (subscriber.followed.contains(region->key)) {
-      Send(subscriber, region->key, region->entries, region->entry_count);
+void Publisher::State::SendNews(Subscriber& subscriber) {
+  for (const WatchedColumn* column : columns.changed()) {
+    if (subscriber.followed.contains(column->key)) {
+      Send(subscriber, column->news);
     } else {
-      window.entries_withheld += region->entry_count;
-      window.bytes_withheld += region->entries.size();
+      window.entries_withheld += column->news.count;
+      window.bytes_withheld += column->news.bytes();
     }
   }
-  const std::size_t full = subscriber.blocks.size() + kSnapshotBytesPerFeed;
-  while (!subscriber.awaiting_snapshot.empty() && subscriber.blocks.size() < full) {
-    WatchedRegion& region = *regions.Find(*subscriber.awaiting_snapshot.begin());
-    subscriber.awaiting_snapshot.erase(subscriber.awaiting_snapshot.begin());
-    subscriber.followed.insert(region.key);
-    ++region.followers;
-    Send(subscriber, region.key, tracks.SnapshotOf(region), region.members.size());
+}
+
+void Publisher::State::SendSnapshots(Subscriber& subscriber) {
+  absl::btree_set<ColumnKey>& awaiting = subscriber.awaiting_snapshot;
+  for (std::size_t bytes = 0; !awaiting.empty() && bytes < kSnapshotBytesPerFeed;) {
+    WatchedColumn& column = *columns.Find(*awaiting.begin());
+    awaiting.erase(awaiting.begin());
+    subscriber.followed.insert(column.key);
+    ++column.followers;
+    const News snapshot = tracks.SnapshotOf(column);
+    bytes += snapshot.bytes();
+    Send(subscriber, snapshot);
+  }
+  if (awaiting.empty() && subscriber.answered != subscriber.request) {
+    subscriber.answered = subscriber.request;
+    subscriber.EditFeed().set_answered(subscriber.answered);
   }
 }
 
-void Publisher::State::Send(Subscriber& subscriber, const RegionKey& key, std::string_view entries,
-                            std::size_t entry_count) {
-  const std::size_t start = subscriber.blocks.size();
-  feed::AppendBlock(key, entries, subscriber.blocks);
-  const std::size_t bytes = subscriber.blocks.size() - start;
-  subscriber.report.entries_sent += entry_count;
-  subscriber.report.bytes_sent += bytes;
-  window.entries_sent += entry_count;
-  window.bytes_sent += bytes;
+void Publisher::State::Send(Subscriber& subscriber, const News& news) {
+  if (news.count == 0) return;
+  v1::Feed& feed = subscriber.EditFeed();
+  feed.mutable_courses()->append(news.courses);
+  feed.mutable_entries()->append(news.entries);
+  subscriber.report.entries_sent += news.count;
+  subscriber.report.bytes_sent += news.bytes();
+  window.entries_sent += news.count;
+  window.bytes_sent += news.bytes();
 }
 
 Publisher::Publisher(World& world, double region_size)
@@ -154,9 +162,9 @@ void Publisher::RemoveSubscriber(SubscriberId subscriber) {
   if (found == state_->subscribers.end()) return;
   Subscriber& removed = found->second;
   removed.is_removed = true;
-  removed.requests.clear();
-  for (const RegionKey& key : removed.followed) removed.requests[key] = false;
-  for (const RegionKey& key : removed.awaiting_snapshot) removed.requests[key] = false;
+  removed.wishes.clear();
+  for (const ColumnKey& key : removed.followed) removed.wishes[key] = false;
+  for (const ColumnKey& key : removed.awaiting_snapshot) removed.wishes[key] = false;
 }
 
 absl::Status Publisher::OnSubscriptions(SubscriberId subscriber,
@@ -166,15 +174,16 @@ absl::Status Publisher::OnSubscriptions(SubscriberId subscriber,
     return absl::NotFoundError("there is no such subscriber");
   }
   Subscriber& asker = found->second;
-  // A gateway within its limit can at worst exchange all of its regions for others.
-  const std::size_t most = asker.region_count() + asker.requests.size() +
-                           subscriptions.added_size() + subscriptions.removed_size();
-  if (most > 3 * kMaxSubscribedRegions) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("a gateway may subscribe to at most ", kMaxSubscribedRegions, " regions"));
+  // A gateway within its limit can at worst exchange all of its columns for others.
+  const std::size_t most = asker.column_count() + asker.wishes.size() + subscriptions.added_size() +
+                           subscriptions.removed_size();
+  if (most > 3 * kMaxSubscribedColumns) {
+    return absl::ResourceExhaustedError(absl::StrCat("a gateway may subscribe to at most ",
+                                                     kMaxSubscribedColumns, " columns of regions"));
   }
-  for (const v1::Region& region : subscriptions.removed()) asker.requests[KeyOf(region)] = false;
-  for (const v1::Region& region : subscriptions.added()) asker.requests[KeyOf(region)] = true;
+  for (const v1::Column& column : subscriptions.removed()) asker.wishes[KeyOf(column)] = false;
+  for (const v1::Column& column : subscriptions.added()) asker.wishes[KeyOf(column)] = true;
+  asker.request = subscriptions.request();
   asker.report.viewers = subscriptions.viewers();
   return absl::OkStatus();
 }
@@ -182,20 +191,25 @@ absl::Status Publisher::OnSubscriptions(SubscriberId subscriber,
 void Publisher::Publish() {
   State& state = *state_;
   ++state.window.ticks;
-  const std::vector<RegionKey> added = state.ApplyRequests();
-  if (state.regions.size() == 0) return state.survey.Run(added);
+  const auto has_wishes = [](const auto& entry) {
+    return !entry.second.wishes.empty() || entry.second.is_removed;
+  };
+  if (state.columns.size() == 0 && std::ranges::none_of(state.subscribers, has_wishes)) return;
   const Duration start = state.world.host.cpu_clock();
-  state.survey.Run(added);
-  for (auto& [id, subscriber] : state.subscribers) state.FillFeed(subscriber);
-  state.regions.ClearEntries();
+  state.survey.Run(state.GrantWishes());
+  for (auto& [id, subscriber] : state.subscribers) {
+    state.SendNews(subscriber);
+    state.SendSnapshots(subscriber);
+  }
+  state.columns.ClearNews();
   state.window.cpu_time += state.world.host.cpu_clock() - start;
 }
 
-v1::Feed Publisher::TakeFeed(SubscriberId subscriber) {
-  v1::Feed feed;
-  feed.set_tick(Raw(state_->world.tick));
+std::optional<v1::Feed> Publisher::TakeFeed(SubscriberId subscriber) {
   const auto found = state_->subscribers.find(subscriber);
-  if (found != state_->subscribers.end()) feed.set_blocks(std::exchange(found->second.blocks, {}));
+  if (found == state_->subscribers.end()) return std::nullopt;
+  std::optional<v1::Feed> feed = std::exchange(found->second.feed, std::nullopt);
+  if (feed) feed->set_tick(Raw(state_->world.tick));
   return feed;
 }
 
@@ -209,7 +223,7 @@ InterestSample Publisher::Sample() {
   const auto rate = [&](std::uint64_t count) {
     return static_cast<double>(count) * state_->world.tick_hz / static_cast<double>(ticks);
   };
-  InterestSample sample{.regions = state_->regions.size(),
+  InterestSample sample{.columns = state_->columns.size(),
                         .publish_time = window.cpu_time / ticks,
                         .entries_sent = rate(window.entries_sent),
                         .bytes_sent = rate(window.bytes_sent),
@@ -217,9 +231,9 @@ InterestSample Publisher::Sample() {
                         .bytes_unfiltered = rate(window.bytes_sent + window.bytes_withheld)};
   for (const auto& [id, subscriber] : state_->subscribers) {
     if (subscriber.is_removed) continue;
-    sample.gateways.emplace_back(subscriber.report).regions = subscriber.region_count();
+    sample.gateways.emplace_back(subscriber.report).columns = subscriber.column_count();
   }
-  for (const auto& [container, bytes] : std::exchange(state_->tracks.bytes_out, {})) {
+  for (const auto& [container, bytes] : state_->tracks.TakeBytes()) {
     sample.containers[container].bytes_out = rate(bytes);
   }
   for (const auto& [container, bytes] : window.gateway_bytes) {

@@ -1,9 +1,10 @@
-// Tells each gateway what has changed in the regions that it subscribes to.
+// Tells each gateway what has changed in the columns that it subscribes to.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/status.h"
@@ -20,20 +21,20 @@ enum class SubscriberId : std::uint64_t {};
 
 class Publisher {
  public:
-  // `world` outlives it. `region_size` is players.region_size, where 0 means kDefaultRegionSize.
+  // `world` outlives it. `region_size` is that of the schema.
   Publisher(World& world, double region_size);
   ~Publisher();
 
   SubscriberId AddSubscriber(std::string gateway_name);
   void RemoveSubscriber(SubscriberId subscriber);
-  // They take effect at the next Publish. An error means too many regions: end the stream.
+  // They take effect at the next Publish. An error means too many columns: end the stream.
   absl::Status OnSubscriptions(SubscriberId subscriber, const v1::Subscriptions& subscriptions);
 
-  // Call it once after every Simulation::RunTick, before the next.
+  // Call it straight after every Simulation::RunTick, before any entity comes or goes.
   void Publish();
-  // What the latest Publish has for a subscriber. It need not be sent if its blocks are empty.
-  // Otherwise it must be: a subscriber that cannot be sent a feed has to be removed.
-  v1::Feed TakeFeed(SubscriberId subscriber);
+  // What the latest Publish has for a subscriber, if anything. Each feed builds on the one before,
+  // so a subscriber that cannot be sent it has to be removed.
+  std::optional<v1::Feed> TakeFeed(SubscriberId subscriber);
 
   // Counts bytes sent for one client, such as owner fields, against its character's container.
   void CountGatewayBytes(ContainerKey container, std::size_t bytes);

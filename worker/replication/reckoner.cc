@@ -23,7 +23,8 @@ double ToleranceOf(const Fix& fix) {
 }
 
 double DegreesBetween(double one, double other) {
-  return std::abs(std::remainder(one - other, 360));
+  const double difference = std::abs(one - other);
+  return difference <= 180 ? difference : std::abs(std::remainder(difference, 360));
 }
 
 std::int32_t YawFor(double degrees, const Course& course) {

@@ -1,8 +1,17 @@
 #include "worker/replication/schema.h"
 
 #include <algorithm>
+#include <cmath>
+
+#include "common/region.h"
 
 namespace tessera::worker {
+namespace {
+
+// With more, a view shows less beyond its radius, but entities change region more often.
+constexpr double kRegionsInRadius = 3;
+
+}  // namespace
 
 const internal::ReplicaDeclaration* ReplicaOf(const Game::Declarations& game, std::size_t kind) {
   const auto found = std::ranges::find(game.replicas, kind, &internal::ReplicaDeclaration::kind);
@@ -17,6 +26,17 @@ void DescribeRecord(const internal::RecordDeclaration& fields,
     schema.set_type(Raw(field.type));
     schema.set_size(field.size);
   }
+}
+
+double RegionSizeOf(const Game::Declarations& game, double setting) {
+  double narrowest = ProfileOptions().view_radius;
+  double widest = narrowest;
+  for (const internal::ProfileDeclaration& profile : game.players.profiles) {
+    narrowest = std::min(narrowest, profile.options.view_radius);
+    widest = std::max(widest, profile.options.view_radius);
+  }
+  const double wished = setting > 0 ? setting : std::ceil(narrowest / kRegionsInRadius);
+  return RegionGrid(std::max(wished, std::ceil(widest / kMaxRadiusInRegions))).size();
 }
 
 void DescribeKindsAndEvents(const Game::Declarations& game, v1::Schema& schema) {

@@ -14,6 +14,10 @@ const internal::ReplicaDeclaration* ReplicaOf(const Game::Declarations& game, st
 void DescribeRecord(const internal::RecordDeclaration& fields,
                     google::protobuf::RepeatedPtrField<v1::FieldSchema>& described);
 
+// `setting` is players.region_size, where 0 leaves it to the game's view radii. It is never so
+// small that one of them would be cut short.
+double RegionSizeOf(const Game::Declarations& game, double setting);
+
 // Adds every kind, replicated or not, and every event, in the order of their declaration.
 void DescribeKindsAndEvents(const Game::Declarations& game, v1::Schema& schema);
 

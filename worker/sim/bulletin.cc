@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "common/entity_block.h"
 #include "worker/sim/records.h"
+#include "worker/sim/residents.h"
 
 namespace tessera::worker {
 
@@ -19,6 +19,16 @@ void Bulletin::NoteHandedOver(const v1::Batch& container) {
   if (!has_reader) return;
   ForEachRow(container, [&](const v1::EntityBlock& block, std::size_t row) {
     handed_over.push_back(IdAt(block, row));
+  });
+}
+
+void Bulletin::NoteArrived(const v1::Batch& batch, const Residents& residents) {
+  if (!has_reader) return;
+  ForEachRow(batch, [&](const v1::EntityBlock& block, std::size_t row) {
+    const std::optional<Resident> resident = residents.FindLiving(IdAt(block, row));
+    if (!resident || HopsAt(block, row) == 0) return;
+    arrivals.push_back({resident->id(), HopsAt(block, row), resident->container(),
+                        residents.OutermostCarrierOf(*resident).WorldPosition()});
   });
 }
 

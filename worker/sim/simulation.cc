@@ -153,6 +153,7 @@ void Simulation::Insert(const v1::Batch& batch) {
   container->any_may_stray |= !world().geometry.Contains(container->key);
   container->is_rearranged = true;
   container->decks = SurveyDecks(container->contents);
+  world().bulletin.NoteArrived(batch, world().residents);
   GreetNewcomers(world());
 }
 

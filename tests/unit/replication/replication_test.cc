@@ -198,6 +198,9 @@ class SeededTest : public testing::TestWithParam<int> {
 
   void SometimesMoveAContainer() {
     if (random_() % 20 == 0) rig_.MoveContainer(ContainerKey{random_() % 4}, random_() % 3);
+    if (random_() % 30 != 0) return;
+    const ContainerKey whole{random_() % 4};
+    rig_.geometry().IsSplit(whole) ? rig_.Merge(whole) : rig_.Split(whole, random_() % 3);
   }
 
   bool StepWithLateFeeds() {
@@ -253,7 +256,9 @@ TEST_P(SeededTest, ViewsConvergeDespiteLateFeedsSkippedFramesAndSmallBudgets) {
     }
   }
   bustle_.is_calm = true;
-  for (int tick = 0; tick < 800; ++tick) {
+  const auto is_complete = [](const Rig::Client& client) { return client.view.is_complete(); };
+  for (int tick = 0; tick < 200 || !std::ranges::all_of(rig_.clients(), is_complete); ++tick) {
+    ASSERT_LT(tick, 5000);
     skip_most();
     ASSERT_TRUE(rig_.Step());
   }
@@ -367,7 +372,7 @@ TEST(Publisher, OnlyDeclaredFieldsLeaveTheWorker) {
   const Rig::Client& client = rig.AddClient({.viewpoint = Vec3{50, 0, 50}});
   ASSERT_TRUE(rig.Step());
   rig.RunTick();
-  const std::string blocks = rig.worker(0)->feeds.back().blocks();
+  const std::string blocks = rig.worker(0)->feeds.back().value().entries();
   EXPECT_THAT(blocks, HasSubstr(std::string("Ann\0\0\0", 6)));
   EXPECT_EQ(blocks.find(std::string_view(reinterpret_cast<const char*>(&kSecret), 8)), blocks.npos);
   ASSERT_TRUE(rig.Step());
@@ -455,7 +460,7 @@ TEST(Interest, AViewerSeesOnlyItsOwnScopeAndNothingWhileUnplaced) {
               ElementsAre(inside));
   EXPECT_FALSE(rig.interest().HasShown(client.viewer, outside));
   EXPECT_THAT(ids_after({.viewpoint = Vec3{std::nan(""), 0, 0}}), IsEmpty());
-  EXPECT_EQ(rig.worker(0)->publisher->Sample().regions, 0);
+  EXPECT_EQ(rig.worker(0)->publisher->Sample().columns, 0);
 }
 
 TEST(Interest, PacingAtAnEdgeMakesNothingEnterOrLeave) {
@@ -567,7 +572,7 @@ TEST(Interest, AMalformedFeedCostsOnlyItsStream) {
   const Rig::Client& client = rig.AddClient({.viewpoint = Vec3{50, 0, 50}});
   ASSERT_TRUE(rig.Step(3));
   v1::Feed feed;
-  feed.set_blocks("short");
+  feed.set_entries("short");
   EXPECT_FALSE(rig.interest().OnFeed(WorkerId{1}, feed).ok());
 
   Rig::Worker& worker = *rig.worker(0);

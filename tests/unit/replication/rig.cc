@@ -31,6 +31,7 @@ Rig::Rig(const Game& game, const v1::WorldSpec& spec, int worker_count, double r
     : tick_hz_(spec.tick_hz()), geometry_(Geometry::Create(spec.geometry()).value()) {
   v1::Schema schema;
   worker::DescribeKindsAndEvents(game.declarations(), schema);
+  schema.set_region_size(worker::RegionSizeOf(game.declarations(), region_size));
   schema_.tick_hz = tick_hz_;
   for (const v1::KindSchema& kind : schema.kinds()) {
     schema_.kinds.push_back({kind.name(), ForClient(kind.fields())});
@@ -38,8 +39,8 @@ Rig::Rig(const Game& game, const v1::WorldSpec& spec, int worker_count, double r
   for (const v1::EventSchema& event : schema.events()) {
     schema_.events.push_back({event.name(), ForClient(event.fields())});
   }
-  interest_ = std::make_unique<gateway::Interest>(
-      gateway::Interest::Options{tick_hz_, region_size, CpuTime}, schema);
+  interest_ =
+      std::make_unique<gateway::Interest>(gateway::Interest::Options{tick_hz_, CpuTime}, schema);
 
   for (int made = 0; made < worker_count; ++made) {
     Worker& worker = *workers_.emplace_back(std::make_unique<Worker>());
@@ -49,17 +50,17 @@ Rig::Rig(const Game& game, const v1::WorldSpec& spec, int worker_count, double r
         .clock = [] { return Duration{}; },
         .cpu_clock = CpuTime};
     worker.simulation = worker::Simulation::Create(game, spec, geometry_, host).value();
-    worker.publisher = std::make_unique<worker::Publisher>(worker.simulation->world(), region_size);
+    worker.publisher =
+        std::make_unique<worker::Publisher>(worker.simulation->world(), schema.region_size());
     worker.subscriber = worker.publisher->AddSubscriber("gateway");
     interest_->OnWorkerOpened(worker.id, NameOf(worker.id));
   }
   for (std::uint32_t index = 0; index < geometry_.size(); ++index) {
-    v1::Batch empty;
-    empty.set_container(index);
-    Insert(index % workers_.size(), empty);
+    Open(index % workers_.size(), ContainerKey{index});
   }
   for (const v1::Batch& batch : workers_.front()->simulation->Seed(tick_)) {
-    Insert(owners_.at(ContainerKey{batch.container()}), batch);
+    const auto owner = owners_.find(ContainerKey{batch.container()});
+    Insert(owner != owners_.end() ? owner->second : 0, batch);
   }
 }
 
@@ -101,9 +102,7 @@ void Rig::RunTick() {
   }
   for (const auto& [container, to] : std::exchange(moves_, {})) {
     if (owners_.at(container) != to) owners_.erase(container);
-    v1::Batch empty;
-    empty.set_container(Raw(container));
-    Insert(to, empty);
+    Open(to, container);
   }
   for (v1::Batch& batch : parcels) {
     CountHop(batch);
@@ -114,13 +113,13 @@ void Rig::RunTick() {
 std::vector<v1::Batch> Rig::RunTickOf(std::size_t index) {
   Worker& worker = *workers_[index];
   std::vector<v1::Batch> parcels = worker.simulation->RunTick(tick_, *this);
+  worker.publisher->Publish();
+  worker.feeds.push_back(worker.publisher->TakeFeed(worker.subscriber));
   for (const auto& [container, to] : moves_) {
     if (owners_.at(container) != index || to == index) continue;
     parcels.push_back(worker.simulation->HandOver(container));
     worker.simulation->Release(container);
   }
-  worker.publisher->Publish();
-  worker.feeds.push_back(worker.publisher->TakeFeed(worker.subscriber));
   return parcels;
 }
 
@@ -128,7 +127,8 @@ bool Rig::Deliver(std::size_t index, std::size_t left) {
   if (workers_[index] == nullptr) return true;
   Worker& worker = *workers_[index];
   for (; worker.feeds.size() > left; worker.feeds.pop_front()) {
-    if (!interest_->OnFeed(worker.id, worker.feeds.front()).ok()) return false;
+    const std::optional<v1::Feed>& feed = worker.feeds.front();
+    if (feed && !interest_->OnFeed(worker.id, *feed).ok()) return false;
   }
   return true;
 }
@@ -166,14 +166,49 @@ bool Rig::Step(int ticks) {
   return true;
 }
 
-void Rig::Insert(std::size_t index, const v1::Batch& batch) {
-  const ContainerKey container{batch.container()};
+void Rig::Open(std::size_t index, ContainerKey container) {
+  if (!owners_.emplace(container, index).second) return;
   worker::Simulation& simulation = *workers_[index]->simulation;
-  if (owners_.emplace(container, index).second) {
-    simulation.Prepare(container);
-    simulation.Open(container, {}).IgnoreError();  // Nothing saved, so none damaged.
+  simulation.Prepare(container);
+  simulation.Open(container, {}).IgnoreError();  // Nothing saved, so none damaged.
+}
+
+void Rig::Insert(std::size_t index, const v1::Batch& batch) {
+  Open(index, ContainerKey{batch.container()});
+  workers_[index]->simulation->Insert(batch);
+}
+
+void Rig::Split(ContainerKey whole, std::size_t to) {
+  const ContainerKey part = KeyOf(ContainerType::kPart, ++parts_made_);
+  v1::Cuts cuts = CutsOf(whole);
+  v1::Cut& cut = *cuts.add_cuts();
+  cut.set_piece(Raw(whole));
+  cut.set_part(Raw(part));
+  Apply(cuts);
+  Open(to, part);
+}
+
+void Rig::Merge(ContainerKey whole) {
+  v1::Cuts cuts = CutsOf(whole);
+  for (const v1::Cut& cut : cuts.cuts()) cuts.add_former_parts(cut.part());
+  cuts.clear_cuts();
+  Apply(cuts);
+}
+
+v1::Cuts Rig::CutsOf(ContainerKey whole) const {
+  const v1::Cuts* known = geometry_.CutsOf(whole);
+  v1::Cuts cuts = known != nullptr ? *known : v1::Cuts();
+  cuts.set_whole(Raw(whole));
+  return cuts;
+}
+
+void Rig::Apply(const v1::Cuts& cuts) {
+  v1::ContainerEdit edit;
+  *edit.mutable_cuts() = cuts;
+  geometry_.Apply(std::array<const v1::ContainerEdit*, 1>{&edit}, /*whole=*/false);
+  for (const auto& worker : workers_) {
+    if (worker != nullptr) worker->simulation->OnGeometryChanged();
   }
-  simulation.Insert(batch);
 }
 
 void Rig::Kill(std::size_t index) {

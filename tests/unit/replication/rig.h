@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,8 +36,8 @@ class Rig : private worker::Alone {
     std::unique_ptr<worker::Simulation> simulation;
     std::unique_ptr<worker::Publisher> publisher;
     worker::SubscriberId subscriber{};
-    // Sent, and yet to reach the gateway.
-    std::deque<v1::Feed> feeds;
+    // For each tick that has yet to reach the gateway.
+    std::deque<std::optional<v1::Feed>> feeds;
   };
 
   struct Client {
@@ -73,6 +74,9 @@ class Rig : private worker::Alone {
 
   // At the end of the next tick.
   void MoveContainer(ContainerKey container, std::size_t to) { moves_[container] = to; }
+  // Cuts a container that is not split across its middle, and gives the part to a worker.
+  void Split(ContainerKey whole, std::size_t to);
+  void Merge(ContainerKey whole);
   // Opens the container if need be.
   void Insert(std::size_t index, const v1::Batch& batch);
   // Does not tell the gateway. Its containers are closed until Insert opens them.
@@ -81,9 +85,12 @@ class Rig : private worker::Alone {
  private:
   WorkerId TakerOf(ContainerKey container) override;
   std::vector<v1::Batch> RunTickOf(std::size_t index);
+  void Open(std::size_t index, ContainerKey container);
+  v1::Cuts CutsOf(ContainerKey whole) const;
+  void Apply(const v1::Cuts& cuts);
 
   const double tick_hz_;
-  const Geometry geometry_;
+  Geometry geometry_;
   client::Schema schema_;
   std::unique_ptr<gateway::Interest> interest_;
   std::vector<std::unique_ptr<Worker>> workers_;
@@ -92,6 +99,7 @@ class Rig : private worker::Alone {
   std::deque<Client> clients_;
   Tick tick_{1'000'000};
   std::uint64_t ids_minted_ = 0;
+  std::uint64_t parts_made_ = 0;
 };
 
 }  // namespace tessera::replication

@@ -24,7 +24,7 @@ inline constexpr std::size_t kMaxBudgetBytes = std::size_t{64} * 1024;
 
 // How much of the world a session is shown. A new session has these defaults.
 struct ProfileOptions {
-  // In metres. A gateway caps it at six times players.region_size.
+  // In metres. A client sees all within it, and some of what lies beyond: see docs/interest.md.
   double view_radius = 100;
   // The bytes that the view may take in one frame, from kMinBudgetBytes to kMaxBudgetBytes. What
   // does not fit waits, the farthest longest.
