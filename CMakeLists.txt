@@ -17,13 +17,14 @@ add_subdirectory(examples)
 
 # So that a game in another project is compiled as C++20 too.
 target_compile_features(tessera_sdk INTERFACE cxx_std_20)
+target_compile_features(tessera_client INTERFACE cxx_std_20)
 # A game sees the public headers, and not the root of the source.
-foreach(library tessera_worker tessera_testing)
+foreach(library tessera_worker tessera_testing tessera_client_websocket)
   get_target_property(folders ${library} INTERFACE_INCLUDE_DIRECTORIES)
   list(REMOVE_ITEM folders ${PROJECT_SOURCE_DIR})
   set_target_properties(${library} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${folders}")
 endforeach()
-foreach(program tessera tessera-orchestrator tessera-worker)
+foreach(program tessera tessera-gateway tessera-orchestrator tessera-worker)
   add_executable(tessera::${program} ALIAS ${program})
 endforeach()
 

@@ -19,11 +19,11 @@ tessera_library(tessera_cli_arguments
 tessera_library(tessera_cli_commands
   SOURCES audit.cc character.cc commands.cc containers.cc control.cc diagnostics.cc folder_lock.cc
           plan.cc record.cc steering.cc store.cc world.cc
-          crew.cc players.cc supervised.cc supervisor.cc up.cc
+          crew.cc gateways.cc players.cc supervised.cc supervisor.cc up.cc
           ${CMAKE_CURRENT_BINARY_DIR}/default_world.cc
   PUBLIC tessera_cli_arguments tessera_cli_base
   PRIVATE tessera_config tessera_events tessera_geometry tessera_store
-          tessera_store_record tessera_traces)
+          tessera_store_record tessera_traces tessera_bots tessera_tickets)
 
 add_executable(tessera main.cc)
 target_link_libraries(tessera PRIVATE tessera_cli_commands)

@@ -92,9 +92,7 @@ Crew::Names Crew::Drain(const Names& names) const {
 }
 
 void Crew::Signal(int signal) const {
-  for (const Supervised& worker : workers_) {
-    if (worker.child() != nullptr) worker.child()->Signal(signal);
-  }
+  for (const Supervised& worker : workers_) worker.Signal(signal);
 }
 
 bool Crew::HaveAllExited() { return std::ranges::all_of(workers_, &Supervised::HasExited); }

@@ -18,6 +18,10 @@ absl::Status Supervised::Start(Instant now) {
   return absl::OkStatus();
 }
 
+void Supervised::Signal(int signal) const {
+  if (child_ != nullptr) child_->Signal(signal);
+}
+
 std::optional<Exit> Supervised::Reap() {
   if (child_ == nullptr) return std::nullopt;
   const std::optional<Exit> exit = child_->Poll();

@@ -24,6 +24,8 @@ class Supervised {
   void set_command(Command command) { command_ = std::move(command); }
 
   absl::Status Start(Instant now);
+  // If it is running.
+  void Signal(int signal) const;
 
   // How the process ended, once for each time that it has.
   std::optional<Exit> Reap();

@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "cli/control.h"
 #include "cli/crew.h"
+#include "cli/gateways.h"
 #include "cli/mesh_client.h"
 #include "cli/render.h"
 #include "cli/store.h"
@@ -87,6 +88,9 @@ class Supervisor {
     if (!stop_began_ && !outcome_) {
       if (const auto refuser = crew_.Reap(now)) BeginStop(RefusedConfiguration(*refuser), now);
     }
+    if (!stop_began_ && !outcome_) {
+      if (const auto refuser = gateways_.Tend(now)) BeginStop(RefusedConfiguration(*refuser), now);
+    }
     if (outcome_) return;
 
     orchestrator_.RestartIfDue(now);
@@ -145,6 +149,8 @@ class Supervisor {
     TESSERA_ASSIGN_OR_RETURN(const bool resumes,
                              HasSavedWorld({.data_folder = mesh_.data_folder}, mesh_.store_url));
     AnnounceStart(file, resumes);
+    TESSERA_RETURN_IF_ERROR(
+        gateways_.Start(mesh_.gateway, mesh_.gateways, mesh_.gateway_port, now));
     return crew_.Start(WithArguments(mesh_.worker, {"--orchestrator", file.grpc_address}),
                        mesh_.workers, now);
   }
@@ -171,14 +177,18 @@ class Supervisor {
 
   void AwaitRunning() {
     const std::optional<v1::GetStateResponse> answer = PollState(running_call_);
-    if (!answer || answer->phase() != "running") return;
+    if (!answer || !gateways_.Locate(*answer) || answer->phase() != "running") return;
     running_ = true;
 
     const v1::GetStateResponse& state = *answer;
     JsonWriter json;
     json.BeginObject().Key("phase").String("running").Key("world").String(state.world());
-    Announce(absl::StrFormat("%s is running: %s on %s. Ctrl-C saves and stops it.\n", state.world(),
-                             Counted(state.containers(), "container"),
+    const std::vector<std::string> urls = gateways_.Urls();
+    json.Key("gateways").Strings(urls);
+    if (!urls.empty()) json.Key("playUrl").String(PlayUrlOf(urls.front()));
+    const std::string play = urls.empty() ? "" : "Play  " + PlayUrlOf(urls.front()) + "\n";
+    Announce(absl::StrFormat("%s%s is running: %s on %s. Ctrl-C saves and stops it.\n", play,
+                             state.world(), Counted(state.containers(), "container"),
                              Counted(state.workers_size(), "worker")),
              json);
   }
@@ -212,7 +222,10 @@ class Supervisor {
   void LetProcessesExit() {
     // A worker that had not registered yet never hears that the world has stopped.
     crew_.Signal(SIGTERM);
-    const auto all_exited = [&] { return orchestrator_.HasExited() && crew_.HaveAllExited(); };
+    gateways_.Signal(SIGTERM);
+    const auto all_exited = [&] {
+      return orchestrator_.HasExited() && crew_.HaveAllExited() && gateways_.HaveAllExited();
+    };
     WaitUntil(all_exited, kExitTimeout, absl::OkStatus()).IgnoreError();
   }
 
@@ -256,6 +269,7 @@ class Supervisor {
   StateCall idleness_call_;
   std::future<absl::Status> stop_call_;
   Crew crew_;
+  Gateways gateways_;
   Supervised orchestrator_;
 };
 

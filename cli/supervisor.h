@@ -22,12 +22,16 @@ struct LocalMesh {
   // The supervisor adds the arguments that give names and addresses.
   Command orchestrator;
   Command worker;
+  Command gateway;
   // Rather than Caravans.
   bool own_game = false;
   // How many to begin with.
   int workers = 0;
   std::optional<WorkerRange> autoscale;
   Address http;
+  int gateways = 0;
+  // Of the first. 0 for free ones.
+  int gateway_port = 0;
 };
 
 // Returns when every process has ended; with OK only if the world was saved and stopped, or had

@@ -21,6 +21,7 @@ namespace tessera::cli {
 namespace {
 
 constexpr int kDefaultWorkers = 3;
+constexpr int kMostLocalGateways = 16;
 
 absl::StatusOr<int> FirstWorkerCount(std::optional<int> asked, const WorkerRange& range) {
   const int workers = std::clamp(asked.value_or(kDefaultWorkers), range.least, range.most);
@@ -88,9 +89,15 @@ Command WorkerCommand(const UpOptions& options, const std::filesystem::path& pro
   return {
       .program = own_game ? options.worker_program : programs / "tessera-worker",
       .arguments = {"--data", options.data_folder.string()},
-      // A game has no business with the store's password.
-      .environment = {{store::kStoreVariable, ""}},
+      // A game has no business with the store's password, or with signing tickets.
+      .environment = {{store::kStoreVariable, ""}, {kTicketSecretVariable, ""}},
   };
+}
+
+Command GatewayCommand(const UpOptions& options, const std::filesystem::path& programs) {
+  return {.program = programs / "tessera-gateway",
+          .arguments = {"--data", options.data_folder.string(), "--guests"},
+          .environment = {{store::kStoreVariable, ""}}};
 }
 
 absl::Status Up(const UpOptions& options, Console console) {
@@ -109,6 +116,7 @@ absl::Status Up(const UpOptions& options, Console console) {
   TESSERA_ASSIGN_OR_RETURN(const auto lock, ClaimFolder(options.data_folder));
   TESSERA_RETURN_IF_ERROR(store::ChooseStore(options.data_folder, options.store_url).status());
   TESSERA_RETURN_IF_ERROR(FindOrCreateToken(options.data_folder).status());
+  TESSERA_RETURN_IF_ERROR(FindOrCreateTicketSecret(options.data_folder).status());
   TESSERA_ASSIGN_OR_RETURN(const std::filesystem::path world_file, WorldFileFor(options));
 
   log::Start("up");
@@ -119,10 +127,13 @@ absl::Status Up(const UpOptions& options, Console console) {
                     .store_url = options.store_url,
                     .orchestrator = OrchestratorCommand(options, workers, programs, world_file),
                     .worker = WorkerCommand(options, programs),
+                    .gateway = GatewayCommand(options, programs),
                     .own_game = own_game,
                     .workers = workers,
                     .autoscale = autoscale,
-                    .http = http},
+                    .http = http,
+                    .gateways = options.gateways,
+                    .gateway_port = options.gateway_port},
                    console);
 }
 
@@ -144,6 +155,11 @@ void AddUpCommand(Subcommand& root) {
       .Offers(Offer::kFiles);
   command.Option("--http HOST:PORT", Text(options.http_address),
                  "Where the orchestrator serves HTTP; " + options.http_address + " by default");
+  command.Option("--gateways N", Integer(options.gateways, 0, kMostLocalGateways),
+                 "How many gateways to start for players; 1 by default");
+  command.Option("--gateway-port PORT",
+                 Integer(options.gateway_port, 1, UINT16_MAX - kMostLocalGateways),
+                 "The first gateway's port, which the others follow; free ones by default");
   command.Flag("--debug", options.debug, "Never time a worker out, so it can sit at a breakpoint");
   AddOverrides(command, options.world.overrides);
   command.TakesDataFolder().TakesStore();

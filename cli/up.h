@@ -24,6 +24,9 @@ struct UpOptions {
   std::string http_address = "127.0.0.1:7080";
   // Empty for Caravans.
   std::filesystem::path worker_program;
+  int gateways = 1;
+  // Of the first, which the others follow. 0 for free ones.
+  int gateway_port = 0;
   bool debug = false;
 };
 

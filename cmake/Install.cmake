@@ -4,8 +4,9 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-set(programs tessera tessera-orchestrator tessera-worker)
-set(public_libraries tessera_sdk tessera_worker tessera_testing)
+set(programs tessera tessera-gateway tessera-orchestrator tessera-worker)
+set(public_libraries tessera_sdk tessera_worker tessera_testing tessera_client
+                     tessera_client_websocket)
 set(public_headers common/include/ gateway/client/include/ worker/include/ testing/include/)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tessera)
 # Nothing of these is linked, so a game does not need them.
@@ -42,7 +43,9 @@ foreach(library IN LISTS public_libraries)
   string(REPLACE tessera_ "" name ${library})
   set_target_properties(${library} PROPERTIES EXPORT_NAME ${name})
 endforeach()
-target_include_directories(tessera_sdk INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+foreach(library tessera_sdk tessera_client)
+  target_include_directories(${library} INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
 
 install(TARGETS ${programs} EXPORT tessera)
 install(DIRECTORY ${public_headers} TYPE INCLUDE)
@@ -53,4 +56,4 @@ install(FILES cmake/tessera-config.cmake ${PROJECT_BINARY_DIR}/tessera-config-ve
 
 # All that has to be built before installing.
 add_custom_target(installables)
-add_dependencies(installables ${programs} tessera_worker tessera_testing)
+add_dependencies(installables ${programs} tessera_worker tessera_testing tessera_client_websocket)

@@ -1,5 +1,6 @@
-# Read by find_package(tessera). It gives the libraries tessera::worker and tessera::testing, and
-# the programs tessera::tessera, tessera::tessera-orchestrator and tessera::tessera-worker.
+# Read by find_package(tessera). It gives the libraries tessera::worker, tessera::testing,
+# tessera::client and tessera::client_websocket, and the programs tessera::tessera,
+# tessera::tessera-gateway, tessera::tessera-orchestrator and tessera::tessera-worker.
 
 # The packages of some of these libraries fail without C.
 enable_language(C)

@@ -13,8 +13,8 @@ tessera_library(tessera_worker_core
   PUBLIC tessera_diagnostics tessera_replication tessera_simulation)
 
 tessera_library(tessera_worker
-  SOURCES shell/arguments.cc shell/crash_reporter.cc shell/metrics.cc shell/network.cc
-          shell/worker.cc
+  SOURCES shell/arguments.cc shell/crash_reporter.cc shell/gateway_service.cc shell/metrics.cc
+          shell/network.cc shell/worker.cc
   PUBLIC tessera::sdk
   PRIVATE tessera_worker_core tessera_http tessera_process tessera_rpc absl::random_random
           CLI11::CLI11)

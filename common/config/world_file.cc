@@ -16,6 +16,7 @@
 #include "common/config/settings.h"
 #include "common/geometry/geometry.h"
 #include "common/geometry/spec.h"
+#include "common/region.h"
 #include "common/status.h"
 
 namespace tessera {
@@ -36,6 +37,7 @@ struct Tables {
   Section grid;
   std::vector<Section> containers;
   Section saves;
+  Section players;
   Section planner;
   std::vector<Section> placements;
   Section cost;
@@ -139,6 +141,17 @@ absl::Status ReadSaves(Section& section, v1::WorldConfig& config) {
   return section.Finish();
 }
 
+absl::Status ReadPlayers(Section& section, v1::PlayerSettings& players) {
+  players.set_frame_hz(section.Number("frame_hz", 30, {1, 240}));
+  players.set_linger_seconds(section.Number("linger_seconds", 10, {0, kHourSeconds}));
+  players.set_region_size(section.Number("region_size", 0, {0, kMaxRegionSize}));
+  if (players.region_size() > 0 && players.region_size() < kMinRegionSize) {
+    section.Fail("region_size", absl::StrCat("expected at least ", kMinRegionSize,
+                                             ", or 0 to suit the game's view radii"));
+  }
+  return section.Finish();
+}
+
 absl::Status ReadPlanner(Section& section, v1::PlannerSettings& planner) {
   planner.set_policy(section.Text("policy", "cost"));
   constexpr std::array<std::string_view, 4> kPolicies = {"cost", "pack", "curve", "static"};
@@ -219,6 +232,7 @@ absl::StatusOr<v1::WorldConfig> ReadConfig(Tables& tables) {
     TESSERA_RETURN_IF_ERROR(ReadBox(container, geometry));
   }
   TESSERA_RETURN_IF_ERROR(ReadSaves(tables.saves, config));
+  TESSERA_RETURN_IF_ERROR(ReadPlayers(tables.players, *world.mutable_players()));
   TESSERA_RETURN_IF_ERROR(ReadPlanner(tables.planner, *config.mutable_planner()));
   TESSERA_RETURN_IF_ERROR(ReadCost(tables.cost, *config.mutable_cost()));
   TESSERA_RETURN_IF_ERROR(ReadMesh(tables.mesh, *config.mutable_mesh()));
@@ -290,6 +304,7 @@ absl::StatusOr<v1::WorldConfig> ParseWorldFile(std::string_view text, std::strin
                 .grid = root.Table("grid"),
                 .containers = root.Tables("container"),
                 .saves = root.Table("saves"),
+                .players = root.Table("players"),
                 .planner = root.Table("planner"),
                 .placements = root.Tables("placement"),
                 .cost = root.Table("cost"),

@@ -58,6 +58,8 @@ class EventLoop::Impl {
     if (thread_.joinable()) thread_.join();
   }
 
+  asio::io_context& io() { return io_; }
+
  private:
   struct Repeat {
     asio::steady_timer timer;
@@ -93,5 +95,6 @@ void EventLoop::Post(Task task) { impl_->Post(std::move(task)); }
 void EventLoop::Every(Duration period, Task task) { impl_->Every(period, std::move(task)); }
 void EventLoop::RunAndWait(const Task& task) { impl_->RunAndWait(task); }
 void EventLoop::Stop() { impl_->Stop(); }
+asio::io_context& EventLoop::io() { return impl_->io(); }
 
 }  // namespace tessera

@@ -9,6 +9,10 @@
 
 #include "common/time.h"
 
+namespace boost::asio {
+class io_context;
+}  // namespace boost::asio
+
 namespace tessera {
 
 // Every method is thread-safe.
@@ -42,6 +46,9 @@ class EventLoop {
 
   // Runs the tasks posted so far and ends the thread. It may be repeated, but not from a task.
   void Stop();
+
+  // For sockets and timers whose handlers are to run on the loop's thread.
+  boost::asio::io_context& io();
 
  private:
   void RunAndWait(const Task& task);

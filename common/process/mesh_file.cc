@@ -27,6 +27,10 @@ std::filesystem::path TokenPath(const std::filesystem::path& data_folder) {
   return data_folder / "token";
 }
 
+std::filesystem::path TicketSecretPath(const std::filesystem::path& data_folder) {
+  return data_folder / "ticket-secret";
+}
+
 std::filesystem::path MeshFilePath(const std::filesystem::path& data_folder) {
   return data_folder / "mesh.json";
 }

@@ -12,9 +12,10 @@ namespace tessera {
 
 inline constexpr const char* kDefaultDataFolder = "./tessera-data";
 
-std::filesystem::path StorePath(const std::filesystem::path& data_folder);     // world.db
-std::filesystem::path TokenPath(const std::filesystem::path& data_folder);     // token
-std::filesystem::path MeshFilePath(const std::filesystem::path& data_folder);  // mesh.json
+std::filesystem::path StorePath(const std::filesystem::path& data_folder);         // world.db
+std::filesystem::path TokenPath(const std::filesystem::path& data_folder);         // token
+std::filesystem::path MeshFilePath(const std::filesystem::path& data_folder);      // mesh.json
+std::filesystem::path TicketSecretPath(const std::filesystem::path& data_folder);  // ticket-secret
 
 // Written by the orchestrator. It outlives a crash, so it does not prove that a mesh is running.
 struct MeshFile {

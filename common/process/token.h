@@ -1,5 +1,5 @@
-// Finds, makes and checks the operator token. A token is printable ASCII without spaces, and
-// never empty.
+// Finds and makes a mesh's two secrets, the operator token and the ticket secret, and checks the
+// first. Each is printable ASCII without spaces, and never empty.
 #pragma once
 
 #include <filesystem>
@@ -11,6 +11,7 @@
 namespace tessera {
 
 inline constexpr const char* kTokenVariable = "TESSERA_TOKEN";
+inline constexpr const char* kTicketSecretVariable = "TESSERA_TICKET_SECRET";
 
 // 64 hexadecimal digits.
 absl::StatusOr<std::string> RandomToken();
@@ -21,6 +22,10 @@ absl::StatusOr<std::string> FindToken(const std::filesystem::path& data_folder);
 
 // As FindToken, but where there is none, makes the folder and a random token in it, mode 0600.
 absl::StatusOr<std::string> FindOrCreateToken(const std::filesystem::path& data_folder);
+
+// The same for the key that signs players' tickets. It is refused if it is short, or is the token.
+absl::StatusOr<std::string> FindTicketSecret(const std::filesystem::path& data_folder);
+absl::StatusOr<std::string> FindOrCreateTicketSecret(const std::filesystem::path& data_folder);
 
 // The value of an Authorization header that presents `token`.
 std::string Bearer(std::string_view token);

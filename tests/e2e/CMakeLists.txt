@@ -16,7 +16,8 @@ target_compile_definitions(tessera_harness PRIVATE
   TESSERA_EXAMPLE_WORLD="${PROJECT_SOURCE_DIR}/examples/caravans/world.toml"
   TESSERA_TRIAL_GAME="${CMAKE_CURRENT_BINARY_DIR}/trial-game"
   TESSERA_TRIAL_WORLD="${CMAKE_CURRENT_SOURCE_DIR}/game/world.toml")
-add_dependencies(tessera_harness tessera tessera-orchestrator tessera-worker trial-game)
+add_dependencies(tessera_harness tessera tessera-gateway tessera-orchestrator tessera-worker
+                 trial-game)
 
 tessera_library(tessera_gold_trial
   SOURCES harness/gold_trial.cc harness/saved_gold.cc

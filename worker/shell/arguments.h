@@ -3,18 +3,15 @@
 
 #include <string>
 #include <variant>
-#include <vector>
 
+#include "common/process/mesh_access.h"
 #include "worker/core/core.h"
 
 namespace tessera::worker {
 
 struct Arguments {
   std::string name;
-  std::vector<std::string> orchestrators;
-  // Set if that address came from a data folder, where it can change.
-  std::string followed_folder;
-  std::string token;
+  MeshAccess mesh;
   std::string listen = "127.0.0.1:0";
   std::string http = "127.0.0.1:0";
   double capacity = 1;

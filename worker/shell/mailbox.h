@@ -17,8 +17,19 @@ namespace tessera::worker {
 struct SaveStreamOpened {};
 struct DrainAsked {};
 
+struct GatewayMessage {
+  GatewayStream stream;
+  v1::ServeRequest request;
+
+  std::size_t ByteSizeLong() const { return request.ByteSizeLong(); }
+};
+
+struct GatewayLeft {
+  GatewayStream stream;
+};
+
 using Input = std::variant<v1::AttendResponse, v1::CrossRequest, v1::PersistResponse,
-                           SaveStreamOpened, DrainAsked, Exit>;
+                           GatewayMessage, GatewayLeft, SaveStreamOpened, DrainAsked, Exit>;
 
 struct Letter {
   Input input;
@@ -37,16 +48,17 @@ class Mailbox {
   }
 
   // For what is sent again if it is lost: it is dropped while the game's thread has left too much
-  // unread. Unless it is urgent, it waits for the next tick.
+  // unread, and the result is then false. Unless it is urgent, it waits for the next tick.
   template <typename Message>
-  void Offer(Message message, bool urgent = false) {
+  bool Offer(Message message, bool urgent = false) {
     const std::size_t bytes = sizeof(Letter) + message.ByteSizeLong();
     const std::lock_guard lock(mutex_);
-    if (closed_ || offered_bytes_ > kMaxOfferedBytes) return;
+    if (closed_ || offered_bytes_ > kMaxOfferedBytes) return false;
     offered_bytes_ += bytes;
     letters_.push_back({std::move(message), Now()});
     urgent_ |= urgent;
     if (urgent) arrived_.notify_one();
+    return true;
   }
 
   std::vector<Letter> Take() {

@@ -11,7 +11,6 @@
 #include "common/log.h"
 #include "common/process/clock.h"
 #include "common/process/exit_code.h"
-#include "common/process/mesh_file.h"
 #include "common/rpc/limits.h"
 #include "common/status.h"
 
@@ -113,15 +112,15 @@ absl::Status Network::Start(v1::Hello hello) {
   };
   TESSERA_ASSIGN_OR_RETURN(
       seam_server_,
-      rpc::Server::Start(
-          {.address = arguments_.listen,
-           .token = arguments_.token,
-           .streams = {rpc::ServeStream<v1::CrossRequest, v1::CrossResponse>(accept)}}));
+      rpc::Server::Start({.address = arguments_.listen,
+                          .token = arguments_.mesh.token,
+                          .streams = {rpc::ServeStream<v1::CrossRequest, v1::CrossResponse>(accept),
+                                      gateways_.Route()}}));
   hello.set_seam_address(seam_server_->address());
   hello.set_capacity(arguments_.capacity);
-  attendance_ = std::make_unique<Attendance>(std::move(hello), arguments_.orchestrators.size() > 1,
-                                             vitals_, Now());
-  control_loop_.Call([this] { DialControl(arguments_.orchestrators); });
+  attendance_ = std::make_unique<Attendance>(
+      std::move(hello), arguments_.mesh.orchestrators.size() > 1, vitals_, Now());
+  control_loop_.Call([this] { DialControl(arguments_.mesh.orchestrators); });
   control_loop_.Every(Attendance::kAdvancePeriod, [this] { KeepAttending(); });
   return absl::OkStatus();
 }
@@ -133,7 +132,7 @@ void Network::DialControl(std::vector<std::string> addresses) {
   control_.reset();
   control_ = std::make_unique<ControlClient>(ControlClient::Options{
       .addresses = std::move(addresses),
-      .token = arguments_.token,
+      .token = arguments_.mesh.token,
       .on_open =
           [this](const rpc::Stream<v1::AttendRequest>& stream) {
             control_loop_.Post([this, stream] { stream.Send(attendance_->Greet(Now())); });
@@ -173,15 +172,10 @@ void Network::OnControlLost(const absl::Status& status) {
   }
 }
 
-// An orchestrator that takes any free port has another after a restart.
-void Network::FollowMeshFile() {
-  if (arguments_.followed_folder.empty()) return;
-  const absl::StatusOr<MeshFile> mesh = ReadMeshFile(arguments_.followed_folder);
-  if (mesh.ok() && mesh->grpc_address != control_->address()) DialControl({mesh->grpc_address});
-}
-
 void Network::KeepAttending() {
-  if (lost_) FollowMeshFile();
+  if (lost_) {
+    if (auto moved = arguments_.mesh.NewAddress(control_->address())) DialControl({*moved});
+  }
   // A hung game would keep a fenced process, and its place with the supervisor, for ever.
   if (Now() > give_up_on_game_at_ && !mailbox_.closed()) {
     log::Error("ending at once: the worker was fenced, and its game has not returned");
@@ -202,7 +196,7 @@ void Network::DialSaves(const std::string& address) {
   saves_.reset();
   saves_ = std::make_unique<SaveClient>(SaveClient::Options{
       .addresses = {address},
-      .token = arguments_.token,
+      .token = arguments_.mesh.token,
       .on_open = on_open,
       .on_message = [this](v1::PersistResponse response) { mailbox_.Post(std::move(response)); },
       .on_closed = [](const absl::Status&) {},
@@ -215,11 +209,17 @@ void Network::SendControl(const v1::AttendRequest& message) {
 
 void Network::SendSeam(const std::string& address, const v1::CrossRequest& message) {
   std::unique_ptr<PeerStream>& peer = peers_[WorkerId{message.to_worker()}];
-  if (peer == nullptr) peer = std::make_unique<PeerStream>(address, arguments_.token);
+  if (peer == nullptr) peer = std::make_unique<PeerStream>(address, arguments_.mesh.token);
   peer->Send(message);
 }
 
 void Network::HangUp(WorkerId peer) { peers_.erase(peer); }
+
+void Network::SendGateway(GatewayStream stream, const v1::ServeResponse& message) {
+  gateways_.Send(stream, message);
+}
+
+void Network::CloseGateway(GatewayStream stream) { gateways_.Close(stream); }
 
 void Network::Save(std::shared_ptr<const v1::SaveRequest> save) {
   save_loop_.Post([this, save = std::move(save)] { SendInParts(*save, save_stream_); });

@@ -9,6 +9,7 @@
 #include "common/rpc/server.h"
 #include "worker/core/attendance.h"
 #include "worker/shell/arguments.h"
+#include "worker/shell/gateway_service.h"
 #include "worker/shell/mailbox.h"
 
 namespace tessera::worker {
@@ -20,7 +21,7 @@ class Network final : public Port {
   Network(Arguments arguments, Mailbox& mailbox, const Vitals& vitals);
   ~Network() override;
 
-  // Listens for peers, and then greets the orchestrator with `hello` and that address.
+  // Listens for peers and gateways, and then greets the orchestrator with `hello` and that address.
   absl::Status Start(v1::Hello hello);
 
   void SendControl(const v1::AttendRequest& message) override;
@@ -29,8 +30,8 @@ class Network final : public Port {
   void Save(std::shared_ptr<const v1::SaveRequest> save) override;
   void Load(const v1::LoadRequest& load) override;
   void RedialStore() override;
-  void SendGateway(GatewayStream /*stream*/, const v1::ServeResponse& /*message*/) override {}
-  void CloseGateway(GatewayStream /*stream*/) override {}
+  void SendGateway(GatewayStream stream, const v1::ServeResponse& message) override;
+  void CloseGateway(GatewayStream stream) override;
 
  private:
   using ControlClient = rpc::StreamClient<v1::AttendRequest, v1::AttendResponse>;
@@ -40,7 +41,6 @@ class Network final : public Port {
 
   // On control_loop_.
   void DialControl(std::vector<std::string> addresses);
-  void FollowMeshFile();
   void OnControl(v1::AttendResponse message);
   void OnControlLost(const absl::Status& status);
   void KeepAttending();
@@ -50,6 +50,7 @@ class Network final : public Port {
   const Arguments arguments_;
   Mailbox& mailbox_;
   const Vitals& vitals_;
+  GatewayService gateways_{mailbox_};
   std::unique_ptr<rpc::Server> seam_server_;
   absl::flat_hash_map<WorkerId, std::unique_ptr<PeerStream>> peers_;
 

@@ -80,7 +80,7 @@ class Worker::Process {
     });
     network_ = std::make_unique<worker::Network>(arguments, mailbox_, vitals_);
 
-    http::ServerOptions http{.address = arguments.http, .token = arguments.token};
+    http::ServerOptions http{.address = arguments.http, .token = arguments.mesh.token};
     http::AddOperations({.write_metrics = [this](MetricsSink& sink) { metrics_.Write(sink); },
                          .readiness = [this] { return Readiness(); }},
                         http.routes);
@@ -121,6 +121,15 @@ class Worker::Process {
 
   void Take(v1::PersistResponse response, Instant received) {
     if (core_ != nullptr) core_->OnPersisted(std::move(response), received);
+  }
+
+  void Take(worker::GatewayMessage message, Instant /*received*/) {
+    if (core_ == nullptr) return network_->CloseGateway(message.stream);
+    core_->OnGateway(message.stream, std::move(message.request));
+  }
+
+  void Take(worker::GatewayLeft left, Instant /*received*/) {
+    if (core_ != nullptr) core_->OnGatewayClosed(left.stream);
   }
 
   void Take(worker::SaveStreamOpened /*opened*/, Instant /*received*/) {
