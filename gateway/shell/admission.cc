@@ -17,7 +17,8 @@ constexpr Duration kGuestTicketLife = std::chrono::days(30);
 
 absl::StatusOr<Claims> NewGuest(const std::string& world) {
   TESSERA_ASSIGN_OR_RETURN(const std::string digits, RandomToken());
-  return Claims{.character = "guest-" + digits.substr(0, kGuestNameDigits), .world = world, .guest = true};
+  return Claims{
+      .character = "guest-" + digits.substr(0, kGuestNameDigits), .world = world, .guest = true};
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ constexpr Duration kDrainReviewPeriod = 10ms;
 CoreOptions CoreOptionsOf(const ProcessOptions& options) {
   CoreOptions core{.max_clients = options.max_clients,
                    .clock = [] { return Now().time_since_epoch(); },
-.began = Now()};
+                   .began = Now()};
   core.identity.set_name(options.name);
   core.identity.set_incarnation(absl::Uniform<std::uint64_t>(absl::BitGen()) | 1);
   return core;

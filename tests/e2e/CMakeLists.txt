@@ -36,3 +36,5 @@ tessera_test(fault_test
   LIBRARIES tessera_harness tessera_test_stores)
 # The longest starts first.
 set_tests_properties(fault_test PROPERTIES COST 100)
+
+add_subdirectory(players)

@@ -89,10 +89,20 @@ Process& Mesh::LaunchOrchestrator(int expected_workers, const Listeners& listene
 }
 
 Process& Mesh::StartWorker(const std::string& name, const Arguments& more) {
+  return StartMember(worker_program_, name, more);
+}
+
+Process& Mesh::StartGateway(const std::string& name, const Arguments& more) {
+  Must(FindOrCreateTicketSecret(data_folder()));
+  return StartMember(Program("tessera-gateway"), name, more);
+}
+
+Process& Mesh::StartMember(const std::filesystem::path& program, const std::string& name,
+                           const Arguments& more) {
   Arguments arguments = {"--name", name};
   arguments.insert(arguments.end(), more.begin(), more.end());
   AppendLocation(arguments);
-  return sandbox_.Start({worker_program_, arguments, environment_});
+  return sandbox_.Start({program, arguments, environment_});
 }
 
 Process& Mesh::StartTessera(Arguments arguments) {

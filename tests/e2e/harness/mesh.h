@@ -60,6 +60,7 @@ class Mesh {
   // Returns at once. It may have to stand by.
   Process& LaunchOrchestrator(int expected_workers, const Listeners& listeners = {});
   Process& StartWorker(const std::string& name, const Arguments& more = {});
+  Process& StartGateway(const std::string& name, const Arguments& more = {});
 
   // `tessera ARGUMENTS --data DIR`. Tessera returns the output, and throws unless the exit is 0.
   Process& StartTessera(Arguments arguments);
@@ -91,6 +92,8 @@ class Mesh {
   Sandbox& sandbox() { return sandbox_; }
 
  private:
+  Process& StartMember(const std::filesystem::path& program, const std::string& name,
+                       const Arguments& more);
   void AppendSettings(Arguments& arguments) const;
   void AppendLocation(Arguments& arguments) const;
   cli::Command TesseraCommand(Arguments arguments) const;
