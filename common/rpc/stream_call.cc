@@ -19,10 +19,7 @@ namespace {
 // With its framing, so that even empty messages fill a queue.
 std::size_t WireBytes(const grpc::ByteBuffer& message) { return message.Length() + 5; }
 
-}  // namespace
-
-std::string MethodTaking(const Message& request) {
-  const google::protobuf::FileDescriptor& file = *request.GetDescriptor()->file();
+std::string MethodIn(const google::protobuf::FileDescriptor& file, const Message& request) {
   for (int i = 0; i < file.service_count(); ++i) {
     const google::protobuf::ServiceDescriptor& service = *file.service(i);
     for (int j = 0; j < service.method_count(); ++j) {
@@ -32,6 +29,15 @@ std::string MethodTaking(const Message& request) {
     }
   }
   return "";
+}
+
+}  // namespace
+
+std::string MethodTaking(const Message& request) {
+  const google::protobuf::FileDescriptor& own = *request.GetDescriptor()->file();
+  // The admin API's messages are in several files.
+  const auto* admin = own.pool()->FindFileByName("tessera/v1/admin.proto");
+  return MethodIn(own.service_count() == 0 && admin != nullptr ? *admin : own, request);
 }
 
 Outbox::Outbox(std::size_t max_queued_bytes, std::function<void()> wake)
