@@ -3,6 +3,7 @@ add_subdirectory(planner)
 add_subdirectory(store)
 add_subdirectory(leases)
 add_subdirectory(dashboard)
+add_subdirectory(map)
 add_subdirectory(api)
 
 add_executable(tessera-orchestrator main.cc)

@@ -9,8 +9,9 @@ tessera_library(tessera_admin
   PRIVATE OpenSSL::Crypto)
 
 tessera_library(tessera_orchestrator_shell
-  SOURCES admin_grpc.cc admin_methods.cc admin_streams.cc http_routes.cc leader.cc metrics.cc
-          page_routes.cc process.cc store_lane.cc
+  SOURCES admin_grpc.cc admin_methods.cc admin_streams.cc http_routes.cc leader.cc map_source.cc
+          metrics.cc page_routes.cc process.cc store_lane.cc
   PUBLIC tessera_orchestrator_core
-  PRIVATE tessera_admin tessera_dashboard tessera_event_service tessera_http tessera_process
-          tessera_rpc_discovery tessera_services tessera_state_json tessera_store_record)
+  PRIVATE tessera_admin tessera_dashboard tessera_event_service tessera_http tessera_map
+          tessera_process tessera_rpc_discovery tessera_services tessera_state_json
+          tessera_store_record)

@@ -7,6 +7,7 @@
 #include "common/process/clock.h"
 #include "orchestrator/api/admin_streams.h"
 #include "orchestrator/api/container_names.h"
+#include "orchestrator/api/map_source.h"
 #include "orchestrator/leases/operator_actions.h"
 #include "orchestrator/leases/state.h"
 
@@ -53,13 +54,18 @@ void AddActs(Leader& leader, Admin& admin) {
   AddAct<v1::ExplainRequest, v1::ExplainResponse>(kRead, leader, admin);
   AddAct<v1::ListContainersRequest, v1::ListContainersResponse>(kRead, leader, admin);
   AddAct<v1::TakeCensusRequest, v1::TakeCensusResponse>(kRead, leader, admin);
+  AddAct<v1::GetHistoryRequest, v1::GetHistoryResponse>(kRead, leader, admin);
+  AddAct<v1::GetContainerHistoryRequest, v1::GetContainerHistoryResponse>(kRead, leader, admin);
+  AddAct<v1::ListDecisionsRequest, v1::ListDecisionsResponse>(kRead, leader, admin);
 }
 
 absl::StatusOr<v1::GetStateResponse> GetState(Leader& leader, v1::LeaderState process,
                                               const v1::GetStateRequest& request) {
-  return leader.Ask<v1::GetStateResponse>([&](const Core& core, Instant now) {
-    v1::GetStateResponse state =
-        request.without_leases() ? SummariseState(core, now) : DescribeState(core, now);
+  using Outcome = absl::StatusOr<v1::GetStateResponse>;
+  return leader.Ask<v1::GetStateResponse>([&](const Core& core, Instant now) -> Outcome {
+    const bool lists_all = !request.without_leases() && request.containers().empty();
+    v1::GetStateResponse state = lists_all ? DescribeState(core, now) : SummariseState(core, now);
+    TESSERA_RETURN_IF_ERROR(AddLeasesOf(core, request.containers(), state));
     state.set_in_doubt(core.store().InDoubt(now));
     process.set_since_unix_ms(ToUnixMs(core.started()));
     *state.mutable_leader() = process;
@@ -78,6 +84,9 @@ void AddReads(Leader& leader, const AdminOptions& options, Admin& admin) {
   admin.AddUnary<v1::GetStateRequest>(kRead, [&leader, options](const auto& request, const Call&) {
     return GetState(leader, options.describe_process(), request);
   });
+  const auto map = std::make_shared<MapSource>(leader);
+  admin.AddUnary<v1::GetMapRequest>(
+      kRead, [map](const auto& request, const Call&) { return map->Get(request); });
   admin.AddUnary<v1::ListActionsRequest>(kRead, [&](const auto& request, const Call&) {
     return ListActions(leader, admin.actions(), request);
   });

@@ -57,14 +57,10 @@ void WriteGateways(const v1::GetStateResponse& state, MetricsSink& sink) {
 }
 
 void WritePlacement(const Core& core, const v1::GetStateResponse& state, MetricsSink& sink) {
-  std::map<std::string_view, std::uint32_t> leases = {
-      {"active", 0}, {"loading", 0}, {"recovering", 0}};
-  std::uint32_t unowned = state.containers();
-  ForEachLease(core, [&](const v1::LeaseRecord&, std::string_view standing) {
-    ++leases[standing];
-    --unowned;
-  });
-  for (const auto& [standing, count] : leases) {
+  const auto [active, loading, recovering] = CountLeases(core);
+  const std::uint32_t unowned = state.containers() - active - loading - recovering;
+  for (const auto& [standing, count] :
+       {std::pair("active", active), {"loading", loading}, {"recovering", recovering}}) {
     sink.Gauge("tessera_leases", "Containers that have an owner.", count, {{"state", standing}});
   }
   sink.Gauge("tessera_containers_unowned", "Containers that have no owner.", unowned);

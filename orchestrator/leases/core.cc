@@ -9,6 +9,7 @@
 #include "common/log.h"
 #include "common/status.h"
 #include "orchestrator/leases/container_lookup.h"
+#include "orchestrator/leases/sampling.h"
 #include "orchestrator/store/adoption.h"
 #include "orchestrator/store/container_edits.h"
 
@@ -130,7 +131,7 @@ void Core::OnLeasesReported(WorkerId worker, const v1::Report& report, Instant n
   }
   for (const std::uint64_t epoch : report.active()) {
     const v1::LeaseRecord* lease = own_lease(epoch);
-    if (lease == nullptr || !mesh_.briefing().OnActive(*lease)) continue;
+    if (lease == nullptr || !mesh_.OnActive(*lease)) continue;
     demand_.OnActive(ContainerKey{lease->container()});
     retiring_.OnUsed(ContainerKey{lease->container()}, now);
   }
@@ -170,7 +171,7 @@ void Core::OnLedgerChange(const v1::LedgerChange& change, Instant now) {
   const Mesh::News news = mesh_.Apply(change, now);
   if (IsAdopted()) was_adopted ? FollowContainers(news) : OnAdopted();
   if (news.placement_changed) scheduler_.Wake();
-  scheduler_.FollowPolicy();
+  scheduler_.FollowPolicy(now);
   for (const ContainerKey container : news.declined) fencing_.OnDeclined(container, now);
   for (const v1::WorkerRecord& worker : news.departed) {
     board_.Forget(worker.name());
@@ -335,6 +336,10 @@ void Core::Advance(Instant now) {
     board_.Expire(now);
     fencing_.Expire(now);
     next_expiry_ = now + 1s;
+  }
+  if (now >= next_sample_ && IsAdopted()) {
+    SampleHistory(*this, now);
+    next_sample_ = std::max(next_sample_ + History::kPeriod, now + History::kPeriod / 2);
   }
 }
 

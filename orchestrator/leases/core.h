@@ -9,6 +9,7 @@
 #include "orchestrator/leases/census.h"
 #include "orchestrator/leases/fencing.h"
 #include "orchestrator/leases/guide.h"
+#include "orchestrator/leases/history.h"
 #include "orchestrator/leases/retiring.h"
 #include "orchestrator/leases/scheduler.h"
 #include "orchestrator/leases/stopping.h"
@@ -87,6 +88,8 @@ class Core {
   // The shell joins the gateways' streams to it, and runs its errands after each Advance.
   const Guide& guide() const { return guide_; }
   Guide& guide() { return guide_; }
+  const History& history() const { return history_; }
+  History& history() { return history_; }
   WallTime started() const { return options_.started; }
   WallTime WallTimeAt(Instant now) const { return options_.started + (now - created_); }
 
@@ -131,6 +134,7 @@ class Core {
   Fencing fencing_;
   Stopping stopping_;
   Guide guide_;
+  History history_;
   DocumentCounts documents_;
   absl::Status refusal_;
   bool advance_requested_ = false;
@@ -141,6 +145,7 @@ class Core {
   // Streams that have closed since the last Advance were these workers'.
   std::vector<WorkerId> detached_;
   Instant next_expiry_{};
+  Instant next_sample_{};
 };
 
 }  // namespace tessera::orchestrator

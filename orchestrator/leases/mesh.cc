@@ -94,10 +94,24 @@ Mesh::News Mesh::Apply(const v1::LedgerChange& change, Instant now) {
     briefing_.OnLeaseEnded(Epoch{epoch});
     moves_.OnLeaseChanged(Epoch{epoch}, now);
   }
-  for (const ContainerKey container : news.changed) {
-    if (ledger_.TenureOf(container).vacant()) moves_.Forget(container);
-  }
+  for (const ContainerKey container : news.changed) NoteTenure(container);
   return news;
+}
+
+bool Mesh::OnActive(const v1::LeaseRecord& lease) {
+  if (!briefing_.OnActive(lease)) return false;
+  NoteTenure(ContainerKey{lease.container()});
+  return true;
+}
+
+void Mesh::NoteTenure(ContainerKey container) {
+  const store::Tenure tenure = ledger_.TenureOf(container);
+  if (tenure.vacant()) {
+    moves_.Forget(container);
+    return tenancy_.Set(container, kNoWorker, /*is_loading=*/false);
+  }
+  const v1::LeaseRecord& lease = tenure.current();
+  tenancy_.Set(container, WorkerId{lease.worker()}, !briefing_.IsActive(lease));
 }
 
 void Mesh::NoteWorker(WorkerId id, const std::optional<v1::WorkerRecord>& before, Instant now,

@@ -10,6 +10,7 @@
 #include "orchestrator/leases/liveness.h"
 #include "orchestrator/leases/moves.h"
 #include "orchestrator/leases/roster.h"
+#include "orchestrator/leases/tenancy.h"
 
 namespace tessera::orchestrator {
 
@@ -37,6 +38,8 @@ class Mesh {
         exits_(ledger_) {}
 
   News Apply(const v1::LedgerChange& change, Instant now);
+  // Its owner has confirmed that it is simulating. Returns whether that is news.
+  bool OnActive(const v1::LeaseRecord& lease);
 
   const store::Ledger& ledger() const { return ledger_; }
   Roster& roster() { return roster_; }
@@ -49,6 +52,7 @@ class Mesh {
   const Moves& moves() const { return moves_; }
   Exits& exits() { return exits_; }
   const Exits& exits() const { return exits_; }
+  const Tenancy& tenancy() const { return tenancy_; }
 
   // Empty for a worker that is not on record.
   const std::string& NameOf(WorkerId worker) const;
@@ -65,6 +69,7 @@ class Mesh {
   void NoteWorker(WorkerId id, const std::optional<v1::WorkerRecord>& before, Instant now,
                   News& news);
   void NoteDeparture(const v1::WorkerRecord& worker, News& news);
+  void NoteTenure(ContainerKey container);
 
   store::Ledger ledger_;
   Roster roster_;
@@ -72,6 +77,7 @@ class Mesh {
   Briefing briefing_;
   Moves moves_;
   Exits exits_;
+  Tenancy tenancy_;
 };
 
 }  // namespace tessera::orchestrator

@@ -46,6 +46,13 @@ void Moves::AddNextSteps(Instant now, IsWanted is_wanted,
   }
 }
 
+planner::Assignment Moves::AssignmentOf(Epoch epoch) const {
+  const Move& move = moves_.at(epoch);
+  const v1::LeaseRecord& reservation = *ledger_.FindLease(epoch);
+  return {move.container, WorkerId{reservation.from_worker()}, WorkerId{reservation.worker()},
+          move.reason};
+}
+
 std::vector<WorkerId> Moves::FindOverdue(Instant now, Duration store_well_for) const {
   std::vector<WorkerId> workers;
   for (const auto& [epoch, move] : moves_) {

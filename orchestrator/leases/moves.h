@@ -7,6 +7,7 @@
 #include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
+#include "orchestrator/planner/plan.h"
 #include "orchestrator/store/commands.h"
 #include "orchestrator/store/ledger.h"
 
@@ -51,6 +52,8 @@ class Moves {
 
   // By the epoch of the reservation.
   const absl::btree_map<Epoch, Move>& in_progress() const { return moves_; }
+  // Of one of those.
+  planner::Assignment AssignmentOf(Epoch epoch) const;
   const MoveCounts& counts() const { return counts_; }
 
  private:

@@ -36,5 +36,11 @@ void Act(Core& core, const v1::ListContainersRequest& request, Instant now,
 void Act(Core& core, const v1::StopRequest& request, Instant now, Reply<v1::StopResponse> reply);
 void Act(Core& core, const v1::TakeCensusRequest& request, Instant now,
          Reply<v1::TakeCensusResponse> reply);
+void Act(Core& core, const v1::GetHistoryRequest& request, Instant now,
+         const Reply<v1::GetHistoryResponse>& reply);
+void Act(Core& core, const v1::GetContainerHistoryRequest& request, Instant now,
+         const Reply<v1::GetContainerHistoryResponse>& reply);
+void Act(Core& core, const v1::ListDecisionsRequest& request, Instant now,
+         const Reply<v1::ListDecisionsResponse>& reply);
 
 }  // namespace tessera::orchestrator

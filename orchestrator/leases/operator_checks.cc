@@ -11,6 +11,12 @@ namespace tessera::orchestrator {
 absl::StatusOr<ContainerKey> FindContainer(const Core& core, const std::string& id) {
   const store::Ledger& ledger = core.mesh().ledger();
   if (const auto container = LookUp(core.geometry(), ledger, id)) return *container;
+  for (const v1::ScopeSpec& scope : core.geometry().spec().scopes()) {
+    if (id.substr(0, id.find('/')) != scope.name()) continue;
+    return absl::NotFoundError(absl::StrCat("there is no container \"", id, "\"; \"", scope.name(),
+                                            "\" is a scope, whose containers are named like \"",
+                                            scope.name(), "/42/", scope.boxes(0).id(), "\""));
+  }
   std::vector<std::string> known;
   known.reserve(core.geometry().size());
   for (std::uint32_t index = 0; index < core.geometry().size(); ++index) {

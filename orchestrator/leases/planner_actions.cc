@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "common/geometry/display_name.h"
 #include "orchestrator/leases/operator_checks.h"
 #include "orchestrator/leases/state.h"
 
@@ -30,18 +31,18 @@ std::vector<ContainerKey> BoundTo(const Core& core, ContainerKey container, Inst
 }
 
 absl::Status CheckMovable(const Core& core, ContainerKey container, Instant now) {
-  const std::string& id = core.geometry().IdOf(container);
+  const std::string name = DisplayNameOf(core.geometry(), container);
   const planner::Placement placement = core.scheduler().PlacementOf(container);
   if (placement.busy || placement.owner == kNoWorker) {
-    return absl::FailedPreconditionError(
-        absl::StrCat(id, placement.moving ? " is moving already" : " is not being simulated yet"));
+    return absl::FailedPreconditionError(absl::StrCat(
+        name, placement.moving ? " is moving already" : " is not being simulated yet"));
   }
   const std::vector<telemetry::Hold> holds =
       core.board().HoldsOn(core.geometry().IdOf(core.geometry().WholeOf(container)), now);
   if (holds.empty()) return absl::OkStatus();
   const telemetry::Hold& hold = *std::ranges::max_element(holds, {}, &telemetry::Hold::deadline);
   return absl::FailedPreconditionError(absl::StrFormat(
-      "%s is held for another %.1f s by %s", id, ToSeconds(hold.deadline - now),
+      "%s is held for another %.1f s by %s", name, ToSeconds(hold.deadline - now),
       hold.worker.empty() ? "an operator; `tessera release` ends that" : "worker " + hold.worker));
 }
 
@@ -53,7 +54,7 @@ absl::Status CheckPinAllows(const Core& core, ContainerKey container, WorkerId t
   }
   const Steering::Pin pin = core.steering().PinOf(container);
   return absl::FailedPreconditionError(absl::StrFormat(
-      "%s is pinned to %s by %s", pin.container, pin.worker,
+      "%s is pinned to %s by %s", DisplayNameOf(core.geometry(), container), pin.worker,
       pin.from_file ? "the world file; change its [[placement]], or override it with `tessera pin`"
                     : "an operator; `tessera unpin` ends that"));
 }
@@ -141,6 +142,37 @@ absl::StatusOr<v1::ExplainResponse> Explain(const Core& core, const std::string&
   for (const ContainerKey other : BoundTo(core, container, now)) {
     if (other != container) response.add_bound_to(core.geometry().IdOf(other));
   }
+  for (const ShutPortal& portal : FindShutPortals(core, now)) {
+    if (!std::ranges::binary_search(portal.containers, container)) continue;
+    *response.add_shut_portals() = DescribeShutPortal(portal);
+  }
+  return response;
+}
+
+absl::StatusOr<v1::RebalanceResponse> Preview(const Core& core, const std::string& other_policy,
+                                              Instant now) {
+  v1::RebalanceResponse response;
+  response.set_policy(other_policy.empty() ? std::string(core.scheduler().balancer().policy_name())
+                                           : other_policy);
+  TESSERA_ASSIGN_OR_RETURN(const auto policy, planner::MakePolicy(response.policy()));
+  const planner::Forecast forecast = core.scheduler().DryRun(*policy, now);
+  for (const planner::Assignment& move : forecast.moves) {
+    *response.add_moves() = DescribeMove(core, move, v1::LEASE_STAGE_UNSPECIFIED);
+  }
+  const std::size_t moves = forecast.moves.size();
+  response.set_verdict(moves == 0 ? forecast.why_none
+                                  : absl::StrCat("its first pass would move ", moves,
+                                                 moves == 1 ? " container" : " containers"));
+  response.set_imbalance_before(forecast.imbalance_before);
+  response.set_imbalance_after(forecast.imbalance_after);
+  for (const auto& [id, record] : core.mesh().ledger().workers()) {
+    const std::size_t slot = response.workers_size();
+    if (record.fenced() || slot == forecast.loads_before.size()) continue;
+    v1::LoadForecast& worker = *response.add_workers();
+    worker.set_worker(record.name());
+    worker.set_before(forecast.loads_before[slot]);
+    worker.set_after(forecast.loads_after[slot]);
+  }
   return response;
 }
 
@@ -155,12 +187,10 @@ void Act(Core& core, const v1::MoveRequest& request, Instant now, Reply<v1::Move
 void Act(Core& core, const v1::RebalanceRequest& request, Instant now,
          Reply<v1::RebalanceResponse> reply) {
   if (absl::Status status = CheckRunning(core); !status.ok()) return reply(std::move(status));
-  if (request.dry_run()) {
-    v1::RebalanceResponse response;
-    for (const planner::Assignment& move : core.scheduler().DryRun(now)) {
-      *response.add_moves() = DescribeMove(core, move, v1::LEASE_STAGE_UNSPECIFIED);
-    }
-    return reply(std::move(response));
+  if (request.dry_run()) return reply(Preview(core, request.policy(), now));
+  if (!request.policy().empty()) {
+    return reply(absl::InvalidArgumentError(
+        "only a dry run can try another policy; `tessera policy` switches to it"));
   }
   StartMoves(core, core.scheduler().Rebalance(now), now, std::move(reply));
 }
@@ -187,8 +217,10 @@ void Act(Core& core, const v1::PinRequest& request, Instant now, Reply<v1::PinRe
         absl::StrCat("operators have made ", Steering::kMaxOperatorPins,
                      " pins, which is the limit; unpin some, or put them in the world file")));
   }
-  const absl::StatusOr<Assignments> moves = PlanMoves(core, target->container, target->worker,
-                                                      absl::StrCat("an operator pinned ", id), now);
+  const std::string name =
+      DisplayNameOf(core.geometry(), core.geometry().WholeOf(target->container));
+  const absl::StatusOr<Assignments> moves =
+      PlanMoves(core, target->container, target->worker, "an operator pinned " + name, now);
   v1::PinResponse response;
   *response.mutable_pin() = DescribePin({id, request.worker()});
   response.set_delay(MessageOf(moves.status()));

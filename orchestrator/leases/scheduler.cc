@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -73,9 +74,14 @@ void Scheduler::AddCommands(Instant now, Commands& commands) {
   if (routine && !assignments.empty()) return Start(assignments, now, commands);
   if (!assignments.empty()) {
     log::Info("placing containers", {{"count", assignments.size()}});
+    NotePlacements(assignments, now);
   } else if (rebalance) {
     assignments = balancer_->Rebalance(fleet, board_, now, /*asked_by_operator=*/false);
-    if (!assignments.empty()) log::Info("rebalancing", {{"moves", assignments.size()}});
+    if (assignments.empty()) {
+      decisions_.NoteRest(balancer_->why_resting(), now);
+    } else {
+      log::Info("rebalancing", {{"moves", assignments.size()}});
+    }
   }
   if (rebalance) next_rebalance_ = now + options_.interval;
   Start(assignments, now, commands);
@@ -83,6 +89,7 @@ void Scheduler::AddCommands(Instant now, Commands& commands) {
 
 void Scheduler::Observe(const planner::Fleet& fleet, Instant now) {
   next_observation_ = now + kObservationPeriod;
+  SettleDecisions(now);
   const planner::Sample& sample = balancer_->Observe(fleet, board_, now);
   for (const std::weak_ptr<Recording>& kept : recordings_) {
     if (const std::shared_ptr<Recording> recording = kept.lock()) recording->Add(fleet, sample);
@@ -95,6 +102,9 @@ void Scheduler::Observe(const planner::Fleet& fleet, Instant now) {
   next_sizing_ = now + kSizingPeriod;
   if (balancer_->Resize(fleet, board_, now).desired_workers != before) {
     log::Info("the advised worker count has changed", {{"from", before}, {"to", AdvisedWorkers()}});
+    const std::string reason =
+        absl::StrCat("the advised worker count goes from ", before, " to ", AdvisedWorkers());
+    decisions_.Add({.kind = "scale", .reason = reason}, now);
   }
 }
 
@@ -103,11 +113,12 @@ std::size_t Scheduler::AdvisedWorkers() const {
   return std::max(options_.expected_workers, mesh_.ledger().workers().size());
 }
 
-void Scheduler::FollowPolicy() {
+void Scheduler::FollowPolicy(Instant now) {
   if (steering_.Policy() == balancer_->policy_name()) return;
   // A policy that only a newer build knows leaves the world file's in force.
   if (balancer_->SetPolicy(steering_.Policy()).ok()) {
     log::Info("the policy has changed", {{"policy", steering_.Policy()}});
+    decisions_.Add({.kind = "policy", .reason = "the policy is now " + steering_.Policy()}, now);
   }
 }
 
@@ -168,8 +179,8 @@ std::vector<planner::Assignment> Scheduler::Rebalance(Instant now) {
   return balancer_->Rebalance(TakeStock(), board_, now, /*asked_by_operator=*/true);
 }
 
-std::vector<planner::Assignment> Scheduler::DryRun(Instant now) const {
-  return balancer_->DryRun(TakeStock(), board_, now);
+planner::Forecast Scheduler::DryRun(const planner::Policy& policy, Instant now) const {
+  return balancer_->DryRun(TakeStock(), board_, now, &policy);
 }
 
 absl::StatusOr<planner::Explanation> Scheduler::Explain(ContainerKey container, Instant now) const {
@@ -178,7 +189,7 @@ absl::StatusOr<planner::Explanation> Scheduler::Explain(ContainerKey container, 
 
 void Scheduler::Start(std::span<const planner::Assignment> assignments, Instant now,
                       Commands& commands) {
-  std::size_t moves = 0;
+  NoteMoves(assignments, now);
   for (const planner::Assignment& assignment : assignments) {
     if (assignment.from == kNoWorker) {
       commands.emplace_back(store::command::Grant{assignment.container, assignment.to});
@@ -187,15 +198,71 @@ void Scheduler::Start(std::span<const planner::Assignment> assignments, Instant 
     balancer_->NoteMove(assignment.container, now, assignment.reason);
     mesh_.moves().Explain(assignment.container, assignment.reason);
     commands.emplace_back(store::command::Reserve{assignment.container, assignment.to});
-    if (++moves > kMaxLoggedMoves) continue;
-    log::Info("moving a container", {{"container", geometry_.IdOf(assignment.container)},
-                                     {"from", mesh_.NameOf(assignment.from)},
-                                     {"to", mesh_.NameOf(assignment.to)},
-                                     {"reason", assignment.reason}});
   }
-  if (moves > kMaxLoggedMoves) {
-    log::Info("moving further containers", {{"count", moves - kMaxLoggedMoves}});
+}
+
+void Scheduler::NoteMoves(std::span<const planner::Assignment> assignments, Instant now) {
+  std::size_t moves = 0;
+  for (const auto& [container, from, to, reason] : assignments) {
+    if (from == kNoWorker || IsHome(container) || ++moves > kMaxLoggedMoves) continue;
+    // An earlier move of the same container is still known by its owner.
+    if (moves == 1) SettleDecisions(now);
+    log::Info("moving a container", {{"container", geometry_.IdOf(container)},
+                                     {"from", mesh_.NameOf(from)},
+                                     {"to", mesh_.NameOf(to)},
+                                     {"reason", reason}});
+    decisions_.Add({.kind = "move",
+                    .container = container,
+                    .from = mesh_.NameOf(from),
+                    .to = mesh_.NameOf(to),
+                    .destination = to,
+                    .reason = reason,
+                    .outcome = DecisionLog::kMoving,
+                    .containers = 1},
+                   now);
   }
+  if (moves <= kMaxLoggedMoves) return;
+  const std::size_t further = moves - kMaxLoggedMoves;
+  log::Info("moving further containers", {{"count", further}});
+  decisions_.Add({.kind = "move", .reason = "the rest of the same batch", .containers = further},
+                 now);
+}
+
+// One entry for each worker that gets any.
+void Scheduler::NotePlacements(std::span<const planner::Assignment> assignments, Instant now) {
+  std::map<WorkerId, DecisionLog::Entry> by_worker;
+  for (const auto& [container, from, to, reason] : assignments) {
+    if (from != kNoWorker || IsHome(container)) continue;
+    DecisionLog::Entry& entry = by_worker[to];
+    entry.container = entry.containers++ == 0 ? std::optional(container) : std::nullopt;
+  }
+  for (auto& [worker, entry] : by_worker) {
+    entry.kind = "place";
+    entry.to = mesh_.NameOf(worker);
+    entry.reason = entry.container ? "it had no owner" : "they had no owner";
+    decisions_.Add(std::move(entry), now);
+  }
+}
+
+void Scheduler::SettleDecisions(Instant now) {
+  decisions_.Settle([this](ContainerKey container) { return PlacementOf(container); }, now);
+}
+
+const std::deque<DecisionLog::Entry>& Scheduler::Decisions(Instant now) {
+  SettleDecisions(now);
+  return decisions_.entries();
+}
+
+std::string Scheduler::Verdict(Instant now) const {
+  if (!gathered_) return "the planner is waiting for workers to join";
+  if (const std::size_t moves = mesh_.moves().in_progress().size(); moves > 0) {
+    return absl::StrCat(moves, moves == 1 ? " container is" : " containers are", " moving");
+  }
+  if (now < splitting_.measured_at()) {
+    return "the planner is waiting for the loads of containers that it has split or merged";
+  }
+  const std::string& why = balancer_->why_resting();
+  return why.empty() ? "the last pass moved containers, and the next may move more" : why;
 }
 
 bool Scheduler::IsWanted(const v1::LeaseRecord& reservation, Instant now) const {

@@ -1,9 +1,11 @@
 // Asks the planner at the right moments, and turns its answers into commands.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "orchestrator/leases/demand.h"
@@ -33,15 +35,21 @@ class Scheduler {
   void Wake() { placement_due_ = true; }
   void AddCommands(Instant now, Commands& commands);
   // Call it after each change to the ledger.
-  void FollowPolicy();
+  void FollowPolicy(Instant now);
 
   // A pass that an operator asked for.
   std::vector<planner::Assignment> Rebalance(Instant now);
   void Start(std::span<const planner::Assignment> assignments, Instant now, Commands& commands);
 
   // What such a pass would do, and what a routine one makes of a container. They change nothing.
-  std::vector<planner::Assignment> DryRun(Instant now) const;
+  // The forecast's loads are those of the living workers, in order of id.
+  planner::Forecast DryRun(const planner::Policy& policy, Instant now) const;
   absl::StatusOr<planner::Explanation> Explain(ContainerKey container, Instant now) const;
+
+  // Oldest first.
+  const std::deque<DecisionLog::Entry>& Decisions(Instant now);
+  // What the planner is doing, or why nothing, as a sentence.
+  std::string Verdict(Instant now) const;
 
   // It gets a step at each observation, for as long as the caller keeps it.
   absl::StatusOr<std::shared_ptr<Recording>> StartRecording();
@@ -69,6 +77,9 @@ class Scheduler {
   std::vector<ContainerKey> Quarantined() const;
   bool IsGathering(Instant now);
   void Observe(const planner::Fleet& fleet, Instant now);
+  void NoteMoves(std::span<const planner::Assignment> assignments, Instant now);
+  void NotePlacements(std::span<const planner::Assignment> assignments, Instant now);
+  void SettleDecisions(Instant now);
   bool AreAuthoredAll(absl::FunctionRef<bool(ContainerKey)> condition) const;
 
   Mesh& mesh_;
@@ -78,7 +89,8 @@ class Scheduler {
   const Steering& steering_;
   const std::unique_ptr<planner::Balancer> balancer_;
   const Options options_;
-  Splitting splitting_{options_.planner, geometry_, board_, *balancer_};
+  DecisionLog decisions_;
+  Splitting splitting_{options_.planner, geometry_, board_, *balancer_, decisions_};
   bool placement_due_ = true;
   bool gathered_ = false;
   std::optional<Instant> first_arrival_;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "common/geometry/display_name.h"
 #include "common/geometry/partition.h"
 #include "common/log.h"
 
@@ -17,6 +20,11 @@ constexpr Duration kBalancersTurn = 500ms;
 // A recovery can still find entities that were on their way into a former part.
 constexpr Duration kFormerPartLifetime = 60s;
 constexpr std::size_t kMostSplitsInARound = 16;
+
+std::string WhyMerged(const std::string& part, int pieces_left) {
+  return absl::StrCat(part, " is no longer to be kept apart, which leaves ",
+                      pieces_left == 1 ? "it whole" : absl::StrCat(pieces_left, " pieces"));
+}
 
 }  // namespace
 
@@ -72,6 +80,12 @@ void Splitting::AddSplit(const planner::Situation& situation, const planner::Spl
   log::Info("splitting a container",
             {{"container", geometry_.IdOf(geometry_.WholeOf(plan.container))},
              {"new_parts", plan.cuts.size()}});
+  const std::string reason = absl::StrFormat(
+      "it takes %.0f%% of a worker, which is more than any move can even out; it "
+      "is cut into %d pieces",
+      100 * balancer_.LoadOf(plan.container).Peak(), plan.cuts.size() + 1);
+  decisions_.Add({.kind = "split", .container = plan.container, .reason = reason, .containers = 1},
+                 situation.now);
   merger_.NoteSplit(situation, plan.container);
   balancer_.NoteReshaped(plan.container);
   measured_at_ = situation.now + kMeasuringTime;
@@ -89,6 +103,11 @@ void Splitting::AddMerges(const planner::Situation& situation, bool when_cool, C
     log::Info("merging parts of a container",
               {{"container", geometry_.IdOf(geometry_.WholeOf(part))},
                {"parts_left", left.cuts_size() + 1}});
+    decisions_.Add({.kind = "merge",
+                    .container = geometry_.WholeOf(part),
+                    .reason = WhyMerged(DisplayNameOf(geometry_, part), left.cuts_size() + 1),
+                    .containers = 1},
+                   situation.now);
     const v1::Cut& undone = *std::ranges::find(cuts.cuts(), Raw(part), &v1::Cut::part);
     balancer_.NoteReshaped(ContainerKey{undone.piece()});
     // What is merged within a whole that stays split weighs next to nothing.

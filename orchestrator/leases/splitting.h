@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "orchestrator/leases/decision_log.h"
 #include "orchestrator/leases/store_link.h"
 #include "orchestrator/planner/merger.h"
 #include "tessera/v1/world.pb.h"
@@ -21,8 +22,12 @@ class Splitting {
   };
 
   Splitting(v1::PlannerSettings settings, const Geometry& geometry, const telemetry::Board& board,
-            planner::Balancer& balancer)
-      : settings_(std::move(settings)), geometry_(geometry), board_(board), balancer_(balancer) {}
+            planner::Balancer& balancer, DecisionLog& decisions)
+      : settings_(std::move(settings)),
+        geometry_(geometry),
+        board_(board),
+        balancer_(balancer),
+        decisions_(decisions) {}
 
   // After each of the balancer's observations.
   void AddCommands(const planner::Fleet& fleet, Instant now, Commands& commands);
@@ -44,6 +49,7 @@ class Splitting {
   const Geometry& geometry_;
   const telemetry::Board& board_;
   planner::Balancer& balancer_;
+  DecisionLog& decisions_;
   planner::Merger merger_;
   // Those that were too heavy at the last observation.
   absl::flat_hash_set<ContainerKey> heavy_;

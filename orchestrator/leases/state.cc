@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
+#include "common/geometry/display_name.h"
 #include "common/geometry/runtime_boxes.h"
+#include "orchestrator/leases/operator_checks.h"
 
 namespace tessera::orchestrator {
 namespace {
@@ -21,34 +24,71 @@ const char* StateOf(const Mesh& mesh, const v1::LeaseRecord& lease) {
   return mesh.briefing().IsActive(lease) ? "active" : "loading";
 }
 
-void AddLeases(const Core& core, v1::GetStateResponse& state) {
-  ForEachLease(core, [&](const v1::LeaseRecord& record, std::string_view standing) {
-    v1::LeaseState& lease = *state.add_leases();
-    const ContainerKey container{record.container()};
-    lease.set_container(core.geometry().IdOf(container));
-    if (TypeOf(container) != ContainerType::kAuthored) {
-      lease.set_scope(core.geometry().LabelOf(ScopeOf(container)));
-      lease.set_name(core.geometry().NameOf(container));
-    }
-    const ContainerKey whole = core.geometry().WholeOf(container);
-    if (whole != container || core.geometry().IsSplit(whole))
-      lease.set_whole(core.geometry().IdOf(whole));
-    lease.set_worker(core.mesh().NameOf(WorkerId{record.worker()}));
-    lease.set_epoch(record.epoch());
-    lease.set_state(std::string(standing));
-  });
+void AddLease(const Core& core, ContainerKey container, v1::GetStateResponse& state) {
+  const store::Tenure tenure = core.mesh().ledger().TenureOf(container);
+  if (tenure.vacant()) return;
+  const Geometry& geometry = core.geometry();
+  const v1::LeaseRecord& record = tenure.current();
+  v1::LeaseState& lease = *state.add_leases();
+  lease.set_container(geometry.IdOf(container));
+  if (TypeOf(container) != ContainerType::kAuthored) {
+    lease.set_scope(geometry.LabelOf(ScopeOf(container)));
+    lease.set_name(geometry.NameOf(container));
+  }
+  const ContainerKey whole = geometry.WholeOf(container);
+  if (whole != container || geometry.IsSplit(whole)) lease.set_whole(geometry.IdOf(whole));
+  lease.set_worker(core.mesh().NameOf(WorkerId{record.worker()}));
+  lease.set_epoch(record.epoch());
+  lease.set_state(StateOf(core.mesh(), record));
 }
 
 void AddMoves(const Core& core, v1::GetStateResponse& state) {
-  for (const auto& [epoch, move] : core.mesh().moves().in_progress()) {
-    const v1::LeaseRecord& reservation = *core.mesh().ledger().FindLease(epoch);
-    const planner::Assignment assignment{move.container, WorkerId{reservation.from_worker()},
-                                         WorkerId{reservation.worker()}, move.reason};
-    *state.add_moves() = DescribeMove(core, assignment, move.stage);
+  const Moves& moves = core.mesh().moves();
+  for (const auto& [epoch, move] : moves.in_progress()) {
+    if (IsHome(move.container)) continue;
+    *state.add_moves() = DescribeMove(core, moves.AssignmentOf(epoch), move.stage);
   }
 }
 
-void AddPlanning(const Core& core, v1::GetStateResponse& state) {
+v1::HotSpot DescribeHotSpot(const planner::HotSpot& spot) {
+  v1::HotSpot state;
+  state.mutable_containers()->Add(spot.containers.begin(), spot.containers.end());
+  state.set_worker(spot.worker);
+  state.set_dominant(std::string(spot.dominant));
+  state.set_utilization(spot.utilization);
+  state.set_cause(spot.cause);
+  state.set_reason(spot.reason);
+  return state;
+}
+
+std::string CountOfWorkers(std::size_t count) {
+  return absl::StrCat(count, count == 1 ? " worker" : " workers");
+}
+
+std::string ScalingVerdict(const Core& core, const v1::ScalingState& scaling) {
+  const std::size_t living = std::ranges::count_if(
+      core.mesh().ledger().workers(), [](const auto& entry) { return !entry.second.fenced(); });
+  const std::size_t advised = scaling.advised_workers();
+  std::string verdict = absl::StrCat("the load calls for ", CountOfWorkers(advised));
+  if (advised == living) {
+    verdict += ", as many as there are";
+  } else if (advised > living) {
+    absl::StrAppend(&verdict, ", ", advised - living, " more than there are");
+  } else {
+    absl::StrAppend(&verdict, ", ", living - advised, " fewer than there are");
+  }
+  if (scaling.by_hand()) {
+    absl::StrAppend(&verdict, "; an operator has asked for ", scaling.desired_workers());
+  }
+  if (!scaling.has_blocker()) return verdict;
+  const std::string& id = scaling.blocker().container();
+  const std::optional<ContainerKey> container = core.geometry().Find(id);
+  return absl::StrCat(verdict, "; more would not relieve ",
+                      container ? DisplayNameOf(core.geometry(), *container) : id, " (",
+                      scaling.blocker().reason(), ")");
+}
+
+void AddPlanning(const Core& core, Instant now, v1::GetStateResponse& state) {
   const planner::Balancer& balancer = core.scheduler().balancer();
   state.set_policy(std::string(balancer.policy_name()));
   state.set_file_policy(core.steering().file_policy());
@@ -58,41 +98,15 @@ void AddPlanning(const Core& core, v1::GetStateResponse& state) {
   for (const ContainerKey container : balancer.at_capacity().containers()) {
     state.add_at_capacity(core.geometry().IdOf(container));
   }
-}
-
-const char* NameOf(v1::LeaseStage stage) {
-  if (stage == v1::LEASE_STAGE_UNSPECIFIED) return "proposed";
-  return stage == v1::LEASE_STAGE_PREPARING ? "preparing" : "transferring";
-}
-
-std::uint32_t CountContainers(const store::Ledger& ledger, WorkerId worker) {
-  return std::ranges::count_if(ledger.LeasesOf(worker), [&](Epoch epoch) {
-    const v1::LeaseRecord& lease = *ledger.FindLease(epoch);
-    return lease.worker() == Raw(worker) &&
-           &ledger.TenureOf(ContainerKey{lease.container()}).current() == &lease;
-  });
-}
-
-v1::WorkerState DescribeWorker(const Core& core, const v1::WorkerRecord& record, Instant now) {
-  const WorkerId id{record.id()};
-  v1::WorkerState worker;
-  worker.set_id(record.name());
-  worker.set_pid(record.pid());
-  worker.set_state(StateOf(core, record, now));
-  worker.set_incarnation(record.id());
-  worker.set_http_address(record.http_address());
-  worker.set_containers(CountContainers(core.mesh().ledger(), id));
-  worker.set_load(core.scheduler().balancer().LoadOf(id));
-  worker.set_capacity(CapacityOf(record));
-  worker.set_at_capacity(core.scheduler().balancer().at_capacity().workers().contains(id));
-  worker.set_save_age_seconds(ToSeconds(core.mesh().liveness().SaveAge(id, now)));
-  worker.set_saves(record.save_sequence());
-  const auto summary = core.board().SummaryOf(record.name(), now);
-  if (summary && !record.fenced()) worker.set_tick_ms(summary->tick_ms);
-  const v1::Heartbeat& heartbeat = core.mesh().liveness().LatestHeartbeat(id);
-  worker.set_entities(heartbeat.entities());
-  worker.set_dormant(heartbeat.dormant());
-  return worker;
+  state.set_planner_verdict(core.Phase().starts_with("stop") ? "the world is stopping"
+                                                             : core.scheduler().Verdict(now));
+  for (const std::string& policy : planner::PolicyNames()) state.add_policies(policy);
+  for (const planner::HotSpot& spot : balancer.hot_spots()) {
+    *state.add_hot_spots() = DescribeHotSpot(spot);
+  }
+  for (const ShutPortal& portal : FindShutPortals(core, now)) {
+    *state.add_shut_portals() = DescribeShutPortal(portal);
+  }
 }
 
 v1::GatewayState DescribeGateway(const Guide::Gateway& gateway, Instant now) {
@@ -120,22 +134,41 @@ v1::SaveTotals DescribeSaves(const Core& core) {
 
 }  // namespace
 
-void ForEachLease(const Core& core, LeaseVisitor visit) {
-  if (!core.IsAdopted()) return;
-  const auto visit_if_owned = [&](ContainerKey container) {
-    const store::Tenure tenure = core.mesh().ledger().TenureOf(container);
-    if (!tenure.vacant()) visit(tenure.current(), StateOf(core.mesh(), tenure.current()));
-  };
-  for (std::uint32_t index = 0; index < core.geometry().size(); ++index) {
-    visit_if_owned(ContainerKey{index});
-  }
-  for (const ContainerKey container : core.demand().live()) visit_if_owned(container);
-}
-
 v1::GetStateResponse DescribeState(const Core& core, Instant now) {
   v1::GetStateResponse state = SummariseState(core, now);
-  AddLeases(core, state);
+  if (!core.IsAdopted()) return state;
+  for (std::uint32_t index = 0; index < core.geometry().size(); ++index) {
+    AddLease(core, ContainerKey{index}, state);
+  }
+  for (const ContainerKey container : core.demand().live()) {
+    if (!IsHome(container)) AddLease(core, container, state);
+  }
   return state;
+}
+
+absl::Status AddLeasesOf(const Core& core,
+                         const google::protobuf::RepeatedPtrField<std::string>& containers,
+                         v1::GetStateResponse& state) {
+  for (const std::string& name : containers) {
+    TESSERA_ASSIGN_OR_RETURN(const ContainerKey container, FindContainer(core, name));
+    if (core.IsAdopted()) AddLease(core, container, state);
+  }
+  return absl::OkStatus();
+}
+
+LeaseCounts CountLeases(const Core& core) {
+  LeaseCounts counts;
+  if (!core.IsAdopted()) return counts;
+  const store::Ledger& ledger = core.mesh().ledger();
+  const Tenancy& tenancy = core.mesh().tenancy();
+  for (const auto& [id, worker] : ledger.workers()) {
+    (worker.fenced() ? counts.recovering : counts.active) += tenancy.CountOf(id);
+  }
+  for (const ContainerKey container : tenancy.loading()) {
+    if (ledger.IsLiving(tenancy.OwnerOf(container))) ++counts.loading;
+  }
+  counts.active -= counts.loading;
+  return counts;
 }
 
 v1::GetStateResponse SummariseState(const Core& core, Instant now) {
@@ -146,12 +179,15 @@ v1::GetStateResponse SummariseState(const Core& core, Instant now) {
   state.set_unix_ms(ToUnixMs(core.WallTimeAt(now)));
   *state.mutable_saves() = DescribeSaves(core);
   state.set_tick_period_ms(ToMilliseconds(core.clock().period()));
-  state.set_containers(core.geometry().size() + core.demand().live().size());
+  const absl::btree_set<ContainerKey>& live = core.demand().live();
+  state.set_open_homes(std::distance(live.lower_bound(KeyOf(ContainerType::kHome, 0)), live.end()));
+  state.set_containers(core.geometry().size() + live.size() - state.open_homes());
+  state.set_active_containers(CountLeases(core).active);
   state.set_idle_containers(core.mesh().ledger().idle_leases());
   state.set_store_error(core.store().Trouble(now));
   *state.mutable_quarantined() = core.mesh().ledger().world().quarantined();
 
-  AddPlanning(core, state);
+  AddPlanning(core, now, state);
   if (core.IsAdopted()) AddMoves(core, state);
   for (const auto& [id, record] : core.mesh().ledger().workers()) {
     *state.add_workers() = DescribeWorker(core, record, now);
@@ -177,13 +213,52 @@ v1::RuntimeContainer DescribeContainer(const Core& core, const v1::BoxSpec& box)
   return container;
 }
 
+v1::WorkerState DescribeWorker(const Core& core, const v1::WorkerRecord& record, Instant now) {
+  const WorkerId id{record.id()};
+  v1::WorkerState worker;
+  worker.set_id(record.name());
+  worker.set_pid(record.pid());
+  worker.set_state(StateOf(core, record, now));
+  worker.set_incarnation(record.id());
+  worker.set_http_address(record.http_address());
+  worker.set_containers(core.mesh().tenancy().CountOf(id));
+  worker.set_load(core.scheduler().balancer().LoadOf(id));
+  worker.set_capacity(CapacityOf(record));
+  worker.set_at_capacity(core.scheduler().balancer().at_capacity().workers().contains(id));
+  worker.set_save_age_seconds(ToSeconds(core.mesh().liveness().SaveAge(id, now)));
+  worker.set_saves(record.save_sequence());
+  const auto summary = core.board().SummaryOf(record.name(), now);
+  if (summary && !record.fenced()) {
+    worker.set_tick_ms(summary->tick_ms);
+    worker.set_players(summary->players);
+    worker.set_bots(summary->bots);
+  }
+  const v1::Heartbeat& heartbeat = core.mesh().liveness().LatestHeartbeat(id);
+  worker.set_entities(heartbeat.entities());
+  worker.set_dormant(heartbeat.dormant());
+  return worker;
+}
+
+v1::ShutPortal DescribeShutPortal(const ShutPortal& portal) {
+  v1::ShutPortal state;
+  state.set_portal(portal.portal);
+  state.set_holder(Raw(portal.holder));
+  for (const Steering::Pin& pin : portal.pins) *state.add_pins() = DescribePin(pin);
+  return state;
+}
+
+const char* NameOfStage(v1::LeaseStage stage) {
+  if (stage == v1::LEASE_STAGE_UNSPECIFIED) return "proposed";
+  return stage == v1::LEASE_STAGE_PREPARING ? "preparing" : "transferring";
+}
+
 v1::MoveState DescribeMove(const Core& core, const planner::Assignment& move,
                            v1::LeaseStage stage) {
   v1::MoveState state;
   state.set_container(core.geometry().IdOf(move.container));
   state.set_from(core.mesh().NameOf(move.from));
   state.set_to(core.mesh().NameOf(move.to));
-  state.set_stage(NameOf(stage));
+  state.set_stage(NameOfStage(stage));
   state.set_reason(move.reason);
   return state;
 }
@@ -210,6 +285,7 @@ v1::ScalingState DescribeScaling(const Core& core) {
     blocker.set_cause(hot_spot->cause);
     blocker.set_reason(hot_spot->reason);
   }
+  state.set_verdict(ScalingVerdict(core, state));
   return state;
 }
 

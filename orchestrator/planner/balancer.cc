@@ -1,6 +1,7 @@
 #include "orchestrator/planner/balancer.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <span>
 #include <utility>
@@ -47,6 +48,30 @@ Totals TotalsOf(const Fleet& fleet, absl::FunctionRef<Load(Slot)> load_of) {
   }
   if (capacity > 0) totals.utilization = load.Peak() / capacity;
   return totals;
+}
+
+double ImbalanceOf(const Survey& survey) {
+  const Totals weights =
+      TotalsOf(survey.fleet, [&](Slot slot) { return survey.problem.workers[slot].load; });
+  return weights.utilization > 0 ? weights.busiest / weights.utilization : 1;
+}
+
+// By slot.
+std::vector<Load> MeasuredLoads(const Fleet& fleet, const Loads& loads,
+                                std::span<const Slot> owners) {
+  std::vector<Load> measured(fleet.workers.size());
+  for (Index index = 0; index < owners.size(); ++index) {
+    if (owners[index] != kNoSlot) measured[owners[index]] += loads.MeasuredLoadOf(index);
+  }
+  return measured;
+}
+
+std::vector<double> UtilizationsOf(const Fleet& fleet, std::span<const Load> measured) {
+  std::vector<double> utilizations(measured.size());
+  for (Slot slot = 0; slot < measured.size(); ++slot) {
+    utilizations[slot] = measured[slot].Peak() / fleet.workers[slot].capacity;
+  }
+  return utilizations;
 }
 
 // Each orphan to the worker that wants it. Empty if any container needs more thought than that.
@@ -191,18 +216,14 @@ void Balancer::NoteSpreadGroups(const Fleet& fleet, const telemetry::Board& boar
 void Balancer::Summarize(const Survey& survey) {
   const Fleet& fleet = survey.fleet;
   const Loads& loads = measurements_.loads;
-  const Totals weights =
-      TotalsOf(fleet, [&](Slot slot) { return survey.problem.workers[slot].load; });
-  imbalance_ = weights.utilization > 0 ? weights.busiest / weights.utilization : 1;
+  imbalance_ = ImbalanceOf(survey);
 
   const std::vector<Slot> owners = fleet.Owners();
-  std::vector<Load> measured(fleet.workers.size());
-  for (Index index = 0; index < owners.size(); ++index) {
-    if (owners[index] != kNoSlot) measured[owners[index]] += loads.MeasuredLoadOf(index);
-  }
+  const std::vector<Load> measured = MeasuredLoads(fleet, loads, owners);
+  const std::vector<double> utilizations = UtilizationsOf(fleet, measured);
   worker_loads_.clear();
   for (Slot slot = 0; slot < measured.size(); ++slot) {
-    worker_loads_[fleet.workers[slot].id] = measured[slot].Peak() / fleet.workers[slot].capacity;
+    worker_loads_[fleet.workers[slot].id] = utilizations[slot];
   }
   const Totals totals = TotalsOf(fleet, [&](Slot slot) { return measured[slot]; });
   even_share_ = std::min<double>(totals.utilization, target_utilization_) * totals.largest_capacity;
@@ -233,8 +254,9 @@ std::vector<Assignment> Balancer::Place(const Fleet& fleet, const telemetry::Boa
   return std::move(survey->plan);
 }
 
-std::vector<Decision> Balancer::Plan(Survey& survey, Pacer& pacer, const telemetry::Board& board,
-                                     Instant now, bool asked_by_operator) const {
+Balancer::Admitted Balancer::Plan(Survey& survey, const Policy& policy, Pacer& pacer,
+                                  const telemetry::Board& board, Instant now,
+                                  bool asked_by_operator) const {
   Problem& problem = survey.problem;
   for (Index index = 0; index < problem.units.size(); ++index) {
     // Those are for Place.
@@ -252,36 +274,62 @@ std::vector<Decision> Balancer::Plan(Survey& survey, Pacer& pacer, const telemet
     return entry.group != 0 &&
            (since == spread_since_.end() ? entry.split : now - since->second < kSpreadPatience);
   });
-  EnforceRules(survey, FindParties(geometry_, survey.fleet, lasting), *policy_);
+  EnforceRules(survey, FindParties(geometry_, survey.fleet, lasting), policy);
+  return AskPolicy(problem, policy, pacer, now, asked_by_operator);
+}
 
-  if (!problem.budget.Allows(1) || (!asked_by_operator && measurements_.loads.WarmingUp(now)))
-    return {};
-  Proposal proposal = policy_->Balance(problem);
+Balancer::Admitted Balancer::AskPolicy(const Problem& problem, const Policy& policy, Pacer& pacer,
+                                       Instant now, bool asked_by_operator) const {
+  if (problem.budget.limit == 0) return {.why_none = kRebalancingIsOff};
+  if (!problem.budget.Allows(1)) return {.why_none = "the moves in progress use up the budget"};
+  if (!asked_by_operator && measurements_.loads.WarmingUp(now)) {
+    return {.why_none = kWaitingForReports};
+  }
+  Proposal proposal = policy.Balance(problem);
   if (asked_by_operator || (proposal.worth >= 1 && HasEmptyWorker(problem))) pacer.Wake();
-  if (!pacer.Admits(proposal.worth)) return {};
-  return std::move(proposal.decisions);
+  const bool admitted = pacer.Admits(proposal.worth);
+  if (proposal.decisions.empty()) return {.why_none = policy.WhyRests(problem)};
+  if (admitted) return {.decisions = std::move(proposal.decisions)};
+  return {.why_none = proposal.worth >= 1
+                          ? "moves would pay, and the next pass makes them if they still do"
+                          : "the best moves gain too little to disturb a mesh that is at rest"};
 }
 
 std::vector<Assignment> Balancer::Rebalance(const Fleet& fleet, const telemetry::Board& board,
                                             Instant now, bool asked_by_operator) {
+  why_resting_ = kNoWorkerAccepts;
   if (!AnyAccepting(fleet)) return {};
   measurements_.Follow(fleet, geometry_);
   const std::unique_ptr<Survey> survey = TakeSurvey(measurements_, fleet, board, now);
-  std::vector<Assignment> plan =
-      Conclude(*survey, Plan(*survey, pacer_, board, now, asked_by_operator));
+  const Admitted admitted = Plan(*survey, *policy_, pacer_, board, now, asked_by_operator);
+  std::vector<Assignment> plan = Conclude(*survey, admitted.decisions);
+  why_resting_ = plan.empty() ? admitted.why_none : "";
   ++passes_;
   if (!plan.empty()) ++rebalances_;
   return plan;
 }
 
-std::vector<Assignment> Balancer::DryRun(const Fleet& fleet, const telemetry::Board& board,
-                                         Instant now) const {
-  if (!AnyAccepting(fleet)) return {};
+Forecast Balancer::DryRun(const Fleet& fleet, const telemetry::Board& board, Instant now,
+                          const Policy* other) const {
+  if (!AnyAccepting(fleet)) return {.why_none = kNoWorkerAccepts};
   std::optional<Measurements> spare;
-  const std::unique_ptr<Survey> survey =
-      TakeSurvey(MeasurementsFor(fleet, spare), fleet, board, now);
+  const Measurements& measurements = MeasurementsFor(fleet, spare);
+  const std::unique_ptr<Survey> survey = TakeSurvey(measurements, fleet, board, now);
+  Forecast forecast{.imbalance_before = ImbalanceOf(*survey)};
   Pacer pacer = pacer_;
-  return Conclude(*survey, Plan(*survey, pacer, board, now, /*asked_by_operator=*/true));
+  const Admitted admitted = Plan(*survey, other != nullptr ? *other : *policy_, pacer, board, now,
+                                 /*asked_by_operator=*/true);
+  forecast.moves = Conclude(*survey, admitted.decisions);
+  if (forecast.moves.empty()) forecast.why_none = admitted.why_none;
+  forecast.imbalance_after = ImbalanceOf(*survey);
+
+  std::vector<Slot> owners = fleet.Owners();
+  forecast.loads_before = UtilizationsOf(fleet, MeasuredLoads(fleet, measurements.loads, owners));
+  for (const Assignment& move : forecast.moves) {
+    owners[fleet.IndexOf(move.container)] = fleet.SlotOf(move.to);
+  }
+  forecast.loads_after = UtilizationsOf(fleet, MeasuredLoads(fleet, measurements.loads, owners));
+  return forecast;
 }
 
 const Sizing& Balancer::Resize(const Fleet& fleet, const telemetry::Board& board, Instant now) {
@@ -332,6 +380,22 @@ double Balancer::LoadOf(WorkerId worker) const {
 Load Balancer::LoadOf(ContainerKey container) const {
   const Index index = measurements_.IndexOf(container);
   return index != kNoIndex ? measurements_.loads.MeasuredLoadOf(index) : Load{};
+}
+
+std::vector<ContainerKey> Balancer::Heaviest(std::size_t count) const {
+  std::vector<std::pair<float, ContainerKey>> ranked;
+  ranked.reserve(measurements_.containers.size());
+  for (Index index = 0; index < measurements_.containers.size(); ++index) {
+    const ContainerKey container = measurements_.containers[index];
+    if (IsHome(container)) continue;
+    ranked.emplace_back(-measurements_.loads.MeasuredLoadOf(index).Peak(), container);
+  }
+  if (ranked.size() > count) {
+    std::ranges::nth_element(ranked, ranked.begin() + static_cast<std::ptrdiff_t>(count));
+    ranked.resize(count);
+  }
+  const auto containers = std::views::values(ranked);
+  return {containers.begin(), containers.end()};
 }
 
 void Balancer::WriteSaturated(JsonWriter& json) const { planner::WriteSaturated(json, hot_spots_); }

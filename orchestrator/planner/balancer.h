@@ -39,6 +39,18 @@ struct Explanation {
   std::string verdict;
 };
 
+// What one pass would do.
+struct Forecast {
+  std::vector<Assignment> moves;
+  // Empty if there are any.
+  std::string why_none;
+  double imbalance_before = 1;
+  double imbalance_after = 1;
+  // As LoadOf, for each of the fleet's workers.
+  std::vector<double> loads_before;
+  std::vector<double> loads_after;
+};
+
 // A container that no move can bring within the tolerance: a candidate for splitting.
 struct HeavyContainer {
   ContainerKey container{};
@@ -78,9 +90,13 @@ class Balancer {
   std::vector<Assignment> Rebalance(const Fleet& fleet, const telemetry::Board& board, Instant now,
                                     bool asked_by_operator);
 
-  // Exactly what an operator's pass would answer now. It changes nothing.
-  std::vector<Assignment> DryRun(const Fleet& fleet, const telemetry::Board& board,
-                                 Instant now) const;
+  // Why the latest pass moved nothing, or empty if it did. The same cause gives the same words.
+  const std::string& why_resting() const { return why_resting_; }
+
+  // Exactly what an operator's pass would answer now, under the present policy or another. It
+  // changes nothing.
+  Forecast DryRun(const Fleet& fleet, const telemetry::Board& board, Instant now,
+                  const Policy* other = nullptr) const;
 
   // NOT_FOUND if the fleet does not list the container. It changes nothing.
   absl::StatusOr<Explanation> Explain(ContainerKey container, const Fleet& fleet,
@@ -119,6 +135,9 @@ class Balancer {
   // Those above `even_share` by more than the tolerance, heaviest first.
   const std::vector<HeavyContainer>& heavy_containers() const { return heavy_containers_; }
   const CapacityFlags& at_capacity() const { return at_capacity_; }
+  const std::vector<HotSpot>& hot_spots() const { return hot_spots_; }
+  // At most `count` of the containers, in no particular order.
+  std::vector<ContainerKey> Heaviest(std::size_t count) const;
 
   // Pieces of /api/state. Each writes one array.
   void WriteSaturated(JsonWriter& json) const;     // assignment.saturated
@@ -137,6 +156,12 @@ class Balancer {
     std::uint64_t geometry_revision = 0;
   };
 
+  struct Admitted {
+    std::vector<Decision> decisions;
+    // Empty if there are any.
+    std::string why_none;
+  };
+
   struct LastMove {
     Instant cool_at;
     std::string reason;
@@ -151,8 +176,10 @@ class Balancer {
   void Summarize(const Survey& survey);
   // Adds the moves that the rules call for to the survey's plan, and returns those of the policy's
   // that the pacer admits.
-  std::vector<Decision> Plan(Survey& survey, Pacer& pacer, const telemetry::Board& board,
-                             Instant now, bool asked_by_operator) const;
+  Admitted Plan(Survey& survey, const Policy& policy, Pacer& pacer, const telemetry::Board& board,
+                Instant now, bool asked_by_operator) const;
+  Admitted AskPolicy(const Problem& problem, const Policy& policy, Pacer& pacer, Instant now,
+                     bool asked_by_operator) const;
   std::string WhyStays(Index container, const Survey& survey, Instant now) const;
 
   const Geometry& geometry_;
@@ -174,6 +201,7 @@ class Balancer {
   Pacer pacer_;
   std::uint32_t passes_ = 0;
   std::uint64_t rebalances_ = 0;
+  std::string why_resting_ = "the planner has yet to make its first pass";
 
   absl::flat_hash_map<WorkerId, double> worker_loads_;
   double imbalance_ = 1;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "common/geometry/display_name.h"
 #include "orchestrator/planner/balancer.h"
 
 namespace tessera::planner {
@@ -36,9 +37,12 @@ std::string Balancer::WhyStays(Index container, const Survey& survey, Instant no
   const Party alone{.members = {container}};
   const Party& party = survey.PartyOf(container) != nullptr ? *survey.PartyOf(container) : alone;
   for (const Index member : party.members) {
-    const std::string subject = member == container ? "it "
-                                                    : absl::StrCat(party.name, " binds it to ",
-                                                                   survey.IdOf(member), ", which ");
+    const std::string subject =
+        member == container
+            ? "it "
+            : absl::StrCat(party.name, " binds it to ",
+                           DisplayNameOf(geometry_, survey.fleet.placements[member].container),
+                           ", which ");
     if (const std::string rule = RuleOn(member, survey); !rule.empty()) return subject + rule;
     const auto move = last_moves_.find(survey.fleet.placements[member].container);
     if (move != last_moves_.end() && move->second.cool_at > now) {
@@ -48,11 +52,11 @@ std::string Balancer::WhyStays(Index container, const Survey& survey, Instant no
   }
   if (survey.SoleOwnerOf(party.members) == kNoSlot)
     return party.name + " is spread over several workers, and waits to be reunited";
-  if (problem.budget.limit == 0) return "rebalancing is off, since planner.max_moves is 0";
+  if (problem.budget.limit == 0) return kRebalancingIsOff;
   if (!problem.budget.Allows(party.members.size())) return "other moves have used up the budget";
   if (!problem.IsOpen(problem.owners[container]))
     return "its worker takes no part in balancing for now";
-  if (measurements_.loads.WarmingUp(now)) return "the planner is waiting for the first reports";
+  if (measurements_.loads.WarmingUp(now)) return kWaitingForReports;
   return policy_->WhyStays(problem, party.members.front());
 }
 
@@ -60,7 +64,8 @@ absl::StatusOr<Explanation> Balancer::Explain(ContainerKey container, const Flee
                                               const telemetry::Board& board, Instant now) const {
   const Index index = fleet.IndexOf(container);
   if (index == kNoIndex) {
-    return absl::NotFoundError(geometry_.IdOf(container) + " has no owner, and needs none");
+    return absl::NotFoundError(DisplayNameOf(geometry_, container) +
+                               " has no owner, and needs none");
   }
   Explanation explanation{.owner = fleet.placements[index].owner, .load = LoadOf(container)};
   if (explanation.owner == kNoWorker) {
@@ -73,7 +78,7 @@ absl::StatusOr<Explanation> Balancer::Explain(ContainerKey container, const Flee
     explanation.why_here = "it was placed here, and this orchestrator has not moved it";
   }
   if (std::ranges::none_of(fleet.workers, &FleetWorker::accepting)) {
-    explanation.verdict = "no worker is accepting containers";
+    explanation.verdict = kNoWorkerAccepts;
     return explanation;
   }
 
@@ -82,7 +87,7 @@ absl::StatusOr<Explanation> Balancer::Explain(ContainerKey container, const Flee
       TakeSurvey(MeasurementsFor(fleet, spare), fleet, board, now);
   Pacer pacer = pacer_;
   const std::vector<Decision> decisions =
-      Plan(*survey, pacer, board, now, /*asked_by_operator=*/false);
+      Plan(*survey, *policy_, pacer, board, now, /*asked_by_operator=*/false).decisions;
   explanation.verdict = WhyStays(index, *survey, now);
   for (const Decision& decision : decisions)
     survey->Assign(decision.unit, decision.to, decision.reason);

@@ -153,11 +153,21 @@ class PackPolicy final : public Policy {
   }
 
   std::string WhyStays(const Problem& problem, Index unit) const override {
-    if (!problem.loads_measured) return "no load is measured, so there is nothing to pack by";
+    if (!problem.loads_measured) return WhyRests(problem);
     return problem.workers[problem.owners[unit]].utilization() > problem.target_utilization
                ? "its worker is over the target utilization, but no other has room, or other moves "
                  "come first"
                : "its worker is under the target utilization, and is not being emptied";
+  }
+
+  std::string WhyRests(const Problem& problem) const override {
+    if (!problem.loads_measured) return "no load is measured, so there is nothing to pack by";
+    const bool is_any_over = std::ranges::any_of(problem.workers, [&](const auto& worker) {
+      return worker.open && worker.utilization() > problem.target_utilization;
+    });
+    return is_any_over ? "a worker is over the target utilization, but has nothing that can move "
+                         "and that another has room for"
+                       : "no worker is over the target utilization, and none can be emptied";
   }
 };
 

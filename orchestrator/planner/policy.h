@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "orchestrator/planner/problem.h"
+#include "orchestrator/planner/verdict.h"
 
 namespace tessera::planner {
 
@@ -38,7 +39,12 @@ class Policy {
 
   // Why a free unit that Balance does not move is left alone.
   virtual std::string WhyStays(const Problem& problem, Index unit) const = 0;
+
+  // Why Balance moves nothing at all.
+  virtual std::string WhyRests(const Problem& problem) const { return WhyEvennessRests(problem); }
 };
+
+std::vector<std::string> PolicyNames();
 
 // INVALID_ARGUMENT, with the choices, for an unknown name.
 absl::StatusOr<std::unique_ptr<Policy>> MakePolicy(std::string_view name);

@@ -2,7 +2,16 @@
 
 #include <algorithm>
 
+#include "common/geometry/keys.h"
+
 namespace tessera::store {
+namespace {
+
+bool IsIdlePlace(const v1::LeaseRecord& lease) {
+  return lease.idle() && !IsHome(ContainerKey{lease.container()});
+}
+
+}  // namespace
 
 v1::ContainerEdit BlankCutsOf(ContainerKey whole) {
   v1::ContainerEdit edit;
@@ -105,7 +114,7 @@ void Ledger::Put(const v1::LeaseRecord& lease) {
   const Epoch epoch{lease.epoch()};
   Remove(epoch);
   leases_[epoch] = lease;
-  if (lease.idle()) ++idle_leases_;
+  if (IsIdlePlace(lease)) ++idle_leases_;
   if (lease.worker() == 0 && !lease.idle()) unplaced_leases_.insert(epoch);
   for (const std::uint64_t worker : {lease.worker(), lease.from_worker()}) {
     if (worker != 0) leases_by_worker_[WorkerId{worker}].insert(epoch);
@@ -117,7 +126,7 @@ void Ledger::Put(const v1::LeaseRecord& lease) {
 void Ledger::Remove(Epoch epoch) {
   const auto found = leases_.find(epoch);
   if (found == leases_.end()) return;
-  if (found->second.idle()) --idle_leases_;
+  if (IsIdlePlace(found->second)) --idle_leases_;
   unplaced_leases_.erase(epoch);
   const ContainerKey container{found->second.container()};
   auto& epochs = epochs_[container];

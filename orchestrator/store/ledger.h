@@ -50,6 +50,7 @@ class Ledger {
   const v1::WorldRecord& world() const { return world_; }
   const absl::btree_map<WorkerId, v1::WorkerRecord>& workers() const { return workers_; }
   const absl::node_hash_map<Epoch, v1::LeaseRecord>& leases() const { return leases_; }
+  // Not those of characters' homes, of which there is one for everybody who has ever played.
   std::size_t idle_leases() const { return idle_leases_; }
   // The resting leases that are not idle.
   const absl::btree_set<Epoch>& unplaced_leases() const { return unplaced_leases_; }

@@ -45,7 +45,7 @@ absl::Status Board::Accept(Document document, Instant now, OwnerOf owner_of, Sta
     return !owner.empty() && owner != worker;
   });
   holds_.SetWorkerHolds(worker, document.holds, now);
-  auto post = std::make_unique<Post>(Post{.document = std::move(document), .received = now});
+  auto post = std::make_shared<Post>(Post{.document = std::move(document), .received = now});
   CreditRows(*post);
   DropPost(worker);
   posts_.emplace(worker, std::move(post));
@@ -82,6 +82,8 @@ void Board::CreditRows(Post& post) {
     }
     ++post.credited;
     post.entities += row.entities();
+    post.players += row.players;
+    post.bots += row.bots;
     post.tick_ms += row.tick_ms;
   }
 }
@@ -148,6 +150,8 @@ WorkerSummary Board::Post::Summary(Instant now) const {
       .worker = document.worker,
       .age = now - received,
       .entities = entities,
+      .players = players,
+      .bots = bots,
       .tick_ms = tick_ms,
       .containers_truncated = document.containers_truncated,
   };
@@ -164,10 +168,22 @@ std::optional<WorkerSummary> Board::SummaryOf(std::string_view worker, Instant n
   return post->Summary(now);
 }
 
+Posting Board::PostingOf(const std::shared_ptr<Post>& post) {
+  return {{post, &post->document}, post->received};
+}
+
 std::optional<Posting> Board::PostingOf(std::string_view worker, Instant now) const {
-  const Post* post = FindLive(worker, now);
-  if (post == nullptr) return std::nullopt;
-  return Posting{&post->document, post->received};
+  const auto post = posts_.find(worker);
+  if (post == posts_.end() || !post->second->IsLive(now)) return std::nullopt;
+  return PostingOf(post->second);
+}
+
+std::vector<Posting> Board::Postings(Instant now) const {
+  std::vector<Posting> postings;
+  for (const auto& [worker, post] : posts_) {
+    if (post->IsLive(now)) postings.push_back(PostingOf(post));
+  }
+  return postings;
 }
 
 std::vector<WorkerSummary> Board::Summaries(Instant now) const {

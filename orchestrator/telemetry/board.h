@@ -42,13 +42,15 @@ struct WorkerSummary {
   std::string worker;
   Duration age{};
   std::uint64_t entities = 0;
+  std::uint64_t players = 0;
+  std::uint64_t bots = 0;
   double tick_ms = 0;
   bool containers_truncated = false;
 };
 
-// A live document. The pointer lasts until the board next changes.
+// A live document. It never changes, so any thread may read it.
 struct Posting {
-  const Document* document = nullptr;
+  std::shared_ptr<const Document> document;
   Instant received;
 };
 
@@ -76,6 +78,8 @@ class Board {
   // Frees what has expired.
   void Expire(Instant now);
 
+  // Opens the detail window.
+  void WantDetail(Instant now) { map_read_ = now; }
   // Whether the next documents should list their entities.
   bool DetailWanted(Instant now) const;
 
@@ -91,6 +95,8 @@ class Board {
   std::vector<CohesionEntry> Cohesion(Instant now) const;
 
   std::optional<Posting> PostingOf(std::string_view worker, Instant now) const;
+  // Of every poster with a live document, in order of name.
+  std::vector<Posting> Postings(Instant now) const;
   std::optional<WorkerSummary> SummaryOf(std::string_view worker, Instant now) const;
   // Of every poster with a live document, in order of name.
   std::vector<WorkerSummary> Summaries(Instant now) const;
@@ -118,6 +124,8 @@ class Board {
     Document document;
     Instant received;
     std::uint64_t entities = 0;
+    std::uint64_t players = 0;
+    std::uint64_t bots = 0;
     double tick_ms = 0;
     // How many of its rows no later document has replaced.
     std::size_t credited = 0;
@@ -140,11 +148,12 @@ class Board {
   absl::Status CheckRoomFor(const std::string& poster, std::size_t bytes) const;
   void CreditRows(Post& post);
   void DropPost(std::string_view worker);
+  static Posting PostingOf(const std::shared_ptr<Post>& post);
   const Post* FindLive(std::string_view worker, Instant now) const;
 
   CostModel cost_;
   HoldTable holds_;
-  std::map<std::string, std::unique_ptr<Post>, std::less<>> posts_;
+  std::map<std::string, std::shared_ptr<Post>, std::less<>> posts_;
   absl::flat_hash_set<Credit> credits_;
   // The bytes charged to each unregistered poster, for as long as it has a document or a hold.
   std::map<std::string, std::size_t, std::less<>> unregistered_bytes_;

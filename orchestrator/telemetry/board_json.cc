@@ -23,7 +23,7 @@ bool CostlierFirst(const CostRow& a, const CostRow& b) {
 
 std::string Board::MapJson(Instant now, WallTime wall_time, std::uint64_t geometry_version) {
   Expire(now);
-  map_read_ = now;
+  WantDetail(now);
 
   JsonWriter json;
   json.BeginObject();

@@ -39,8 +39,7 @@ Saturation CostModel::SaturationOf(const ContainerRow& row) const {
 }
 
 Usage CostModel::UsageOf(const ContainerRow& row) const {
-  const float tick_ms = row.tick_ns ? *row.tick_ns / 1e6F : row.tick_ms;
-  return {ShareOf(tick_ms, tick_period_ms),
+  return {ShareOf(row.FineTickMs(), tick_period_ms),
           ShareOf(static_cast<float>(row.bytes_out), link_bytes_per_second),
           ShareOf(static_cast<float>(row.gateway_bytes), link_bytes_per_second)};
 }

@@ -32,7 +32,7 @@ struct CostModel {
   // From `tickMs`, as /api/cost shows it.
   Saturation SaturationOf(const ContainerRow& row) const;
 
-  // From `tickNs` where the row has it, since `tickMs` rounds a light container to nothing.
+  // From FineTickMs.
   Usage UsageOf(const ContainerRow& row) const;
 
   bool AtCapacity(float saturation) const;

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "common/ids.h"
@@ -94,6 +95,9 @@ bool IsPlainlyFinite(std::string_view text) {
 // stops the parse, which is also what bounds the parser's recursion.
 class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
  public:
+  explicit Handler(const Node& root)
+      : worker_(root.children.data()), frames_{Frame{.child = &root}} {}
+
   bool Null() {
     const Node* node = NextNode();
     return node == nullptr || Expect(*node, Type::kNumber);
@@ -169,12 +173,16 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
 
   bool EndArray(rapidjson::SizeType elements) {
     const Node* node = frames_[depth_--].node;
-    if (node == nullptr || elements >= node->least_elements) return true;
-    return Fail(absl::StrCat("must have at least ", node->least_elements, " elements"));
+    if (node == nullptr) return true;
+    if (elements < node->least_elements) {
+      return Fail(absl::StrCat("must have at least ", node->least_elements, " elements"));
+    }
+    if (node->finish != nullptr) node->finish(draft_);
+    return true;
   }
 
   const std::string& error() const { return error_; }
-  Document TakeDocument() { return std::move(std::get<Document>(draft_)); }
+  schema::Draft TakeDraft() { return std::move(draft_); }
 
  private:
   // An open object or array. A null node stands for what the schema does not know.
@@ -262,9 +270,9 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
     return false;
   }
 
-  const Node* worker_ = schema::Root().children.data();
+  const Node* worker_;
   // The first frame stands outside the document, and expects it.
-  std::array<Frame, kMaxDepth + 1> frames_{Frame{.child = &schema::Root()}};
+  std::array<Frame, kMaxDepth + 1> frames_;
   std::size_t depth_ = 0;
   schema::Draft draft_;
   std::string error_;
@@ -294,7 +302,28 @@ std::string DescribeSyntaxError(rapidjson::ParseErrorCode code) {
   return "the document is not valid JSON: " + std::string(sentence);
 }
 
+absl::StatusOr<schema::Draft> Walk(const std::string& text, const Node& root) {
+  Handler handler(root);
+  ReadOnlyStream stream(text);
+  const rapidjson::ParseResult result = rapidjson::Reader().Parse<kParseFlags>(stream, handler);
+  if (result.IsError()) {
+    const bool syntax = handler.error().empty();
+    return Refusal(syntax ? DescribeSyntaxError(result.Code()) : handler.error(), result.Offset());
+  }
+  return handler.TakeDraft();
+}
+
 }  // namespace
+
+EntityId PortalLinkRow::Holder() const {
+  std::uint64_t number = 0;
+  return EntityId{absl::SimpleHexAtoi(id, &number) ? number : 0};
+}
+
+absl::StatusOr<Sketch> ReadSketch(const Document& document) {
+  TESSERA_ASSIGN_OR_RETURN(schema::Draft draft, Walk(document.text, schema::SketchRoot()));
+  return std::move(std::get<Sketch>(draft));
+}
 
 absl::StatusOr<Document> ParseDocument(std::string text) {
   TESSERA_RETURN_IF_ERROR(CheckLength(text));
@@ -306,14 +335,8 @@ absl::StatusOr<Document> ParseDocument(std::string text) {
     return Refusal("the document is not valid UTF-8", *offset);
   }
 
-  Handler handler;
-  ReadOnlyStream stream(text);
-  const rapidjson::ParseResult result = rapidjson::Reader().Parse<kParseFlags>(stream, handler);
-  if (result.IsError()) {
-    const bool syntax = handler.error().empty();
-    return Refusal(syntax ? DescribeSyntaxError(result.Code()) : handler.error(), result.Offset());
-  }
-  Document document = handler.TakeDocument();
+  TESSERA_ASSIGN_OR_RETURN(schema::Draft draft, Walk(text, schema::Root()));
+  Document document = std::move(std::get<Document>(draft));
   document.text = std::move(text);
   return document;
 }

@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "common/body_limit.h"
+#include "tessera/ids.h"
 
 namespace tessera::telemetry {
 
@@ -37,6 +38,8 @@ struct ContainerRow {
   std::uint64_t gateway_bytes = 0;
 
   std::uint64_t entities() const { return std::uint64_t{players} + bots + server_driven + other; }
+  // From `tickNs` where the row has it, since `tickMs` rounds a light container to nothing.
+  float FineTickMs() const { return tick_ns ? *tick_ns / 1e6F : tick_ms; }
 };
 
 // Entities that cross from one of the poster's containers into any other.
@@ -77,6 +80,10 @@ struct CohesionRow {
 };
 
 struct PortalLinkRow {
+  // The entity that holds the portal. The format spells its id in hexadecimal here, and in decimal
+  // everywhere else. Zero if the id is no such number.
+  EntityId Holder() const;
+
   std::string id;
   std::string portal;
   std::string state;
@@ -114,6 +121,8 @@ struct Document {
   // The poster's game allows splitting.
   bool splittable = false;
   std::vector<CrowdRow> crowds;
+  // See Sketch.
+  bool has_carried = false;
 };
 
 // Every error is INVALID_ARGUMENT, and names the cause and its byte offset. Safe on any thread.

@@ -16,7 +16,9 @@ class ReadOnlyStream {
  public:
   using Ch = char;
 
-  explicit ReadOnlyStream(std::string& text) : start_(text.data()), next_(start_) {}
+  // RapidJSON wants a pointer that it could write through, but writes only by Put.
+  explicit ReadOnlyStream(const std::string& text)
+      : start_(const_cast<char*>(text.data())), next_(start_) {}
 
   char Peek() const { return *next_; }
   char Take() { return *next_++; }

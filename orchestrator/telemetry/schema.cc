@@ -91,6 +91,24 @@ void FinishGateway(Draft& draft) { ++std::get<Interest>(draft).gateways; }
 
 void FinishInterest(Draft& draft) { std::get<Document>(draft).interest = Take<Interest>(draft); }
 
+void NoteCarried(Draft& draft) { std::get<Document>(draft).has_carried = true; }
+
+template <auto kMember, std::size_t kIndex>
+void IntoPart(Draft& draft, const Scalar& value) {
+  FieldOf(draft, kMember)[kIndex] = value.number;
+}
+
+template <auto kList, typename Row>
+void FinishSketchRow(Draft& draft) {
+  FieldOf(draft, kList).push_back(Take<Row>(draft));
+}
+
+void FinishSlot(Draft& draft) {
+  std::get<Sketch>(draft).containers.push_back(Take<ContainerRow>(draft).id);
+}
+
+void NoteEntityList(Draft& draft) { std::get<Sketch>(draft).lists_entities = true; }
+
 using Store = decltype(Node::store);
 using Finish = decltype(Node::finish);
 
@@ -118,12 +136,17 @@ constexpr Node Object(std::string_view key, std::span<const Node> keys, Finish f
   return {.key = key, .type = Type::kObject, .children = keys, .finish = finish};
 }
 
-constexpr Node List(std::string_view key, const Node& element) {
-  return {.key = key, .type = Type::kList, .children = {&element, 1}};
+constexpr Node List(std::string_view key, const Node& element, Finish finish = nullptr) {
+  return {.key = key, .type = Type::kList, .children = {&element, 1}, .finish = finish};
 }
 
-constexpr Node Tuple(std::string_view key, std::span<const Node> elements, std::size_t least) {
-  return {.key = key, .type = Type::kTuple, .children = elements, .least_elements = least};
+constexpr Node Tuple(std::string_view key, std::span<const Node> elements, std::size_t least,
+                     Finish finish = nullptr) {
+  return {.key = key,
+          .type = Type::kTuple,
+          .children = elements,
+          .least_elements = least,
+          .finish = finish};
 }
 
 constexpr std::array kCoordinates = {Number("x"), Number("y"), Number("z"), Number("w")};
@@ -225,7 +248,7 @@ constexpr std::array kCarriedKeys = {
     Vector("position"),
     Vector("velocity"),
 };
-constexpr Node kCarried = Object("", kCarriedKeys);
+constexpr Node kCarried = Object("", kCarriedKeys, NoteCarried);
 
 constexpr std::array kEntityElements = {
     String("netId"), String("kind"), Number("x"),    Number("y"),
@@ -255,8 +278,60 @@ constexpr std::array kDocumentKeys = {
 };
 constexpr Node kDocument = Object("", kDocumentKeys);
 
+// The rest is the sketch's.
+
+template <auto kMember>
+constexpr std::array kPartsOf = {
+    Number("x", IntoPart<kMember, 0>),
+    Number("y", IntoPart<kMember, 1>),
+    Number("z", IntoPart<kMember, 2>),
+};
+
+constexpr std::array kRotationParts = {
+    Number("x", IntoPart<&CarriedRow::rotation, 0>),
+    Number("y", IntoPart<&CarriedRow::rotation, 1>),
+    Number("z", IntoPart<&CarriedRow::rotation, 2>),
+    Number("w", IntoPart<&CarriedRow::rotation, 3>),
+};
+
+constexpr std::array kSketchedCarriedKeys = {
+    String("id", Into<&CarriedRow::id>),
+    String("enclosing", Into<&CarriedRow::enclosing>),
+    Count("depth", Into<&CarriedRow::depth>),
+    Count("contents", Into<&CarriedRow::contents>),
+    Tuple("center", kPartsOf<&CarriedRow::center>, 3),
+    Tuple("size", kPartsOf<&CarriedRow::size>, 3),
+    Tuple("rotation", kRotationParts, 4),
+    Tuple("velocity", kPartsOf<&CarriedRow::velocity>, 3),
+};
+constexpr Node kSketchedCarried =
+    Object("", kSketchedCarriedKeys, FinishSketchRow<&Sketch::carried, CarriedRow>);
+
+constexpr std::array kSketchedEntityElements = {
+    String("netId", Into<&EntityRow::id>),          String("kind", Into<&EntityRow::kind>),
+    Number("x", IntoPart<&EntityRow::position, 0>), Number("y", IntoPart<&EntityRow::position, 1>),
+    Number("z", IntoPart<&EntityRow::position, 2>), Number("yaw", Into<&EntityRow::yaw_degrees>),
+    Number("slot", Into<&EntityRow::slot>),         String("name", Into<&EntityRow::name>),
+};
+constexpr Node kSketchedEntity =
+    Tuple("", kSketchedEntityElements, 7, FinishSketchRow<&Sketch::entities, EntityRow>);
+
+constexpr std::array kSlotKeys = {String("id", Into<&ContainerRow::id>)};
+constexpr Node kSlot = Object("", kSlotKeys, FinishSlot);
+
+constexpr std::array kSketchKeys = {
+    String("worker"),
+    List("containers", kSlot),
+    List("carried", kSketchedCarried),
+    List("entities", kSketchedEntity, NoteEntityList),
+    Boolean("entitiesTruncated", Into<&Sketch::entities_truncated>),
+};
+constexpr Node kSketch = Object("", kSketchKeys);
+
 }  // namespace
 
 const Node& Root() { return kDocument; }
+
+const Node& SketchRoot() { return kSketch; }
 
 }  // namespace tessera::telemetry::schema

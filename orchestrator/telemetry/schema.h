@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "orchestrator/telemetry/document.h"
+#include "orchestrator/telemetry/sketch.h"
 
 namespace tessera::telemetry::schema {
 
@@ -17,8 +18,9 @@ struct Ownership {
 };
 
 // The document so far, and the row of each kind that is being read.
-using Draft = std::tuple<Document, ContainerRow, Ownership, SeamRow, HoldRow, CohesionRow,
-                         PortalLinkRow, CrowdRow, CrowdPoint, Interest>;
+using Draft =
+    std::tuple<Document, ContainerRow, Ownership, SeamRow, HoldRow, CohesionRow, PortalLinkRow,
+               CrowdRow, CrowdPoint, Interest, Sketch, CarriedRow, EntityRow>;
 
 // A string or a number. A boolean is 0 or 1.
 struct Scalar {
@@ -43,11 +45,14 @@ struct Node {
 
   // Null for what is only checked.
   void (*store)(Draft&, const Scalar&) = nullptr;
-  // Called at the end of an object.
+  // Called at the end of an object or an array.
   void (*finish)(Draft&) = nullptr;
 };
 
 // The document. Its first child is `worker`.
 const Node& Root();
+
+// The same document, as far as a Sketch needs it. It checks little, since Root has been passed.
+const Node& SketchRoot();
 
 }  // namespace tessera::telemetry::schema

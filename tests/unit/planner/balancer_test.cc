@@ -597,11 +597,11 @@ TEST(DryRunTest, ForetellsAnOperatorsPassAndChangesNothing) {
   Fleet grown = asked.fleet;
   grown.placements.erase(grown.placements.begin() + 5);
   grown.placements.push_back({.container = Cellar(asked, 1), .owner = kFirst});
-  EXPECT_THAT(asked.balancer->DryRun(grown, asked.board, asked.now), Not(IsEmpty()));
+  EXPECT_THAT(asked.balancer->DryRun(grown, asked.board, asked.now).moves, Not(IsEmpty()));
   asked.Explain(3);
 
   const std::string foretold =
-      Describe(asked.balancer->DryRun(asked.fleet, asked.board, asked.now));
+      Describe(asked.balancer->DryRun(asked.fleet, asked.board, asked.now).moves);
   EXPECT_EQ(asked.balancer->rebalances(), 0);
   EXPECT_EQ(Describe(asked.Rebalance(/*asked_by_operator=*/true)), foretold);
   EXPECT_EQ(Describe(left_alone.Rebalance(/*asked_by_operator=*/true)), foretold);
