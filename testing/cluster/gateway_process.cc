@@ -19,23 +19,6 @@ gateway::CoreOptions GatewayOptionsOf(const std::string& name, Random& random, I
   return options;
 }
 
-v1::GuideResponse GuideFrom(const orchestrator::Core& core) {
-  const store::Ledger& ledger = core.mesh().ledger();
-  v1::GuideResponse guide;
-  guide.set_revision(ledger.world().revision());
-  guide.set_tick_hz(core.config().world().tick_hz());
-  *guide.mutable_players() = core.config().world().players();
-  guide.set_stopping(ledger.world().phase() != v1::WORLD_PHASE_RUNNING);
-  for (const auto& [id, record] : ledger.workers()) {
-    if (record.fenced()) continue;
-    v1::LivingWorker& worker = *guide.add_workers();
-    worker.set_worker(Raw(id));
-    worker.set_name(record.name());
-    worker.set_seam_address(record.seam_address());
-  }
-  return guide;
-}
-
 }  // namespace
 
 GatewayProcess::GatewayProcess(Cluster& cluster, std::string name)
@@ -65,10 +48,10 @@ void GatewayProcess::Drain() {
 void GatewayProcess::ReadGuide() {
   OrchestratorProcess& leader = cluster_.leader();
   if (!leader.is_alive() || leader.is_paused() || cluster_.network().IsCut(leader, *this) ||
-      !leader.core()->IsAdopted()) {
+      !leader.core()->guide().current()) {
     return;
   }
-  const v1::GuideResponse guide = GuideFrom(*leader.core());
+  const v1::GuideResponse& guide = *leader.core()->guide().current();
   if (std::string bytes = guide.SerializeAsString(); bytes != guide_) {
     guide_ = std::move(bytes);
     core_.OnGuide(guide, Now());
