@@ -41,3 +41,13 @@ function(tessera_typescript_test name)
   set_tests_properties(${name} PROPERTIES
     LABELS ${folder}/ ENVIRONMENT TESSERA_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endfunction()
+
+# tessera_typescript_benchmark(NAME FILE): run by `./dev bench`.
+function(tessera_typescript_benchmark name source)
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/bench/${name}
+       CONTENT "#!/bin/sh
+export TESSERA_PROGRAMS='${CMAKE_RUNTIME_OUTPUT_DIRECTORY}'
+exec '${PROJECT_SOURCE_DIR}/scripts/run-typescript' '${CMAKE_CURRENT_SOURCE_DIR}/${source}'
+"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endfunction()

@@ -1,4 +1,5 @@
 # One process, so that the suites share a mesh and a browser. They run in this order.
-tessera_typescript_test(browser_test SOURCES harness/harness.test.ts)
+tessera_typescript_test(browser_test
+  SOURCES harness/harness.test.ts play/client.test.ts play/page.test.ts)
 add_custom_target(browser_test_programs ALL)
-add_dependencies(browser_test_programs tessera tessera-orchestrator tessera-worker)
+add_dependencies(browser_test_programs tessera tessera-gateway tessera-orchestrator tessera-worker)

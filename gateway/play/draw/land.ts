@@ -2,7 +2,7 @@
 import type { Camera } from "../model/camera";
 import { ROADS, TOWNS, type Road } from "../model/caravans";
 import type { Point } from "../model/ground";
-import { TILE_METRES, type Mosaic } from "../model/mosaic";
+import { TILE_METRES, type Mosaic, type Tile } from "../model/mosaic";
 import { workerColour, type Brush } from "./brush";
 
 const TOWN_RINGS_METRES = [30, 14];
@@ -14,10 +14,23 @@ export function drawTiles(brush: Brush, camera: Camera, mosaic: Mosaic): void {
     const corner = camera.toScreen({ x: column * TILE_METRES, z: (row + 1) * TILE_METRES });
     if (!camera.shows(corner, size)) continue;
     context.fillStyle = workerColour(worker);
-    context.globalAlpha = 0.24 * freshness;
+    context.globalAlpha = 0.28 * freshness;
     context.fillRect(corner.x + 1.5, corner.y + 1.5, size - 3, size - 3);
-  }
 
+    const drawSeam = (neighbour: Tile | undefined, width: number, height: number) => {
+      if (!neighbour || neighbour.worker === worker) return;
+      context.fillStyle = brush.ink;
+      context.globalAlpha = 0.6 * Math.min(freshness, neighbour.freshness);
+      context.fillRect(corner.x - 1, corner.y - 1, width, height);
+    };
+    drawSeam(mosaic.at(column - 1, row), 2, size + 2);
+    drawSeam(mosaic.at(column, row + 1), size + 2, 2);
+  }
+}
+
+export function drawGrid(brush: Brush, camera: Camera): void {
+  const { context } = brush;
+  const size = TILE_METRES * camera.pixelsPerMetre;
   const origin = camera.toScreen({ x: 0, z: 0 });
   context.fillStyle = brush.ink;
   context.globalAlpha = 0.05;
@@ -48,7 +61,7 @@ export function drawRoadsAndTowns(brush: Brush, camera: Camera): void {
     const stretch = stretchNear(road, camera.centre, reach);
     if (!stretch) continue;
     brush.line(camera.toScreen(stretch[0]), camera.toScreen(stretch[1]));
-    brush.stroke(brush.ink, 1, 0.03 + 0.22 * road.traffic);
+    brush.stroke(brush.ink, 3 * road.traffic * scale, 0.06);
   }
   for (const town of TOWNS) {
     const centre = camera.toScreen(town);
@@ -58,5 +71,6 @@ export function drawRoadsAndTowns(brush: Brush, camera: Camera): void {
       brush.fill(brush.paper, 0.45);
       brush.stroke(brush.ink, 1.5, 0.25);
     }
+    brush.label(town.name, { x: centre.x, y: centre.y - 22 * scale }, 20);
   }
 }

@@ -1,6 +1,7 @@
 // Draws the entities, each in its worker's colour.
 import type { Camera } from "../model/camera";
 import type { Figure } from "../model/figures";
+import { nameIn } from "../model/names";
 import { workerColour, type Brush } from "./brush";
 
 // prettier-ignore
@@ -8,12 +9,6 @@ export const DART = [[0, -1.25], [0.9, 1], [0, 0.5], [-0.9, 1]] as const;
 // In metres.
 // prettier-ignore
 const HULL = [[0, -15], [4, -9], [4, 12], [-4, 12], [-4, -9]] as const;
-
-/** Whoever has a name is taken for a player. */
-export function nameOf({ entity }: Figure): string | undefined {
-  const { name } = entity.fields;
-  return typeof name === "string" && name !== "" ? name : undefined;
-}
 
 function drawPlayer(brush: Brush, camera: Camera, figure: Figure, radius: number): void {
   const at = camera.toScreen(figure);
@@ -32,13 +27,13 @@ export function drawPeople(
   me?: Figure,
 ): void {
   const scale = camera.pixelsPerMetre;
-  const size = Math.max(1.1 * scale, 3.5);
+  const size = Math.max(1.3 * scale, 4.5);
   const players = [];
   for (const figure of figures) {
     const at = camera.toScreen(figure);
     if (figure === me || !camera.shows(at, 16 * scale)) continue;
     const colour = workerColour(figure.entity.worker);
-    if (nameOf(figure) !== undefined) {
+    if (nameIn(figure.entity.fields) !== undefined) {
       players.push(figure);
     } else if (figure.entity.kind === "ferry") {
       brush.shape(HULL, at, scale, figure.yawDegrees);
@@ -46,6 +41,7 @@ export function drawPeople(
       brush.stroke(colour, 2, figure.opacity);
     } else {
       brush.shape(DART, at, size, figure.yawDegrees);
+      brush.stroke(brush.ink, 1.5, 0.55 * figure.opacity);
       brush.fill(colour, figure.opacity);
     }
   }

@@ -1,11 +1,12 @@
 // Draws what lies over the world: names, speech, signposts, and the ripple of a handover.
 import type { Camera } from "../model/camera";
-import { nearestTown, objectiveOf, TOWNS } from "../model/caravans";
+import { nearestTown, objectiveOf } from "../model/caravans";
 import type { Game } from "../model/game";
 import { distance, distanceText, nearest, type Landmark } from "../model/ground";
 import { fieldTexts } from "../model/journal";
+import { nameIn } from "../model/names";
 import { workerColour, type Brush } from "./brush";
-import { DART, nameOf } from "./people";
+import { DART } from "./people";
 
 const RIPPLE_MS = 1400;
 const PICKING_PIXELS = 14;
@@ -26,12 +27,7 @@ function drawSignpost(brush: Brush, camera: Camera, place: Landmark, share: numb
   brush.label(text, { x, y: y + 20 }, 12, 0.85);
 }
 
-export function drawPlaceNames(brush: Brush, { camera, client }: Game): void {
-  for (const town of TOWNS) {
-    const { x, y } = camera.toScreen(town);
-    const above = { x, y: y - 22 * camera.pixelsPerMetre };
-    if (camera.shows(above, 100)) brush.label(town.name, above, 20);
-  }
+export function drawSignposts(brush: Brush, { camera, client }: Game): void {
   const objective = objectiveOf(client);
   const town = nearestTown(camera.centre);
   if (objective) drawSignpost(brush, camera, { ...objective, name: `★ ${objective.name}` }, 0.72);
@@ -56,12 +52,12 @@ export function drawRipple(brush: Brush, { camera, moment }: Game, nowMs: number
 
 export function drawNamesAndSpeech(brush: Brush, game: Game, nowMs: number): void {
   const { camera, figures, journal } = game;
-  const named = [...figures.all()].filter((figure) => nameOf(figure) !== undefined);
+  const named = [...figures.all()].filter((figure) => nameIn(figure.entity.fields) !== undefined);
   named.sort((a, b) => distance(a, camera.centre) - distance(b, camera.centre));
   for (const figure of named.slice(0, MOST_NAMES)) {
     const { x, y } = camera.toScreen(figure);
     const isMe = figure === game.me;
-    const text = isMe ? `You · ${figure.entity.worker}` : (nameOf(figure) ?? "");
+    const text = isMe ? `You · ${figure.entity.worker}` : (nameIn(figure.entity.fields) ?? "");
     brush.label(text, { x, y: y + (isMe ? 27 : 21) }, isMe ? 13 : 11, figure.opacity);
   }
   for (const [id, text] of journal.speech(nowMs)) {

@@ -13,6 +13,7 @@ export interface Road {
 export const MAP_SIZE: Point = { x: 16_384, z: 8192 };
 const TOWN_RADIUS_METRES = 60;
 const HEAVIEST_TRAFFIC = 14_000;
+const LEAST_TRAFFIC_SHOWN = 0.25;
 
 const townsById = new Map(
   atlas.towns.map(({ id, name, at: [x = 0, z = 0] }) => [id, { name, x, z }]),
@@ -23,10 +24,10 @@ export const ROADS: readonly Road[] = atlas.routes.flatMap((route) =>
   Object.entries(route.to).flatMap(([id, journeys]) => {
     const from = townsById.get(route.from);
     const to = townsById.get(id);
-    // The way back is the same road.
-    return from && to && route.from < id
-      ? { from, to, traffic: Number(journeys) / HEAVIEST_TRAFFIC }
-      : [];
+    const traffic = Number(journeys) / HEAVIEST_TRAFFIC;
+    // The way back is the same road, and the quiet ones would only be clutter.
+    const isShown = route.from < id && traffic >= LEAST_TRAFFIC_SHOWN;
+    return from && to && isShown ? { from, to, traffic } : [];
   }),
 );
 

@@ -16,6 +16,7 @@ import { Steering } from "./steering";
 // Under the 30 commands a second that a game allows by default.
 const STEERING_MS = 50;
 const READING_MS = 250;
+const MOST_WORKERS_MET = 32;
 /** A change of worker this soon after a rollback is part of it. */
 const RECOVERY_MS = 3000;
 
@@ -39,6 +40,7 @@ export class Game {
   pointer: Pixel | undefined;
 
   private readonly meter = new Meter();
+  private workersMet: string[] = [];
 
   constructor() {
     this.readings = new Store(this.meter.read(this.client, performance.now()));
@@ -120,7 +122,10 @@ export class Game {
 
   private takeReadings(): void {
     const readings = this.meter.read(this.client, performance.now());
-    workerLooks.keepOnly(readings.workers.map(([name]) => name));
+    // Those that have gone out of view keep their colour, which the ground still shows.
+    const inView = readings.workers.map(([name]) => name);
+    this.workersMet = [...new Set([...inView, ...this.workersMet])].slice(0, MOST_WORKERS_MET);
+    workerLooks.keepOnly(this.workersMet);
     this.readings.set(readings);
   }
 }

@@ -1,6 +1,7 @@
 // The lines of the chat panel: what was said, and what has happened.
 import { Store } from "../../../common/web/store";
 import type { EntityId, Fields, GameEvent, Rejected, Value } from "../../client/typescript";
+import { nameIn } from "./names";
 
 const MOST_LINES = 100;
 const SPEECH_MS = 6000;
@@ -32,7 +33,7 @@ export class Journal {
   addEvent({ name, fields }: GameEvent): void {
     if (name === "said" && typeof fields.text === "string") {
       const id = typeof fields.speaker === "bigint" ? fields.speaker : 0n;
-      this.add(fields.text, { id, name: String(fields.name ?? "Someone") });
+      this.add(fields.text, { id, name: nameIn(fields) ?? "Someone" });
     } else {
       this.add([name, ...fieldTexts(fields)].join(" · "));
     }

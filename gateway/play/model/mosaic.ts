@@ -14,11 +14,19 @@ export interface Tile {
   freshness: number;
 }
 
+function keyOf(column: number, row: number): number {
+  return column * 2 ** 24 + row;
+}
+
 export class Mosaic {
   private readonly tiles = new Map<number, Tile>();
 
   all(): Iterable<Tile> {
     return this.tiles.values();
+  }
+
+  at(column: number, row: number): Tile | undefined {
+    return this.tiles.get(keyOf(column, row));
   }
 
   tread(figures: Iterable<Figure>, elapsedMs: number): void {
@@ -31,7 +39,7 @@ export class Mosaic {
       if (entity.carrier !== undefined || entity.worker === "") continue;
       const column = Math.floor(entity.position.x / TILE_METRES);
       const row = Math.floor(entity.position.z / TILE_METRES);
-      this.tiles.set(column * 2 ** 24 + row, { column, row, worker: entity.worker, freshness: 1 });
+      this.tiles.set(keyOf(column, row), { column, row, worker: entity.worker, freshness: 1 });
     }
   }
 }

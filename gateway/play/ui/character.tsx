@@ -4,6 +4,7 @@ import { workerColour } from "../draw/brush";
 import { whereabouts } from "../model/caravans";
 import type { Game } from "../model/game";
 import { valueText } from "../model/journal";
+import { nameIn } from "../model/names";
 import type { Readings } from "../model/readings";
 import { WorkerTag } from "./worker_tag";
 
@@ -32,7 +33,7 @@ export function Character({ game }: { game: Game }) {
       style={{ borderTopColor: workerColour(me.worker) }}
     >
       <h1>
-        <bdi>{valueText(me.fields.name ?? me.kind)}</bdi>
+        <bdi>{nameIn(me.fields) ?? me.kind}</bdi>
       </h1>
       <p class="muted">
         {readings.isCaravans ? whereabouts(me.position) : `x ${x.toFixed(0)}, z ${z.toFixed(0)}`}

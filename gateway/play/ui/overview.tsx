@@ -76,7 +76,9 @@ function Surroundings({ game }: { game: Game }) {
           </li>
         ))}
       </ul>
-      {readings.inView === 0 && <p class="muted">The game shows you nothing.</p>}
+      <p class="muted legend">
+        {readings.inView === 0 ? "Nothing is in view." : "Footsteps colour the ground by worker."}
+      </p>
     </>
   );
 }

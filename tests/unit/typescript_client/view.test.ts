@@ -1,51 +1,16 @@
 // The view against the vectors that the C++ decoder is held to, whole and damaged.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { describe, it } from "node:test";
 
-import { Core, type Fields, type Notice, type Vec3 } from "../../../gateway/client/typescript";
-import { welcome, type WireSchema } from "./messages";
-
-interface Vector {
-  case: string;
-  section: string;
-  ok: boolean;
-  tick: number;
-  complete: boolean;
-  entered: string[];
-  left: string[];
-  events: { type: number; position: number[]; fields: Fields }[];
-  entities: {
-    id: string;
-    kind: number;
-    carrier?: string;
-    worker: string;
-    position: number[];
-    yawDegrees: number;
-    fields: Fields;
-  }[];
-}
-
-const file = `${process.env.TESSERA_SOURCE ?? ""}/tests/unit/replication/view_vectors.jsonl`;
-const lines = readFileSync(file, "utf8").trim().split("\n");
-const [schema, ...vectors] = lines.map((line): unknown => JSON.parse(line)) as [
-  WireSchema,
-  ...Vector[],
-];
-const cases = [...new Set(vectors.map((vector) => vector.case))].map((name) => ({
-  name,
-  steps: vectors.filter((vector) => vector.case === name),
-}));
+import { Core, type Notice, type Vec3 } from "../../../gateway/client/typescript";
+import { welcome } from "./messages";
+import { cases, frameOf, schema, type Vector } from "./vectors";
 
 function playing(): Core {
   const core = new Core();
   core.onOpened();
   core.onMessage(welcome(schema));
   return core;
-}
-
-function frameOf({ section }: Vector): Uint8Array {
-  return Buffer.from(`0200${section}`, "hex");
 }
 
 function assertNear(actual: Vec3 | undefined, [x = NaN, y = NaN, z = NaN]: number[]): void {

@@ -1,0 +1,1 @@
+tessera_typescript_benchmark(typescript_client_bench decoding.ts)
