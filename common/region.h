@@ -24,6 +24,10 @@ inline constexpr int kRegionsInColumn = 16;
 // For one gateway.
 inline constexpr std::size_t kMaxSubscribedColumns = std::size_t{1} << 18;
 
+// Riders are seen with their carrier, so the view of one that is this far from its carrier's centre
+// has to reach that, with some to spare.
+inline double RadiusToSeeCarrier(double distance) { return std::ceil(1.25 * distance); }
+
 // Counted from the one at the origin.
 template <typename Tag>
 struct GridKey {

@@ -98,11 +98,10 @@ void GatewayStreams::Close(GatewayStream stream) {
   port_.CloseGateway(stream);
 }
 
-void GatewayStreams::CountBytes(const v1::SessionReports& reports) {
+void GatewayStreams::CountBytes(const Line& line, const v1::SessionReports& reports) {
   for (const v1::SessionReport& report : reports.reports()) {
-    if (!report.has_possession()) continue;
-    if (const auto owned = world_.residents.Find(EntityId{report.possession().entity()})) {
-      publisher_.CountGatewayBytes(owned->container(), report.ByteSizeLong());
+    if (const std::optional<ContainerKey> container = line.ContainerOf(report.link())) {
+      publisher_.CountGatewayBytes(*container, report.ByteSizeLong());
     }
   }
 }
@@ -133,7 +132,8 @@ void GatewayStreams::Send(Instant now) {
     v1::ServeResponse response;
     response.set_tick(Raw(world_.tick));
     v1::SessionReports& reports = *response.mutable_sessions();
-    reports = world_.players.lines().at(gateway.incarnation).TakeReports(world_.tick);
+    Line& line = world_.players.lines().at(gateway.incarnation);
+    reports = line.TakeReports(world_.tick);
     RecordFates(gateway.incarnation, reports, now);
     if (std::optional<v1::Feed> feed = publisher_.TakeFeed(gateway.subscriber)) {
       *response.mutable_feed() = std::move(*feed);
@@ -141,7 +141,7 @@ void GatewayStreams::Send(Instant now) {
     const bool is_quiet =
         reports.reports().empty() && reports.counteroffers().empty() && !response.has_feed();
     if (is_quiet) continue;
-    CountBytes(reports);
+    CountBytes(line, reports);
     port_.SendGateway(stream, response);
   }
 }

@@ -11,6 +11,8 @@
 
 namespace tessera::worker {
 
+class Line;
+
 class GatewayStreams {
  public:
   static constexpr std::size_t kMaxGateways = 1024;
@@ -33,7 +35,7 @@ class GatewayStreams {
 
   bool Greet(GatewayStream stream, const v1::ServeRequest& message);
   void Close(GatewayStream stream);
-  void CountBytes(const v1::SessionReports& reports);
+  void CountBytes(const Line& line, const v1::SessionReports& reports);
   void RecordFates(std::uint64_t gateway, const v1::SessionReports& reports, Instant now);
 
   const WorkerId self_;

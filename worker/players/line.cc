@@ -14,22 +14,21 @@ std::uint64_t PassageTickOf(const Resident& character) {
   return character.traits().has_teleport() ? 0 : SessionOf(character).passage().tick();
 }
 
-bool IsCurrent(const v1::Outlook& outlook, const Resident& character) {
+bool IsCurrent(const v1::Outlook& outlook, const Resident& character, double view_radius) {
   const v1::Session& session = SessionOf(character);
   return outlook.has_position() == session.has_viewpoint() &&
          ToVec3(outlook.position()) == ToVec3(session.viewpoint()) &&
          outlook.scope() == Raw(ScopeOf(character.container())) &&
-         outlook.view_radius() == session.settings().view_radius() &&
-         outlook.budget() == session.settings().budget() &&
+         outlook.view_radius() == view_radius && outlook.budget() == session.settings().budget() &&
          outlook.passage_tick() == PassageTickOf(character);
 }
 
-v1::Outlook OutlookOf(const Resident& character) {
+v1::Outlook OutlookOf(const Resident& character, double view_radius) {
   const v1::Session& session = SessionOf(character);
   v1::Outlook outlook;
   if (session.has_viewpoint()) *outlook.mutable_position() = session.viewpoint();
   outlook.set_scope(Raw(ScopeOf(character.container())));
-  outlook.set_view_radius(session.settings().view_radius());
+  outlook.set_view_radius(view_radius);
   outlook.set_budget(session.settings().budget());
   outlook.set_passage_tick(PassageTickOf(character));
   return outlook;
@@ -59,7 +58,8 @@ v1::SessionReport& Line::ReportOn(std::uint64_t link) {
   return *report;
 }
 
-void Line::Update(const Resident& character, const v1::Possession& possession, Tick tick) {
+void Line::Update(const Resident& character, double view_radius, const v1::Possession& possession,
+                  Tick tick) {
   const v1::Session& session = SessionOf(character);
   const std::uint64_t link = session.link();
   const Hops hops = character.table->hops()[character.row];
@@ -73,6 +73,7 @@ void Line::Update(const Resident& character, const v1::Possession& possession, T
     *stay.mutable_lineage() = session.lineage();
   }
   told.tick = tick;
+  told.container = character.container();
   if (told.last_sequence != session.last_sequence()) {
     v1::SessionReport& report = ReportOn(link);
     for (const v1::RejectedCommand& rejected : session.rejected()) {
@@ -80,13 +81,18 @@ void Line::Update(const Resident& character, const v1::Possession& possession, T
     }
     report.set_last_sequence(told.last_sequence = session.last_sequence());
   }
-  if (is_new || !IsCurrent(told.outlook, character)) {
-    *ReportOn(link).mutable_outlook() = told.outlook = OutlookOf(character);
+  if (is_new || !IsCurrent(told.outlook, character, view_radius)) {
+    *ReportOn(link).mutable_outlook() = told.outlook = OutlookOf(character, view_radius);
   }
   if (is_new || told.possession.entity() != possession.entity() ||
       told.possession.record() != possession.record()) {
     *ReportOn(link).mutable_possession() = told.possession = possession;
   }
+}
+
+std::optional<ContainerKey> Line::ContainerOf(std::uint64_t link) const {
+  const auto found = told_.find(link);
+  return found == told_.end() ? std::nullopt : std::optional(found->second.container);
 }
 
 void Line::End(std::uint64_t link, const v1::Ending& ending) {

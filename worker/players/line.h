@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/container/btree_map.h"
@@ -24,7 +25,10 @@ class Line {
   // What this tick has to say about a link. Good until TakeReports.
   v1::SessionReport& ReportOn(std::uint64_t link);
   // Adds what has changed for a character whose open session is linked here.
-  void Update(const Resident& character, const v1::Possession& possession, Tick tick);
+  void Update(const Resident& character, double view_radius, const v1::Possession& possession,
+              Tick tick);
+  // That of the link's character, as of its latest Update.
+  std::optional<ContainerKey> ContainerOf(std::uint64_t link) const;
   void End(std::uint64_t link, const v1::Ending& ending);
   void Counter(const v1::Offer& offer, std::uint64_t ordinal);
   // Once every Update of a tick is done. A link that has had none has departed.
@@ -41,6 +45,7 @@ class Line {
  private:
   struct Told {
     Tick tick{};
+    ContainerKey container{};
     Hops hops = 0;
     std::uint64_t generation = 0;
     std::uint64_t last_sequence = 0;

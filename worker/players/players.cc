@@ -5,6 +5,7 @@
 #include <iterator>
 #include <utility>
 
+#include "common/region.h"
 #include "common/vectors.h"
 #include "worker/players/attachment.h"
 #include "worker/players/commands.h"
@@ -277,7 +278,10 @@ void Players::Report(const Resident& character) {
                  *possession_.mutable_record());
     }
   }
-  line->Update(character, possession_, tick_);
+  const Vec3 carrier = parts_.residents.OutermostCarrierOf(character).WorldPosition();
+  const double to_see_carrier = RadiusToSeeCarrier(Length(carrier - character.WorldPosition()));
+  line->Update(character, std::max(session.settings().view_radius(), to_see_carrier), possession_,
+               tick_);
 }
 
 void Players::Close(const Resident& character) {

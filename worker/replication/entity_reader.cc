@@ -31,9 +31,7 @@ void Unlist(const Track& track, std::vector<Track*>& list) {
 EntityReader::EntityReader(World& world, WatchedColumns& columns, Tracks& tracks)
     : world_(world), columns_(columns), tracks_(tracks) {
   for (std::size_t kind = 0; kind < world.game.kinds.size(); ++kind) {
-    const std::optional<Deck>& deck = world.game.kinds[kind].deck;
-    kinds_.push_back({.replica = ReplicaOf(world.game, kind),
-                      .reach = deck ? Length(deck->center) + Length(deck->size) / 2 : 0});
+    kinds_.push_back({ReplicaOf(world.game, kind), ReachOf(world.game.kinds[kind])});
   }
 }
 

@@ -16,6 +16,10 @@ constexpr double kCarrierToleranceMetres = 0.025;
 constexpr double kCarrierSwingMetres = 0.01;
 // A change of velocity beyond this, in metres a second, is taken for a jump until it is repeated.
 constexpr double kSuddenChange = 50;
+// In metres a second squared. Anything less may be rounding, or the end of a curve.
+constexpr double kLeastAcceleration = 0.7;
+// Of the most that a course could lead by. All of it is best only if the curve never changes.
+constexpr double kLeadShare = 0.6;
 
 double ToleranceOf(const Fix& fix) {
   // Less a little, since a client's arithmetic may round otherwise.
@@ -29,10 +33,18 @@ double DegreesBetween(double one, double other) {
 
 std::int32_t YawFor(double degrees, const Course& course) {
   const double ahead = internal::YawDegreesOf(internal::ToMetres(course.velocity));
-  if (!course.is_still() && DegreesBetween(degrees, ahead) < kToleranceDegrees / 2) {
+  if (!course.is_still() && DegreesBetween(degrees, ahead) < 0.7 * kAheadToleranceDegrees) {
     return internal::kYawAhead;
   }
   return internal::YawStepOf(degrees);
+}
+
+// What to add to the velocity on a curve. A course that cuts inside it, and uses the tolerance on
+// both sides, lasts about twice as long as its tangent.
+Vec3 LeadFor(const Vec3& acceleration, double tolerance) {
+  const double size = Length(acceleration);
+  if (size < kLeastAcceleration) return {};
+  return acceleration * (kLeadShare * std::sqrt(2 * tolerance / size));
 }
 
 // An upper bound on how far the two put a point that is a metre from the centre.
@@ -47,6 +59,7 @@ void Reckoner::Start(const Fix& fix) {
   last_tick_ = fix.tick;
   last_position_ = fix.position;
   last_velocity_ = {};
+  last_change_ = {};
   knows_velocity_ = fix.is_asleep;
   attitude_.reset();
   SetMotion(fix, {});
@@ -54,17 +67,22 @@ void Reckoner::Start(const Fix& fix) {
 }
 
 bool Reckoner::Advance(const Fix& fix, double tick_hz, bool must_change) {
-  const Vec3 velocity = MeasureVelocity(fix, tick_hz);
+  const Pace pace = MeasurePace(fix, tick_hz);
   const Vec3 shown = internal::PositionAt(motion_, static_cast<double>(Raw(fix.tick)), tick_hz);
   const double tolerance = ToleranceOf(fix);
   const bool is_off = LengthSquared(shown - fix.target) > tolerance * tolerance;
-  const bool has_turned =
-      !fix.rotation && DegreesBetween(fix.yaw_degrees, shown_yaw_degrees_) > kToleranceDegrees;
   // Nobody looks at a sleeper again.
   const bool must_stop = fix.is_asleep && !motion_.course.is_still();
-  if (!is_off && !has_turned && !must_stop && !must_change) return false;
-  SetMotion(fix, velocity);
+  if (!is_off && !HasTurned(fix) && !must_stop && !must_change) return false;
+  const Vec3 acceleration = pace.steady_change * (tick_hz / fix.tick_interval);
+  SetMotion(fix, pace.velocity + LeadFor(acceleration, tolerance));
   return true;
+}
+
+bool Reckoner::HasTurned(const Fix& fix) const {
+  const bool faces_ahead = motion_.course.yaw == internal::kYawAhead;
+  const double tolerance = faces_ahead ? kAheadToleranceDegrees : kToleranceDegrees;
+  return !fix.rotation && DegreesBetween(fix.yaw_degrees, shown_yaw_degrees_) > tolerance;
 }
 
 bool Reckoner::Turn(const Fix& fix) {
@@ -79,17 +97,20 @@ bool Reckoner::Turn(const Fix& fix) {
   return true;
 }
 
-Vec3 Reckoner::MeasureVelocity(const Fix& fix, double tick_hz) {
+Reckoner::Pace Reckoner::MeasurePace(const Fix& fix, double tick_hz) {
   const std::uint64_t elapsed = Raw(fix.tick) - Raw(std::exchange(last_tick_, fix.tick));
   const Vec3 step = fix.position - std::exchange(last_position_, fix.position);
   // Ticks that were skipped or slept through moved nothing.
   const bool moves = !fix.is_asleep && elapsed > 0;
   const Vec3 measured = moves ? step * (tick_hz / fix.tick_interval) : Vec3{};
   const Vec3 before = std::exchange(last_velocity_, measured);
-  knows_velocity_ = true;
+  const Vec3 change = std::exchange(knows_velocity_, true) ? measured - before : Vec3{};
+  const Vec3 change_before = std::exchange(last_change_, change);
   const bool jumped = LengthSquared(measured - before) > kSuddenChange * kSuddenChange &&
                       LengthSquared(measured) > LengthSquared(before);
-  return jumped ? before : measured;
+  if (jumped) return {before};
+  if (measured == Vec3{} || Dot(change, change_before) <= 0) return {measured};
+  return {measured, LengthSquared(change) < LengthSquared(change_before) ? change : change_before};
 }
 
 void Reckoner::SetMotion(const Fix& fix, const Vec3& velocity) {

@@ -10,6 +10,8 @@ namespace tessera::worker {
 // How far from the truth a client's extrapolation may be at the end of a tick.
 inline constexpr double kToleranceMetres = 0.05;
 inline constexpr double kToleranceDegrees = 5;
+// For one that faces the way that it moves, since its course cuts the corners of a curve.
+inline constexpr double kAheadToleranceDegrees = 10;
 
 // An entity at the end of one tick.
 struct Fix {
@@ -45,7 +47,14 @@ class Reckoner {
   bool Turn(const Fix& fix);
 
  private:
-  Vec3 MeasureVelocity(const Fix& fix, double tick_hz);
+  // What it is now, and the change to it that this tick made, if the tick before made a like one.
+  struct Pace {
+    Vec3 velocity;
+    Vec3 steady_change;
+  };
+
+  Pace MeasurePace(const Fix& fix, double tick_hz);
+  bool HasTurned(const Fix& fix) const;
   void SetMotion(const Fix& fix, const Vec3& velocity);
 
   internal::Motion motion_;
@@ -55,6 +64,7 @@ class Reckoner {
   Tick last_tick_{};
   Vec3 last_position_;
   Vec3 last_velocity_;
+  Vec3 last_change_;
   bool knows_velocity_ = false;
 };
 

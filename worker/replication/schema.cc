@@ -28,12 +28,19 @@ void DescribeRecord(const internal::RecordDeclaration& fields,
   }
 }
 
+double ReachOf(const internal::KindDeclaration& kind) {
+  return kind.deck ? Length(kind.deck->center) + Length(kind.deck->size) / 2 : 0;
+}
+
 double RegionSizeOf(const Game::Declarations& game, double setting) {
   double narrowest = ProfileOptions().view_radius;
   double widest = narrowest;
   for (const internal::ProfileDeclaration& profile : game.players.profiles) {
     narrowest = std::min(narrowest, profile.options.view_radius);
     widest = std::max(widest, profile.options.view_radius);
+  }
+  for (const internal::KindDeclaration& kind : game.kinds) {
+    widest = std::max(widest, RadiusToSeeCarrier(ReachOf(kind)));
   }
   const double wished = setting > 0 ? setting : std::ceil(narrowest / kRegionsInRadius);
   return RegionGrid(std::max(wished, std::ceil(widest / kMaxRadiusInRegions))).size();

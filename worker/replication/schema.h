@@ -14,6 +14,9 @@ const internal::ReplicaDeclaration* ReplicaOf(const Game::Declarations& game, st
 void DescribeRecord(const internal::RecordDeclaration& fields,
                     google::protobuf::RepeatedPtrField<v1::FieldSchema>& described);
 
+// How far from a carrier of this kind its riders can be. Zero if it has no deck.
+double ReachOf(const internal::KindDeclaration& kind);
+
 // `setting` is players.region_size, where 0 leaves it to the game's view radii. It is never so
 // small that one of them would be cut short.
 double RegionSizeOf(const Game::Declarations& game, double setting);

@@ -1,294 +1,255 @@
-// Measures what a client's frame costs a gateway, and what a view costs on the wire.
-#include <algorithm>
+// Measures what a client's frame costs a gateway, and what being watched costs a worker.
+//
+// A frame's cost is all the CPU time of the gateway's Interest, divided by the sections that it
+// makes: reading the feeds and encoding, which clients share, and then moving the viewpoint,
+// choosing regions and assembling the section. With an argument, only the case whose title begins
+// with it is run.
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
+#include <cstring>
 #include <numbers>
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_format.h"
-#include "common/config/world_file.h"
-#include "examples/caravans/caravans.h"
+#include "absl/strings/match.h"
+#include "tests/bench/replication/crowd.h"
+#include "tests/bench/replication/figures.h"
 #include "tests/bench/replication/hash_set_views.h"
 #include "tests/bench/telemetry/cpu_time.h"
-#include "tests/unit/replication/rig.h"
 
 namespace tessera::replication {
 namespace {
 
-constexpr int kTickHz = 60;
-// Frames go at half the tick rate.
-constexpr int kTicksInFrame = 2;
-constexpr int kClients = 2000;
+constexpr double kRadius = 100;
+constexpr Crowd kHundredThousand{100'000, 2230, 1, 6, 0.1};
 
-void Print(const std::string& figure, double value, const std::string& remark = "") {
-  absl::PrintF("  %-58s %8.2f  %s\n", figure, value, remark);
-}
-
-std::string AtMost(double target, double value) {
-  return absl::StrFormat("target: at most %g, %s", target, value <= target ? "met" : "MISSED");
-}
-
-std::string AtLeast(double target, double value) {
-  return absl::StrFormat("target: at least %g, %s", target, value >= target ? "met" : "MISSED");
-}
-
-v1::WorldSpec CaravansSpec() {
-  return LoadWorldFile(TESSERA_EXAMPLES "/caravans/world.toml").value().world();
-}
-
-void RunFrame(Rig& rig, int ticks) {
-  for (int done = 0; done < ticks; ++done) {
-    rig.RunTick();
-    if (!rig.Deliver(0)) std::abort();
-  }
-  rig.BuildFrame();
-}
-
-struct Walker {
-  float velocity_x = 0;
-  float velocity_z = 0;
-  Tick turned{};
+struct Case {
+  std::string title;
+  Crowd crowd;
+  int clients = 2000;
+  // They start this far inside the crowd's square, and turn back there.
+  double margin = 150;
+  double client_speed = 4;
+  int ticks_in_frame = 1;
+  // A client is sent one frame in so many.
+  int frames_in_section = 1;
+  int frames = 60;
+  bool has_targets = false;
 };
 
-struct Crowd {
-  int count = 0;
-  // Of the square that they keep to.
-  double side = 0;
-  double slowest = 0;
-  double fastest = 0;
-  // That one turns in a given tick, by 10 to 45 degrees.
-  double chance = 0;
-};
-
-double YawOf(const Walker& walker) {
-  return std::atan2(walker.velocity_x, walker.velocity_z) * 180 / std::numbers::pi;
-}
-
-void Turn(Walker& walker, double degrees) {
-  const Vec3 velocity =
-      Rotate(Quaternion::FromYawDegrees(degrees), {walker.velocity_x, 0, walker.velocity_z});
-  walker.velocity_x = static_cast<float>(velocity.x);
-  walker.velocity_z = static_cast<float>(velocity.z);
-}
-
-void Walk(const Crowd& crowd, const Container& container, Entity<Walker> entity) {
-  Walker& walker = entity.state;
-  Random random = container.RandomFor(entity.id);
-  if (random.Uniform() < crowd.chance) {
-    Turn(walker, random.Uniform(10, 45) * (random.Uniform() < 0.5 ? -1 : 1));
-    walker.turned = container.tick();
-  }
-  const auto keep_inside = [&](double along, float& velocity) {
-    if ((along < 0 && velocity < 0) || (along > crowd.side && velocity > 0)) velocity = -velocity;
-  };
-  keep_inside(entity.position.x, walker.velocity_x);
-  keep_inside(entity.position.z, walker.velocity_z);
-  entity.position += Vec3{walker.velocity_x, 0, walker.velocity_z} * container.dt();
-}
-
-Game GameOf(const Crowd& crowd) {
-  Game game;
-  const auto kind = game.AddKind<Walker>("walker", {.findable = false, .yaw_degrees = YawOf});
-  game.Replicate(kind);
-  game.OnSeed([=](Seeder& seeder) {
-    Random random(1);
-    for (int made = 0; made < crowd.count; ++made) {
-      Walker walker{.velocity_z = static_cast<float>(random.Uniform(crowd.slowest, crowd.fastest))};
-      Turn(walker, random.Uniform(0, 360));
-      seeder.Spawn(kind, {random.Uniform(0, crowd.side), 0, random.Uniform(0, crowd.side)}, walker);
-    }
-  });
-  game.OnTick([=](Container& container) {
-    for (const Entity<Walker> entity : container.Entities(kind)) Walk(crowd, container, entity);
-  });
-  return game;
-}
-
-v1::WorldSpec PlainSpec() {
-  v1::WorldSpec spec = CaravansSpec();
-  spec.clear_game();
-  return spec;
-}
-
-std::vector<HashSetViews::Entity> EntitiesOf(const Rig& rig, int ticks) {
-  std::vector<HashSetViews::Entity> entities;
-  for (const auto& [id, truth] : rig.Truths()) {
-    Walker walker;
-    std::memcpy(&walker, truth.state.data(), sizeof(walker));
-    entities.push_back({id, static_cast<float>(truth.position.x),
-                        static_cast<float>(truth.position.z), walker.velocity_x, walker.velocity_z,
-                        Raw(walker.turned) + ticks > Raw(rig.tick())});
-  }
-  return entities;
-}
-
-// Both ways of building the views of clients who walk at 4 m/s through 100,000 entities.
+// Both ways of building the same clients' views of the same ticks.
 class Race {
  public:
-  explicit Race(int ticks_in_frame) : ticks_(ticks_in_frame) {
+  explicit Race(Case spec) : case_(std::move(spec)) {
     Random random(2);
-    for (int made = 0; made < kClients; ++made) {
-      const Vec3 viewpoint{random.Uniform(kMargin, kSide - kMargin), 0,
-                           random.Uniform(kMargin, kSide - kMargin)};
-      rig_.AddClient({.viewpoint = viewpoint});
-      steps_.push_back(Rotate(Quaternion::FromYawDegrees(random.Uniform(0, 360)),
-                              {0, 0, 4.0 * ticks_ / kTickHz}));
+    const auto anywhere = [&] {
+      return random.Uniform(case_.margin, case_.crowd.side - case_.margin);
+    };
+    const double step = case_.client_speed * case_.ticks_in_frame / kTickHz;
+    for (int made = 0; made < case_.clients; ++made) {
+      rig_.AddClient({.viewpoint = Vec3{anywhere(), 0, anywhere()}, .radius = kRadius});
+      steps_.push_back(Rotate(Quaternion::FromYawDegrees(random.Uniform(0, 360)), {0, 0, step}));
     }
   }
 
-  // The frames that warm up are enough for the clients to be spread over their next plans.
   void Run() {
-    for (int frame = 0; frame < 60; ++frame) RunOurs();
-    RunBaseline();
+    for (int frame = 0; frame < kWarmingFrames; ++frame) RunOurs();
+    const double in_view = static_cast<double>(rig_.interest().Counters().entities_in_views) /
+                           static_cast<double>(case_.clients);
+    // One has as many entities in a view as we do. The other shows nothing beyond the radius.
+    const double density = case_.crowd.count / (case_.crowd.side * case_.crowd.side);
+    const double equal_radius = std::max(kRadius, std::sqrt(in_view / density / std::numbers::pi));
+    baselines_.push_back({HashSetViews(case_.clients, equal_radius)});
+    baselines_.push_back({HashSetViews(case_.clients, kRadius)});
+    RunBaselines();
+    for (Baseline& baseline : baselines_) baseline.milliseconds = 0;
+
     const gateway::InterestCounters before = rig_.interest().Counters();
-    rig_.worker(0)->publisher->Sample();
-    double baseline_ms = 0;
-    for (int frame = 0; frame < kFrames; ++frame) {
+    for (int frame = 0; frame < case_.frames; ++frame) {
       RunOurs();
-      baseline_ms += RunBaseline();
+      RunBaselines();
     }
-    Report(before, rig_.interest().Counters(), baseline_ms);
+    Report(before, rig_.interest().Counters());
   }
 
  private:
-  static constexpr double kSide = 2600;
-  static constexpr double kMargin = 200;
-  // A circle that holds about as many as the regions which a radius of 100 m touches.
-  static constexpr double kBaselineRadius = 147;
-  static constexpr int kFrames = 60;
-  // One in so many is decoded, to count what it holds.
-  static constexpr int kDecodedEvery = 40;
+  struct Baseline {
+    HashSetViews views;
+    double milliseconds = 0;
+    double in_view = 0;
+  };
+
+  // Enough to fill every view.
+  static constexpr int kWarmingFrames = 40;
+  // One client in so many decodes its sections, to show that they are sound.
+  static constexpr int kDecodedEvery = 100;
+
+  void Walk(Vec3& viewpoint, Vec3& step) const {
+    const auto keep_inside = [&](double along, double& by) {
+      if (along + by < case_.margin || along + by > case_.crowd.side - case_.margin) by = -by;
+    };
+    keep_inside(viewpoint.x, step.x);
+    keep_inside(viewpoint.z, step.z);
+    viewpoint += step;
+  }
 
   void RunOurs() {
-    for (int index = 0; index < kClients; ++index) {
-      *rig_.clients()[index].settings.viewpoint += steps_[index];
-    }
-    RunFrame(rig_, ticks_);
-    in_view_ = 0;
-    for (int index = 0; index < kClients; index += kDecodedEvery) {
+    ++frame_;
+    for (int index = 0; index < case_.clients; ++index) {
       Rig::Client& client = rig_.clients()[index];
-      if (!client.view.Apply(client.section)) std::abort();
-      in_view_ += static_cast<double>(client.view.size()) * kDecodedEvery / kClients;
+      Walk(*client.settings.viewpoint, steps_[index]);
+      client.is_skipped = (frame_ + index) % case_.frames_in_section != 0;
+    }
+    for (int tick = 0; tick < case_.ticks_in_frame; ++tick) {
+      rig_.RunTick();
+      DeliverTick(rig_);
+    }
+    rig_.BuildFrame();
+    for (int index = 0; index < case_.clients; index += kDecodedEvery) {
+      if (!rig_.clients()[index].is_skipped) Decode(rig_.clients()[index]);
     }
   }
 
-  double RunBaseline() {
-    const std::vector<HashSetViews::Entity> entities = EntitiesOf(rig_, ticks_);
-    in_baseline_view_ = 0;
-    return CpuMillisecondsOf([&] {
-      baseline_.BeginFrame(entities);
-      for (int index = 0; index < kClients; ++index) {
-        const Vec3 viewpoint = rig_.clients()[index].settings.viewpoint.value_or(Vec3{});
-        in_baseline_view_ += static_cast<double>(baseline_.BuildView(index, viewpoint)) / kClients;
-      }
+  std::vector<HashSetViews::Entity> Entities() {
+    const auto ticks = static_cast<std::uint64_t>(case_.ticks_in_frame) * case_.frames_in_section;
+    std::vector<HashSetViews::Entity> entities;
+    rig_.VisitEntities([&](const worker::EntitySample& entity) {
+      Walker walker;
+      std::memcpy(&walker, entity.state.data(), sizeof(walker));
+      entities.push_back({entity.id, static_cast<float>(entity.position.x),
+                          static_cast<float>(entity.position.z), walker.velocity_x,
+                          walker.velocity_z, Raw(walker.turned) + ticks > Raw(rig_.tick())});
+      return true;
     });
+    return entities;
   }
 
-  void Report(const gateway::InterestCounters& before, const gateway::InterestCounters& after,
-              double baseline_ms) {
-    const auto for_each_view = [](double ms) { return ms * 1000 / kFrames / kClients; };
-    const double mirror = for_each_view(ToMilliseconds(after.mirror_time - before.mirror_time));
-    const double encode = for_each_view(ToMilliseconds(after.encode_time - before.encode_time));
-    const double assemble =
-        for_each_view(ToMilliseconds(after.assemble_time - before.assemble_time));
+  void RunBaselines() {
+    const std::vector<HashSetViews::Entity> entities = Entities();
+    for (Baseline& baseline : baselines_) {
+      std::size_t shown = 0;
+      std::size_t views = 0;
+      baseline.milliseconds += CpuMillisecondsOf([&] {
+        baseline.views.BeginFrame(entities);
+        for (int index = 0; index < case_.clients; ++index) {
+          const Rig::Client& client = rig_.clients()[index];
+          if (client.is_skipped) continue;
+          shown += baseline.views.BuildView(index, *client.settings.viewpoint);
+          ++views;
+        }
+      });
+      baseline.in_view = static_cast<double>(shown) / static_cast<double>(views);
+    }
+  }
+
+  void Report(const gateway::InterestCounters& before, const gateway::InterestCounters& after) {
+    const auto views = static_cast<double>(after.views - before.views);
+    const auto each = [&](Duration time) { return ToMilliseconds(time) * 1000 / views; };
+    const double mirror = each(after.mirror_time - before.mirror_time);
+    const double encode = each(after.encode_time - before.encode_time);
+    const double assemble = each(after.assemble_time - before.assemble_time);
     const double total = mirror + encode + assemble;
-    const double baseline = for_each_view(baseline_ms);
-    absl::PrintF("100,000 entities, 10%% turning each tick, %d clients, %d tick(s) in a frame\n",
-                 kClients, ticks_);
-    Print("entities in a view", in_view_);
-    Print("entities in a view of the baseline", in_baseline_view_);
-    Print("a client's frame, us", total, AtMost(5, total));
+    absl::PrintF("%s\n", case_.title);
+    Print("entities in a view", static_cast<double>(after.entities_in_views) / case_.clients);
+    Print("updates in a frame, for all clients",
+          static_cast<double>(after.updates - before.updates) / case_.frames);
+    Print("bytes in a section", static_cast<double>(after.view_bytes - before.view_bytes) / views);
+    Print("sections that were complete, %",
+          100 * static_cast<double>(after.views_complete - before.views_complete) / views);
+    Print("a client's frame, us", total, case_.has_targets ? AtMost(5, total) : "");
     Print("  its share of reading the feeds", mirror);
     Print("  its share of encoding", encode);
     Print("  assembling it", assemble);
-    Print("with a hash set for each client, and no feeds to read, us", baseline);
-    Print("times faster", baseline / total, AtLeast(10, baseline / total));
-    Print("  leaving the feeds out of both", baseline / (encode + assemble));
-    Print("the worker's publishing, ms a tick",
-          ToMilliseconds(rig_.worker(0)->publisher->Sample().publish_time));
+    for (const Baseline& baseline : baselines_) {
+      const double plain = baseline.milliseconds * 1000 / views;
+      const bool has_target = case_.has_targets && &baseline == &baselines_.front();
+      Print(absl::StrFormat("with a hash set of %.0f for each client, us", baseline.in_view),
+            plain);
+      Print("  times as long", plain / total, has_target ? AtLeast(10, plain / total) : "");
+    }
   }
 
-  const int ticks_;
-  const Game game_ = GameOf({100'000, kSide, 1, 6, 0.1});
-  Rig rig_{game_, PlainSpec(), 1};
-  HashSetViews baseline_{kClients, kBaselineRadius};
+  const Case case_;
+  const Game game_ = GameOf(case_.crowd);
+  Rig rig_{game_, MapSpec(), 1};
+  std::vector<Baseline> baselines_;
   std::vector<Vec3> steps_;
-  double in_view_ = 0;
-  double in_baseline_view_ = 0;
+  int frame_ = 0;
 };
 
-// Of the only client that is placed. Every byte of its sections counts, even those of enters.
-void MeasureTraffic(Rig& rig, Rig::Client& client) {
-  constexpr int kSeconds = 10;
-  constexpr int kFrames = kSeconds * kTickHz / kTicksInFrame;
-  const auto run = [&](int frames) {
-    double in_view = 0;
-    for (int frame = 0; frame < frames; ++frame) {
-      RunFrame(rig, kTicksInFrame);
-      if (!client.view.Apply(client.section)) std::abort();
-      in_view += static_cast<double>(client.view.size()) / frames;
+std::vector<Case> Cases() {
+  return {
+      {.title = "target: 100,000 entities, 10% turning each tick, 2,000 clients, a frame each tick",
+       .crowd = kHundredThousand,
+       .has_targets = true},
+      {.title = "half rate: the same, with a frame every second tick",
+       .crowd = kHundredThousand,
+       .ticks_in_frame = 2,
+       .frames = 20},
+      {.title = "few: the same, with only 200 clients to share the work",
+       .crowd = kHundredThousand,
+       .clients = 200,
+       .frames = 20},
+      {.title = "fast: the same, with clients at 150 m/s",
+       .crowd = kHundredThousand,
+       .client_speed = 150,
+       .frames = 20},
+      {.title = "slow: the same, with two frames in three skipped",
+       .crowd = kHundredThousand,
+       .frames_in_section = 3,
+       .frames = 21},
+      {.title = "dense: 2,000 entities and 2,000 clients within 60 m",
+       .crowd = {2000, 60, 1, 6, 0.1},
+       .margin = 0,
+       .frames = 20},
+      {.title = "sparse: 4,000 entities and 2,000 clients over 8 km",
+       .crowd = {4000, 8000, 1, 6, 0.1}},
+      {.title = "tiny: 10 entities and one client",
+       .crowd = {10, 50, 1, 6, 0.1},
+       .clients = 1,
+       .margin = 0,
+       .frames = 2000}};
+}
+
+void MeasureWorker() {
+  constexpr int kTicks = 64;
+  const Game game = GameOf(kHundredThousand);
+  Rig rig(game, MapSpec(), 1);
+  worker::Publisher& publisher = *rig.worker(0)->publisher;
+  const auto run = [&] {
+    for (int tick = 0; tick < kTicks; ++tick) {
+      rig.RunTick();
+      DeliverTick(rig);
+      rig.BuildFrame();
     }
-    return in_view;
+    return ToMilliseconds(publisher.Sample().publish_time);
   };
-  run(10);
-  const gateway::InterestCounters before = rig.interest().Counters();
-  const double in_view = run(kFrames);
-  const gateway::InterestCounters after = rig.interest().Counters();
-  const auto bytes = static_cast<double>(after.view_bytes - before.view_bytes);
-  const auto updates = static_cast<double>(after.updates - before.updates);
-  const auto enters = static_cast<double>(after.region_changes + after.enters -
-                                          before.region_changes - before.enters);
-  const double kbit = bytes * 8 / 1000 / kSeconds * 200 / in_view;
-  Print("walkers in view", in_view);
-  Print("motion updates a second for each", updates / kSeconds / in_view);
-  Print("enters and changes of region a second for each", enters / kSeconds / in_view);
-  Print("bytes for each of all those, headers included", bytes / (updates + enters),
-        AtMost(7, bytes / (updates + enters)));
-  Print("kbit/s for 200 in view", kbit, AtMost(40, kbit));
-}
-
-void MeasureWalkers(const char* title, const Crowd& crowd) {
-  absl::PrintF("%s\n", title);
-  const Game game = GameOf(crowd);
-  Rig rig(game, PlainSpec(), 1);
-  const Vec3 middle{crowd.side / 2, 0, crowd.side / 2};
-  MeasureTraffic(rig, rig.AddClient({.viewpoint = middle, .radius = crowd.side}));
-}
-
-// Of the views from where some of the travellers start, it takes the one that holds nearest to 200.
-void MeasureCaravans(bool avoidance) {
-  absl::PrintF("Caravans itself, with avoidance %s\n", avoidance ? "on" : "off");
-  Game game;
-  caravans::AddTo(game);
-  v1::WorldSpec spec = PlainSpec();
-  spec.add_game()->set_key("avoidance");
-  spec.mutable_game(0)->set_flag(avoidance);
-  Rig rig(game, spec, 1);
-  for (const auto& [id, truth] : rig.Truths()) {
-    if (Raw(id) % 200 == 0) rig.AddClient({.viewpoint = truth.position, .budget = 65'536});
-  }
-  if (!rig.Step(10)) std::abort();
-  Rig::Client& chosen = *std::ranges::min_element(rig.clients(), {}, [](const Rig::Client& client) {
-    return std::abs(static_cast<int>(client.view.size()) - 200);
+  absl::PrintF("worker: the tick of a worker that has those 100,000 entities\n");
+  Print("the game and the runtime, ms", CpuMillisecondsOf(run) / kTicks);
+  const double idle_ms = CpuMillisecondsOf([&] {
+    for (int call = 0; call < 1'000'000; ++call) publisher.Publish();
   });
-  for (Rig::Client& client : rig.clients()) {
-    if (&client != &chosen) client.settings = {};
+  Print("publishing while nobody watches, ns", idle_ms);
+
+  rig.AddClient({.viewpoint = Vec3{1000, 0, 1000}});
+  run();
+  Print("publishing for one client, ms", run());
+  for (int x = 0; x < kHundredThousand.side; x += 100) {
+    for (int z = 0; z < kHundredThousand.side; z += 100) {
+      rig.AddClient({.viewpoint = Vec3{1.0 * x, 0, 1.0 * z}});
+    }
   }
-  MeasureTraffic(rig, chosen);
+  run();
+  Print("publishing while every entity is watched, ms", run());
 }
 
 }  // namespace
 }  // namespace tessera::replication
 
-int main() {
+int main(int argc, char** argv) {
   using namespace tessera::replication;
-  MeasureWalkers("200 walkers at 8 to 16 m/s, each turning twice a second",
-                 {200, 200, 8, 16, 2.0 / kTickHz});
-  MeasureWalkers("200 walkers at 1 to 6 m/s, 10% turning each tick", {200, 200, 1, 6, 0.1});
-  MeasureCaravans(/*avoidance=*/false);
-  MeasureCaravans(/*avoidance=*/true);
-  Race(1).Run();
-  Race(kTicksInFrame).Run();
+  const std::string wanted = argc > 1 ? argv[1] : "";
+  for (const Case& spec : Cases()) {
+    if (absl::StartsWith(spec.title, wanted)) Race(spec).Run();
+  }
+  if (absl::StartsWith("worker", wanted)) MeasureWorker();
 }

@@ -52,8 +52,7 @@ Rig::Rig(const Game& game, const v1::WorldSpec& spec, int worker_count, double r
     worker.simulation = worker::Simulation::Create(game, spec, geometry_, host).value();
     worker.publisher =
         std::make_unique<worker::Publisher>(worker.simulation->world(), schema.region_size());
-    worker.subscriber = worker.publisher->AddSubscriber("gateway");
-    interest_->OnWorkerOpened(worker.id, NameOf(worker.id));
+    Reopen(made);
   }
   for (std::uint32_t index = 0; index < geometry_.size(); ++index) {
     Open(index % workers_.size(), ContainerKey{index});
@@ -82,6 +81,12 @@ std::map<EntityId, Truth> Rig::Truths() const {
     });
   }
   return truths;
+}
+
+void Rig::VisitEntities(worker::EntityVisitor visit) const {
+  for (const auto& [container, owner] : owners_) {
+    workers_[owner]->simulation->VisitEntities(container, visit);
+  }
 }
 
 Rig::Client& Rig::AddClient(const gateway::ViewSettings& settings) {
@@ -209,6 +214,14 @@ void Rig::Apply(const v1::Cuts& cuts) {
   for (const auto& worker : workers_) {
     if (worker != nullptr) worker->simulation->OnGeometryChanged();
   }
+}
+
+void Rig::Reopen(std::size_t index) {
+  Worker& worker = *workers_[index];
+  worker.publisher->RemoveSubscriber(worker.subscriber);
+  worker.subscriber = worker.publisher->AddSubscriber("gateway");
+  worker.feeds.clear();
+  interest_->OnWorkerOpened(worker.id, NameOf(worker.id));
 }
 
 void Rig::Kill(std::size_t index) {

@@ -58,6 +58,7 @@ class Rig : private worker::Alone {
   // Null once it has been killed.
   Worker* worker(std::size_t index) { return workers_[index].get(); }
   std::map<EntityId, Truth> Truths() const;
+  void VisitEntities(worker::EntityVisitor visit) const;
 
   Client& AddClient(const gateway::ViewSettings& settings);
   std::deque<Client>& clients() { return clients_; }
@@ -79,6 +80,8 @@ class Rig : private worker::Alone {
   void Merge(ContainerKey whole);
   // Opens the container if need be.
   void Insert(std::size_t index, const v1::Batch& batch);
+  // Ends its stream to the gateway, and begins another.
+  void Reopen(std::size_t index);
   // Does not tell the gateway. Its containers are closed until Insert opens them.
   void Kill(std::size_t index);
 
