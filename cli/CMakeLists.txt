@@ -23,7 +23,8 @@ tessera_library(tessera_cli_commands
           ${CMAKE_CURRENT_BINARY_DIR}/default_world.cc
   PUBLIC tessera_cli_arguments tessera_cli_base
   PRIVATE tessera_config tessera_events tessera_geometry tessera_store
-          tessera_store_record tessera_traces tessera_bots tessera_tickets)
+          tessera_store_record tessera_traces tessera_bots tessera_tickets
+          tessera_diagnostics tessera_roleplay_proto)
 
 add_executable(tessera main.cc)
 target_link_libraries(tessera PRIVATE tessera_cli_commands)

@@ -29,27 +29,6 @@ struct EventsOptions {
   bool with_cursors = false;
 };
 
-// The data folder's store says nothing about a mesh elsewhere.
-bool KnowsStore(const MeshLocation& location, const std::string& store_url) {
-  return location.local() || !store_url.empty();
-}
-
-// There is no need to wait for a leader when the store gives the same answer.
-MeshClient ClientFor(const MeshLocation& location, const std::string& store_url) {
-  return KnowsStore(location, store_url) ? MeshClient(location, Duration::zero())
-                                         : MeshClient(location);
-}
-
-absl::StatusOr<std::unique_ptr<store::Database>> OpenStore(const MeshLocation& location,
-                                                           const std::string& store_url) {
-  TESSERA_ASSIGN_OR_RETURN(const std::string url,
-                           store::ChooseStore(location.data_folder, store_url));
-  auto database = store::OpenReader(url);
-  if (!absl::IsNotFound(database.status())) return database;
-  return absl::NotFoundError(
-      absl::StrCat(database.status().message(), "; name the world with --data or --store"));
-}
-
 absl::StatusOr<v1::WorldRecord> ReadWorld(const MeshLocation& location,
                                           const std::string& store_url) {
   TESSERA_ASSIGN_OR_RETURN(const auto database, OpenStore(location, store_url));
@@ -151,6 +130,25 @@ absl::Status Restore(const MeshLocation& location, const std::string& store_url,
 }
 
 }  // namespace
+
+bool KnowsStore(const MeshLocation& location, const std::string& store_url) {
+  return location.local() || !store_url.empty();
+}
+
+MeshClient ClientFor(const MeshLocation& location, const std::string& store_url) {
+  return KnowsStore(location, store_url) ? MeshClient(location, Duration::zero())
+                                         : MeshClient(location);
+}
+
+absl::StatusOr<std::unique_ptr<store::Database>> OpenStore(const MeshLocation& location,
+                                                           const std::string& store_url) {
+  TESSERA_ASSIGN_OR_RETURN(const std::string url,
+                           store::ChooseStore(location.data_folder, store_url));
+  auto database = store::OpenReader(url);
+  if (!absl::IsNotFound(database.status())) return database;
+  return absl::NotFoundError(
+      absl::StrCat(database.status().message(), "; name the world with --data or --store"));
+}
 
 absl::StatusOr<bool> HasSavedWorld(const MeshLocation& location, const std::string& store_url) {
   const absl::StatusOr<v1::WorldRecord> world = ReadWorld(location, store_url);

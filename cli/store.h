@@ -2,16 +2,26 @@
 // folder's own store, subject to ChooseStore.
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "absl/status/status.h"
 #include "cli/arguments/subcommand.h"
 #include "cli/mesh_client.h"
+#include "orchestrator/store/sql/database.h"
 
 namespace tessera::cli {
 
 void AddEventsCommand(Subcommand& root);
 void AddSaveCommands(Subcommand& save);
+
+// The data folder's store says nothing about a mesh elsewhere.
+bool KnowsStore(const MeshLocation& location, const std::string& store_url);
+// It does not wait for a leader where the store gives the same answer.
+MeshClient ClientFor(const MeshLocation& location, const std::string& store_url);
+// For reading.
+absl::StatusOr<std::unique_ptr<store::Database>> OpenStore(const MeshLocation& location,
+                                                           const std::string& store_url);
 
 // Whether the store holds a world that has been seeded.
 absl::StatusOr<bool> HasSavedWorld(const MeshLocation& location, const std::string& store_url);

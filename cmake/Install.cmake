@@ -6,7 +6,7 @@ include(GNUInstallDirs)
 
 set(programs tessera tessera-gateway tessera-orchestrator tessera-worker)
 set(public_libraries tessera_sdk tessera_worker tessera_testing tessera_client
-                     tessera_client_websocket)
+                     tessera_client_websocket tessera_roleplay)
 set(public_headers common/include/ gateway/client/include/ worker/include/ testing/include/)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tessera)
 # Nothing of these is linked, so a game does not need them.
@@ -49,6 +49,9 @@ endforeach()
 
 install(TARGETS ${programs} EXPORT tessera)
 install(DIRECTORY ${public_headers} TYPE INCLUDE)
+install(FILES ${PROJECT_BINARY_DIR}/generated/tessera/roleplay/v1/record.pb.h
+              proto/tessera/roleplay/v1/record.proto
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tessera/roleplay/v1)
 install(EXPORT tessera NAMESPACE tessera:: FILE tessera-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(tessera-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/tessera-config.cmake ${PROJECT_BINARY_DIR}/tessera-config-version.cmake
@@ -56,4 +59,5 @@ install(FILES cmake/tessera-config.cmake ${PROJECT_BINARY_DIR}/tessera-config-ve
 
 # All that has to be built before installing.
 add_custom_target(installables)
-add_dependencies(installables ${programs} tessera_worker tessera_testing tessera_client_websocket)
+add_dependencies(installables ${programs} tessera_worker tessera_testing tessera_client_websocket
+                 tessera_roleplay)

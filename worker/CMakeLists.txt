@@ -17,6 +17,6 @@ tessera_library(tessera_worker
           shell/network.cc shell/worker.cc
   PUBLIC tessera::sdk
   PRIVATE tessera_worker_core tessera_http tessera_process tessera_rpc absl::random_random
-          CLI11::CLI11)
+          CLI11::CLI11 tessera_diagnostics_closing)
 target_compile_definitions(tessera_worker PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
 add_library(tessera::worker ALIAS tessera_worker)

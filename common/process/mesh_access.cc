@@ -11,7 +11,8 @@
 
 namespace tessera {
 
-absl::Status MeshAccess::Complete(const std::string& data_folder) {
+absl::Status MeshAccess::Complete(const std::string& folder) {
+  data_folder = folder;
   if (orchestrators.empty()) {
     const absl::StatusOr<MeshFile> mesh = ReadMeshFile(data_folder);
     if (!mesh.ok() || mesh->stopped) {

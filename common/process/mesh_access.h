@@ -15,9 +15,11 @@ struct MeshAccess {
   // Set if that address came from a data folder, where it can change.
   std::string followed_folder;
   std::string token;
+  // It need not exist.
+  std::string data_folder;
 
   // Checks the addresses that were given, or else takes the data folder's; and finds the token.
-  absl::Status Complete(const std::string& data_folder);
+  absl::Status Complete(const std::string& folder);
 
   // Where the followed folder's orchestrator is now, unless that is `known`. One that takes any
   // free port has another after a restart.

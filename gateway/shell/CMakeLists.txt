@@ -12,4 +12,5 @@ tessera_library(tessera_gateway_admission
 tessera_library(tessera_gateway_shell
   SOURCES guide_stream.cc metrics.cc process.cc worker_streams.cc
   PUBLIC tessera_gateway_admission tessera_process
-  PRIVATE tessera_gateway_listener tessera_http tessera_rpc absl::random_random Boost::headers)
+  PRIVATE tessera_gateway_listener tessera_http tessera_rpc absl::random_random Boost::headers
+          tessera_diagnostics_closing)

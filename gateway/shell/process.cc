@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/random/random.h"
+#include "common/diagnostics/closing.h"
 #include "common/http/operations.h"
 #include "common/log.h"
 #include "common/process/clock.h"
@@ -169,9 +170,15 @@ class Process final : Port, ClientEvents {
                 [this, outcome, deadline = Now() + kDrainTime, is_done = false]() mutable {
                   const bool is_drained = listener_->Stats().sockets == 0 && workers_.IsFlushed();
                   if ((is_drained || Now() > deadline) && !std::exchange(is_done, true)) {
-                    ended_.set_value(outcome);
+                    Finish(outcome);
                   }
                 });
+  }
+
+  void Finish(const absl::Status& outcome) {
+    diagnostics::ReportClosedWorld(core_.diagnostics(), Now(), "gateway-" + options_.name,
+                                   options_.mesh.data_folder);
+    ended_.set_value(outcome);
   }
 
   // ClientEvents. Tickets cannot be checked until the world's name is known.

@@ -14,4 +14,4 @@ tessera_library(tessera_orchestrator_shell
   PUBLIC tessera_orchestrator_core
   PRIVATE tessera_admin tessera_dashboard tessera_event_service tessera_http tessera_map
           tessera_process tessera_rpc_discovery tessera_services tessera_state_json
-          tessera_store_record)
+          tessera_store_record tessera_diagnostics_closing)

@@ -8,8 +8,11 @@
 #include "orchestrator/api/admin_streams.h"
 #include "orchestrator/api/container_names.h"
 #include "orchestrator/api/map_source.h"
+#include "orchestrator/leases/diagnostic_actions.h"
 #include "orchestrator/leases/operator_actions.h"
 #include "orchestrator/leases/state.h"
+#include "orchestrator/store/character_report.h"
+#include "orchestrator/store/sql/open.h"
 
 namespace tessera::orchestrator {
 namespace {
@@ -51,6 +54,8 @@ void AddActs(Leader& leader, Admin& admin) {
   AddAct<v1::AddContainerRequest, v1::AddContainerResponse>(kAct, leader, admin);
   AddAct<v1::RemoveContainerRequest, v1::RemoveContainerResponse>(kAct, leader, admin);
   AddAct<v1::StopRequest, v1::StopResponse>(kAct, leader, admin);
+  AddAct<v1::SetDiagnosticsRequest, v1::SetDiagnosticsResponse>(kAct, leader, admin);
+  AddAct<v1::GetDiagnosticsRequest, v1::GetDiagnosticsResponse>(kRead, leader, admin);
   AddAct<v1::ExplainRequest, v1::ExplainResponse>(kRead, leader, admin);
   AddAct<v1::ListContainersRequest, v1::ListContainersResponse>(kRead, leader, admin);
   AddAct<v1::TakeCensusRequest, v1::TakeCensusResponse>(kRead, leader, admin);
@@ -79,6 +84,12 @@ absl::StatusOr<v1::ListActionsResponse> ListActions(Leader& leader, const Action
   return actions.List(request);
 }
 
+absl::StatusOr<v1::GetCharacterResponse> GetCharacter(const std::string& store_url,
+                                                      const v1::GetCharacterRequest& request) {
+  TESSERA_ASSIGN_OR_RETURN(const auto database, store::OpenReader(store_url));
+  return store::ReportCharacter(*database, request.character());
+}
+
 void AddReads(Leader& leader, const AdminOptions& options, Admin& admin) {
   using enum Purpose;
   admin.AddUnary<v1::GetStateRequest>(kRead, [&leader, options](const auto& request, const Call&) {
@@ -89,6 +100,9 @@ void AddReads(Leader& leader, const AdminOptions& options, Admin& admin) {
       kRead, [map](const auto& request, const Call&) { return map->Get(request); });
   admin.AddUnary<v1::ListActionsRequest>(kRead, [&](const auto& request, const Call&) {
     return ListActions(leader, admin.actions(), request);
+  });
+  admin.AddUnary<v1::GetCharacterRequest>(kRead, [options](const auto& request, const Call&) {
+    return GetCharacter(options.store_url, request);
   });
   admin.AddStream<v1::RecordTraceRequest>(
       kRead, [&leader](const auto&, const Call& call) { return StreamTrace(leader, call); });

@@ -169,12 +169,13 @@ rpc::StreamHandlers<v1::PersistRequest> Leader::AcceptSaves(const SaveStream& st
 
 void Leader::QueueSave(const SaveStream& stream, v1::SaveRequest save) {
   const WorkerId worker{save.worker()};
+  const std::uint64_t sequence = save.sequence();
   const Instant received = Now();
   Post([=, this](Instant) { core_->OnSaveReceived(worker, received); });
   const auto done = [=, this](absl::StatusOr<v1::SaveResponse> result) {
     save_seconds_.Observe(ToSeconds(Now() - received));
     Post([=, this, status = result.status()](Instant now) {
-      core_->OnSaved(worker, received, status, now);
+      core_->OnSaved(worker, sequence, received, status, now);
     });
     stream.Send(store::ResponseOf(std::move(result)));
   };

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/synchronization/notification.h"
+#include "common/diagnostics/closing.h"
 #include "common/log.h"
 #include "common/process/mesh_file.h"
 #include "common/process/signals.h"
@@ -97,6 +98,9 @@ class Process {
     http_->BeginShutdown();
     grpc_->SetServing(false);
     events_.Close(reason.world_stopped);
+    TESSERA_RETURN_IF_ERROR(leader_.WithCore([&](Core& core, Instant now) {
+      diagnostics::ReportClosedWorld(core.diagnostics(), now, "orchestrator", options_.data_folder);
+    }));
     if (!reason.world_stopped) return reason.status;
     log::Info("the world has stopped");
     return Announce(/*stopped=*/true);

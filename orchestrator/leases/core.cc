@@ -38,6 +38,21 @@ Duration PrepareTimeoutOf(const CoreOptions& options) {
   return options.debug ? kNever : FromSeconds(options.config.mesh().prepare_timeout_seconds());
 }
 
+diagnostics::Event SaveEvent(WorkerId worker, std::uint64_t sequence, const absl::Status& status,
+                             Duration elapsed) {
+  diagnostics::Event event{.channel = diagnostics::Channel::kSave,
+                           .stage = diagnostics::Stage::kCommitted,
+                           .outcome = diagnostics::Outcome::kExecuted,
+                           .correlation = diagnostics::Correlation::OfSave(worker, sequence),
+                           .subject = diagnostics::Subject::Worker(worker),
+                           .elapsed = elapsed};
+  if (status.ok()) return event;
+  event.outcome = diagnostics::Outcome::kRejected;
+  event.reason = absl::IsFailedPrecondition(status) ? diagnostics::Reason::kFenced
+                                                    : diagnostics::Reason::kStoreFailed;
+  return event;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Core>> Core::Create(Port& port, CoreOptions options,
@@ -57,7 +72,7 @@ Core::Core(Port& port, CoreOptions options, std::unique_ptr<Geometry> geometry,
       spec_(std::make_shared<v1::WorldSpec>(config().world())),
       spec_digest_(store::DigestOf(*spec_)),
       clock_(spec_->tick_hz(), now),
-      mesh_(port, TimeoutsOf(options_), PrepareTimeoutOf(options_)),
+      mesh_(port, TimeoutsOf(options_), PrepareTimeoutOf(options_), now),
       store_(port, now),
       board_(config()),
       demand_(mesh_.ledger(), *geometry_),
@@ -69,7 +84,9 @@ Core::Core(Port& port, CoreOptions options, std::unique_ptr<Geometry> geometry,
                   .planner = config().planner()}),
       census_(mesh_.ledger(), mesh_.roster()),
       fencing_(mesh_, *geometry_),
-      stopping_(mesh_.ledger(), store_) {}
+      stopping_(mesh_.ledger(), store_) {
+  diagnostics().SetRegistry(spec_digest_);
+}
 
 void Core::OnMessage(Connection connection, const v1::AttendRequest& message, Instant now) {
   const WorkerId worker = mesh_.roster().WorkerOn(connection);
@@ -82,6 +99,7 @@ void Core::OnMessage(Connection connection, const v1::AttendRequest& message, In
   if (worker != kNoWorker) {
     if (message.has_report()) OnReport(worker, message.report(), now);
     if (message.has_census()) census_.OnReport(worker, message.census());
+    if (message.has_diagnostics()) inquiries_.OnAnswer(worker, message.diagnostics());
     if (message.has_crash()) {
       mesh_.liveness().OnCrash(worker, ContainerKey{message.crash().container()});
     }
@@ -126,7 +144,7 @@ void Core::OnLeasesReported(WorkerId worker, const v1::Report& report, Instant n
     return lease != nullptr && lease->worker() == Raw(worker) ? lease : nullptr;
   };
   for (const std::uint64_t epoch : report.prepared()) {
-    mesh_.moves().OnPrepared(worker, Epoch{epoch});
+    mesh_.moves().OnPrepared(worker, Epoch{epoch}, now);
     if (const v1::LeaseRecord* lease = own_lease(epoch)) mesh_.briefing().OnPrepared(*lease);
   }
   for (const std::uint64_t epoch : report.active()) {
@@ -249,9 +267,12 @@ void Core::OnSaveReceived(WorkerId worker, Instant received) {
   mesh_.liveness().OnSaveReceived(worker, received);
 }
 
-void Core::OnSaved(WorkerId worker, Instant received, const absl::Status& status, Instant now) {
+void Core::OnSaved(WorkerId worker, std::uint64_t sequence, Instant received,
+                   const absl::Status& status, Instant now) {
   mesh_.liveness().OnSaveAnswered(worker, received, status.ok(), now);
   store_.OnSaved(status, now);
+  const diagnostics::Event event = SaveEvent(worker, sequence, status, now - received);
+  status.ok() ? diagnostics().Record(event, now) : diagnostics().Warn(event, now);
 }
 
 absl::StatusOr<bool> Core::AcceptTelemetry(absl::StatusOr<telemetry::Document> document,
@@ -295,6 +316,11 @@ void Core::TakeCensus(Census::Done done, Instant now) {
   census_.Start(tick, clock_.DueAt(tick) + kCensusTimeout, std::move(done));
 }
 
+void Core::Inquire(bool verbose, Instant now, Inquiries::Done done) {
+  inquiries_.Start(verbose, now, std::move(done));
+  AdvanceSoon();
+}
+
 std::string_view Core::Phase() const {
   if (stopping_.was_asked()) return HasStopped() ? "stopped" : "stopping";
   if (IsWindingDown()) return "stopping";
@@ -326,6 +352,7 @@ void Core::Advance(Instant now) {
   if (IsAdopted()) retiring_.Review(now);
   mesh_.briefing().Flush();
   census_.Review(now);
+  inquiries_.Review(now);
   started_ = !IsWindingDown() && (started_ || (IsAdopted() && scheduler_.IsAllSimulated()));
   if (IsAdopted()) guide_.Follow(*spec_, mesh_.ledger(), Phase().starts_with("stop"));
   if (HasStopped()) {
@@ -348,6 +375,7 @@ void Core::Welcome(Roster::Arrival arrival, Instant now) {
   v1::AttendResponse message;
   v1::Welcome& welcome = *message.mutable_welcome();
   welcome.set_protocol(v1::PROTOCOL_3);
+  welcome.set_verbose_diagnostics(diagnostics().verbose());
   welcome.set_worker(record.id());
   welcome.set_revision(mesh_.ledger().world().revision());
   welcome.set_prepare_timeout_ns(kGrantAllowance * PrepareTimeoutOf(options_).count());

@@ -10,6 +10,7 @@
 #include "orchestrator/leases/fencing.h"
 #include "orchestrator/leases/guide.h"
 #include "orchestrator/leases/history.h"
+#include "orchestrator/leases/inquiries.h"
 #include "orchestrator/leases/retiring.h"
 #include "orchestrator/leases/scheduler.h"
 #include "orchestrator/leases/stopping.h"
@@ -51,7 +52,8 @@ class Core {
   void OnLedgerChange(const v1::LedgerChange& change, Instant now);
   void OnApplied(const absl::Status& status, Instant now);
   void OnSaveReceived(WorkerId worker, Instant received);
-  void OnSaved(WorkerId worker, Instant received, const absl::Status& status, Instant now);
+  void OnSaved(WorkerId worker, std::uint64_t sequence, Instant received,
+               const absl::Status& status, Instant now);
 
   // Returns whether the poster's next document should list its entities.
   absl::StatusOr<bool> AcceptTelemetry(absl::StatusOr<telemetry::Document> document, Instant now);
@@ -60,6 +62,7 @@ class Core {
   void Commit(Commands commands, Completion done);
   void Stop(Completion done);
   void TakeCensus(Census::Done done, Instant now);
+  void Inquire(bool verbose, Instant now, Inquiries::Done done);
 
   // Not OK if the store holds another world, or one that the world file would lose part of.
   // This core then leaves it alone.
@@ -90,6 +93,7 @@ class Core {
   Guide& guide() { return guide_; }
   const History& history() const { return history_; }
   History& history() { return history_; }
+  diagnostics::Recorder& diagnostics() { return mesh_.diagnostics(); }
   WallTime started() const { return options_.started; }
   WallTime WallTimeAt(Instant now) const { return options_.started + (now - created_); }
 
@@ -135,6 +139,7 @@ class Core {
   Stopping stopping_;
   Guide guide_;
   History history_;
+  Inquiries inquiries_{mesh_, guide_};
   DocumentCounts documents_;
   absl::Status refusal_;
   bool advance_requested_ = false;

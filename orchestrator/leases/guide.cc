@@ -67,7 +67,9 @@ absl::Status Guide::OnHeartbeat(Connection connection, const v1::GuideRequest& h
               {{"gateway", heartbeat.gateway().name()}, {"pid", heartbeat.pid()}});
   }
   gateway.heartbeat = heartbeat;
+  gateway.heartbeat.clear_diagnostics();
   gateway.heartbeat.DiscardUnknownFields();
+  if (heartbeat.has_diagnostics()) answers_[heartbeat.gateway().name()] = heartbeat.diagnostics();
   gateway.heard = now;
   gateway.is_owed_answer = true;
   return absl::OkStatus();
@@ -91,14 +93,25 @@ void Guide::Follow(const v1::WorldSpec& world, const store::Ledger& ledger, bool
   }
   // The revision rises with every save, which is no news to a gateway.
   if (!current_ || current_->stopping() != stopping || !ListsSameWorkers(*current_, next)) {
-    for (auto& [connection, gateway] : gateways_) {
-      gateway.is_owed_answer = gateway.heartbeat.has_gateway();
-    }
+    TellAll();
   }
   current_ = std::move(next);
 }
 
+void Guide::Order(const v1::DiagnosticsOrder& order) {
+  order_ = order;
+  TellAll();
+}
+
+void Guide::TellAll() {
+  for (auto& [connection, gateway] : gateways_) {
+    gateway.is_owed_answer = gateway.heartbeat.has_gateway();
+  }
+}
+
 Guide::Errands Guide::TakeErrands(Instant now) {
+  if (current_) *current_->mutable_diagnostics() = order_;
+  order_.clear_inquiry();
   Errands errands;
   for (auto& [connection, gateway] : gateways_) {
     if (now - gateway.heard > kForgottenAfter) {

@@ -3,7 +3,10 @@
 
 #include <chrono>
 #include <cstddef>
+#include <map>
 #include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/btree_map.h"
@@ -49,14 +52,23 @@ class Guide {
   // Every heartbeat is answered, and every change is sent at once.
   Errands TakeErrands(Instant now);
 
+  // Its switch stands from now on, and its inquiry goes out once.
+  void Order(const v1::DiagnosticsOrder& order);
+  // The latest from each gateway since the last call, by name.
+  std::map<std::string, v1::DiagnosticsAnswer> TakeAnswers() { return std::exchange(answers_, {}); }
+
   // Nothing until the first Follow.
   const std::optional<v1::GuideResponse>& current() const { return current_; }
   // By name. Of several streams with one name, as just after a restart, the newest counts.
   std::vector<const Gateway*> Gateways() const;
 
  private:
+  void TellAll();
+
   absl::btree_map<Connection, Gateway> gateways_;
   std::optional<v1::GuideResponse> current_;
+  v1::DiagnosticsOrder order_;
+  std::map<std::string, v1::DiagnosticsAnswer> answers_;
 };
 
 }  // namespace tessera::orchestrator

@@ -30,11 +30,12 @@ class Mesh {
     std::vector<v1::ContainerEdit> edits;
   };
 
-  Mesh(Port& port, Timeouts timeouts, Duration move_timeout)
-      : roster_(port, ledger_),
+  Mesh(Port& port, Timeouts timeouts, Duration move_timeout, Instant now)
+      : diagnostics_(diagnostics::Role::kOrchestrator, now),
+        roster_(port, ledger_),
         liveness_(timeouts),
         briefing_(ledger_, roster_),
-        moves_(ledger_, move_timeout),
+        moves_(ledger_, move_timeout, diagnostics_),
         exits_(ledger_) {}
 
   News Apply(const v1::LedgerChange& change, Instant now);
@@ -50,6 +51,7 @@ class Mesh {
   const Briefing& briefing() const { return briefing_; }
   Moves& moves() { return moves_; }
   const Moves& moves() const { return moves_; }
+  diagnostics::Recorder& diagnostics() { return diagnostics_; }
   Exits& exits() { return exits_; }
   const Exits& exits() const { return exits_; }
   const Tenancy& tenancy() const { return tenancy_; }
@@ -71,6 +73,7 @@ class Mesh {
   void NoteDeparture(const v1::WorkerRecord& worker, News& news);
   void NoteTenure(ContainerKey container);
 
+  diagnostics::Recorder diagnostics_;
   store::Ledger ledger_;
   Roster roster_;
   Liveness liveness_;

@@ -4,6 +4,19 @@
 #include <utility>
 
 namespace tessera::orchestrator {
+namespace {
+
+diagnostics::Event MoveEvent(Epoch epoch, const Moves::Move& move, diagnostics::Stage stage,
+                             diagnostics::Outcome outcome, Instant now) {
+  return {.channel = diagnostics::Channel::kMove,
+          .stage = stage,
+          .outcome = outcome,
+          .correlation = diagnostics::Correlation::OfMove(epoch),
+          .subject = diagnostics::Subject::Worker(move.heir),
+          .elapsed = now - move.reserved_at};
+}
+
+}  // namespace
 
 void Moves::Explain(ContainerKey container, std::string reason) {
   reasons_[container] = std::move(reason);
@@ -12,7 +25,7 @@ void Moves::Explain(ContainerKey container, std::string reason) {
 void Moves::OnLeaseChanged(Epoch epoch, Instant now) {
   const v1::LeaseRecord* lease = ledger_.FindLease(epoch);
   if (lease == nullptr || !store::IsReservation(*lease)) {
-    if (moves_.erase(epoch) > 0) ++(lease != nullptr ? counts_.completed : counts_.abandoned);
+    End(epoch, /*completed=*/lease != nullptr, now);
     return;
   }
   const auto [entry, is_new] = moves_.try_emplace(epoch);
@@ -22,15 +35,35 @@ void Moves::OnLeaseChanged(Epoch epoch, Instant now) {
     move.container = ContainerKey{lease->container()};
     const auto reason = reasons_.extract(move.container);
     move.reason = reason ? reason.mapped() : "begun by an earlier orchestrator";
+    move.heir = WorkerId{lease->worker()};
+    move.reserved_at = now;
+    recorder_.Record(
+        MoveEvent(epoch, move, diagnostics::Stage::kReserved, diagnostics::Outcome::kPending, now),
+        now);
   }
   if (std::exchange(move.stage, lease->stage()) != lease->stage() || is_new) move.stage_began = now;
 }
 
-void Moves::OnPrepared(WorkerId worker, Epoch epoch) {
+void Moves::End(Epoch epoch, bool completed, Instant now) {
+  const auto ended = moves_.extract(epoch);
+  if (!ended) return;
+  ++(completed ? counts_.completed : counts_.abandoned);
+  diagnostics::Event event = MoveEvent(epoch, ended.mapped(), diagnostics::Stage::kEnded,
+                                       diagnostics::Outcome::kExecuted, now);
+  if (completed) return recorder_.Record(event, now);
+  const bool was_preparing = ended.mapped().stage == v1::LEASE_STAGE_PREPARING;
+  event.outcome = diagnostics::Outcome::kCancelled;
+  event.reason = was_preparing ? diagnostics::Reason::kCalledOff : diagnostics::Reason::kFenced;
+  recorder_.Warn(event, now);
+}
+
+void Moves::OnPrepared(WorkerId worker, Epoch epoch, Instant now) {
   const auto found = moves_.find(epoch);
-  if (found != moves_.end() && ledger_.FindLease(epoch)->worker() == Raw(worker)) {
-    found->second.prepared = true;
-  }
+  if (found == moves_.end() || found->second.heir != worker) return;
+  found->second.prepared = true;
+  recorder_.Record(MoveEvent(epoch, found->second, diagnostics::Stage::kPrepared,
+                             diagnostics::Outcome::kAccepted, now),
+                   now);
 }
 
 void Moves::AddNextSteps(Instant now, IsWanted is_wanted,

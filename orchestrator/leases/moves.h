@@ -7,6 +7,7 @@
 #include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
+#include "common/diagnostics/recorder.h"
 #include "orchestrator/planner/plan.h"
 #include "orchestrator/store/commands.h"
 #include "orchestrator/store/ledger.h"
@@ -30,13 +31,15 @@ class Moves {
     v1::LeaseStage stage = v1::LEASE_STAGE_PREPARING;
     Instant stage_began;
     bool prepared = false;
+    WorkerId heir = kNoWorker;
+    Instant reserved_at;
   };
 
   // Whether a move that is still preparing should go ahead.
   using IsWanted = absl::FunctionRef<bool(const v1::LeaseRecord& reservation)>;
 
-  Moves(const store::Ledger& ledger, Duration stage_timeout)
-      : ledger_(ledger), stage_timeout_(stage_timeout) {}
+  Moves(const store::Ledger& ledger, Duration stage_timeout, diagnostics::Recorder& recorder)
+      : ledger_(ledger), stage_timeout_(stage_timeout), recorder_(recorder) {}
 
   // The reason for the container's next move.
   void Explain(ContainerKey container, std::string reason);
@@ -44,7 +47,7 @@ class Moves {
   void Forget(ContainerKey container) { reasons_.erase(container); }
   // After the ledger's record of this epoch has changed or gone.
   void OnLeaseChanged(Epoch epoch, Instant now);
-  void OnPrepared(WorkerId worker, Epoch epoch);
+  void OnPrepared(WorkerId worker, Epoch epoch, Instant now);
 
   void AddNextSteps(Instant now, IsWanted is_wanted, std::vector<store::Command>& commands) const;
   // The new owners of transfers that should long have been saved.
@@ -57,8 +60,11 @@ class Moves {
   const MoveCounts& counts() const { return counts_; }
 
  private:
+  void End(Epoch epoch, bool completed, Instant now);
+
   const store::Ledger& ledger_;
   const Duration stage_timeout_;
+  diagnostics::Recorder& recorder_;
   absl::btree_map<Epoch, Move> moves_;
   absl::flat_hash_map<ContainerKey, std::string> reasons_;
   MoveCounts counts_;

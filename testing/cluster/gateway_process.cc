@@ -51,6 +51,7 @@ void GatewayProcess::ReadGuide() {
       !leader.core()->guide().current()) {
     return;
   }
+  core_.diagnostics().set_verbose(leader.core()->diagnostics().verbose());
   const v1::GuideResponse& guide = *leader.core()->guide().current();
   if (std::string bytes = guide.SerializeAsString(); bytes != guide_) {
     guide_ = std::move(bytes);

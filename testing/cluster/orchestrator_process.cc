@@ -93,7 +93,9 @@ void OrchestratorProcess::OnSave(WorkerProcess& worker, Stream& stream,
       if (Now() < doomed_until_) Kill();
       RunLedgerWrite();
     });
-    After(0s, [=, this, status = result.status()] { core_->OnSaved(id, received, status, Now()); });
+    After(0s, [=, this, status = result.status()] {
+      core_->OnSaved(id, save->sequence(), received, status, Now());
+    });
     return store::ResponseOf(std::move(result));
   });
 }

@@ -13,3 +13,8 @@ tessera_test(players_test
   SOURCES characters_test.cc commands_test.cc sessions_test.cc views_test.cc
   LIBRARIES tessera::testing)
 target_include_directories(players_test PRIVATE ${PROJECT_SOURCE_DIR})
+
+# This one looks behind the harness, as an operator.
+tessera_test(mesh_diagnostics_test
+  SOURCES diagnostics_test.cc
+  LIBRARIES tessera::testing tessera_cluster)

@@ -83,20 +83,21 @@ Core::Core(const v1::Welcome& welcome, Foundation foundation, CoreOptions option
       vitals_(vitals),
       diagnostics_(diagnostics::Role::kWorker, now),
       clock_(welcome.world().tick_hz(), now),
-      links_(self_, clock_.period(), port),
-      store_(port),
+      links_(self_, clock_.period(), port, diagnostics_),
+      store_(port, diagnostics_),
       holdings_(self_, *geometry_, routes_, *simulation_),
       ghosts_(self_, simulation_->world(), routes_, links_),
       lookout_(simulation_->world().residents, holdings_),
       courier_(self_, simulation_->world().mail, lookout_, ghosts_, routes_, links_,
                options_.max_unsaved_handovers),
       seams_(self_, *geometry_, *simulation_, holdings_, routes_, links_, ghosts_, courier_,
-             saver_->handovers()),
+             saver_->handovers(), diagnostics_),
       gateways_(self_, simulation_->world(), welcome.world().players().region_size(), port,
                 diagnostics_),
       prepare_timeout_(welcome.prepare_timeout_ns()),
       next_sweep_(now),
       telemetry_time_(now) {
+  diagnostics_.set_verbose(welcome.verbose_diagnostics());
   clock_.CatchUpToNs(welcome.world_time_ns(), now);
   next_tick_ = Tick{Raw(clock_.TickAt(now)) + 1};
 }
@@ -106,18 +107,21 @@ Core::~Core() { holdings_.ReleaseAll(); }
 void Core::OnControl(const v1::AttendResponse& message, Instant now) {
   if (message.has_welcome()) {
     prepare_timeout_ = Duration(message.welcome().prepare_timeout_ns());
+    diagnostics_.set_verbose(message.welcome().verbose_diagnostics());
     holdings_.RepeatReports();
     routes_.RepeatReports();
     drain_unreported_ = drain_began_.has_value();
     detail_ = false;
   } else if (message.has_update()) {
-    OnUpdate(message.update());
+    OnUpdate(message.update(), now);
   } else if (message.has_pulse()) {
     clock_.CatchUpToNs(message.pulse().world_time_ns(), now);
   } else if (message.has_telemetry()) {
     detail_ = message.telemetry().detail();
     const std::string& error = message.telemetry().error();
     if (!error.empty()) log::Warning("telemetry was refused", {{"cause", error}});
+  } else if (message.has_diagnostics()) {
+    OnDiagnosticsOrder(message.diagnostics());
   } else if (message.has_census_tick()) {
     census_tick_ = Tick{message.census_tick()};
     if (*census_tick_ < next_tick_) SendCensus(*census_tick_, /*late=*/true);
@@ -128,18 +132,26 @@ void Core::OnControl(const v1::AttendResponse& message, Instant now) {
   }
 }
 
-void Core::OnUpdate(const v1::Update& update) {
+void Core::OnDiagnosticsOrder(const v1::DiagnosticsOrder& order) {
+  std::optional<v1::DiagnosticsAnswer> answer = diagnostics_.Obey(order);
+  if (!answer) return;
+  v1::AttendRequest message;
+  *message.mutable_diagnostics() = *std::move(answer);
+  port_.SendControl(message);
+}
+
+void Core::OnUpdate(const v1::Update& update, Instant now) {
   if (update.whole()) {
     absl::flat_hash_set<std::uint64_t> listed;
     for (const v1::Peer& peer : update.peers()) listed.insert(peer.worker());
     for (const WorkerId peer : links_.Peers()) {
-      if (!listed.contains(Raw(peer))) links_.RemovePeer(peer);
+      if (!listed.contains(Raw(peer))) links_.RemovePeer(peer, now);
     }
   }
   for (const v1::Peer& peer : update.peers()) {
     links_.AddPeer(WorkerId{peer.worker()}, peer.seam_address());
   }
-  for (const std::uint64_t peer : update.fenced_peers()) links_.RemovePeer(WorkerId{peer});
+  for (const std::uint64_t peer : update.fenced_peers()) links_.RemovePeer(WorkerId{peer}, now);
   saver_->OnFences(update.fences());
   if (update.save_now()) saver_->SaveSoon();
   if (saver_->is_frozen()) return;

@@ -82,6 +82,7 @@ class Core {
   const std::optional<Exit>& exit() const { return exit_; }
   CoreStats Stats() const;
   diagnostics::Recorder& diagnostics() { return diagnostics_; }
+  const diagnostics::Recorder& diagnostics() const { return diagnostics_; }
   const Holdings& holdings() const { return holdings_; }
   const Simulation& simulation() const { return *simulation_; }
   // The entities that have reached this worker and are in none of its containers.
@@ -103,7 +104,8 @@ class Core {
   Core(const v1::Welcome& welcome, Foundation foundation, CoreOptions options, Port& port,
        Vitals& vitals, Instant now);
 
-  void OnUpdate(const v1::Update& update);
+  void OnUpdate(const v1::Update& update, Instant now);
+  void OnDiagnosticsOrder(const v1::DiagnosticsOrder& order);
   void OnSaved(const v1::SaveRequest& save, v1::SaveResponse& response, Instant now);
   Instant Simulate(Instant now);
   void UseStore(Instant now);

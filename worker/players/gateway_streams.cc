@@ -67,6 +67,7 @@ bool GatewayStreams::Greet(GatewayStream stream, const v1::ServeRequest& message
   v1::ServeResponse greeting;
   greeting.set_tick(Raw(world_.tick));
   *greeting.mutable_schema() = SchemaOf(world_.game, region_size_);
+  recorder_.SetRegistry(greeting.schema().SerializeAsString());
   port_.SendGateway(stream, greeting);
   return true;
 }

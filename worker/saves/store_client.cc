@@ -14,9 +14,32 @@ constexpr Duration kLongestPatience = std::chrono::minutes(2);
 }  // namespace
 
 void StoreClient::Save(v1::SaveRequest save, Instant now) {
-  save_asked_at_ = now;
+  save_began_ = save_asked_at_ = now;
+  save_retries_ = 0;
   save_ = std::make_shared<const v1::SaveRequest>(std::move(save));
   port_.Save(save_);
+  recorder_.Record(SaveEvent(diagnostics::Stage::kSent, diagnostics::Outcome::kPending, now), now);
+}
+
+diagnostics::Event StoreClient::SaveEvent(diagnostics::Stage stage, diagnostics::Outcome outcome,
+                                          Instant now) const {
+  const WorkerId self{save_->worker()};
+  return {.channel = diagnostics::Channel::kSave,
+          .stage = stage,
+          .outcome = outcome,
+          .correlation = diagnostics::Correlation::OfSave(self, save_->sequence()),
+          .subject = diagnostics::Subject::Worker(self),
+          .retries = save_retries_,
+          .elapsed = now - save_began_};
+}
+
+void StoreClient::NoteRetry(diagnostics::Reason reason, Instant now) {
+  if (!save_) return;
+  ++save_retries_;
+  diagnostics::Event event =
+      SaveEvent(diagnostics::Stage::kRetried, diagnostics::Outcome::kDeferred, now);
+  event.reason = reason;
+  recorder_.Warn(event, now);
 }
 
 void StoreClient::Load(v1::LoadRequest load, Instant now) {
@@ -35,6 +58,7 @@ std::shared_ptr<const v1::SaveRequest> StoreClient::OnResponse(const v1::Persist
                                                                Instant now) {
   if (response.has_save_failed()) {
     OnFailure(response.save_failed());
+    NoteRetry(diagnostics::Reason::kStoreFailed, now);
     save_asked_at_ = retry_save_at_ = now + kRetryPause;
   }
   if (response.has_load_failed()) {
@@ -47,6 +71,8 @@ std::shared_ptr<const v1::SaveRequest> StoreClient::OnResponse(const v1::Persist
   }
   if (!load_) patience_ = kFirstPatience;
   if (std::exchange(failing_, false)) log::Info("saves are going through again");
+  recorder_.Record(
+      SaveEvent(diagnostics::Stage::kAcknowledged, diagnostics::Outcome::kExecuted, now), now);
   return std::exchange(save_, nullptr);
 }
 
@@ -61,6 +87,7 @@ void StoreClient::Advance(Instant now) {
     save_asked_at_ = load_asked_at_ = now;
     patience_ = std::min(2 * patience_, kLongestPatience);
     port_.RedialStore();
+    NoteRetry(diagnostics::Reason::kNoAnswer, now);
   }
   if (now >= retry_save_at_) {
     retry_save_at_ = Instant::max();

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "common/diagnostics/recorder.h"
 #include "common/time.h"
 #include "worker/core/port.h"
 
@@ -13,7 +14,7 @@ namespace tessera::worker {
 // changes of an outage, however long, coalesce into the next one.
 class StoreClient {
  public:
-  explicit StoreClient(Port& port) : port_(port) {}
+  StoreClient(Port& port, diagnostics::Recorder& recorder) : port_(port), recorder_(recorder) {}
 
   bool IsSaving() const { return save_ != nullptr; }
   bool IsLoading() const { return load_.has_value(); }
@@ -34,9 +35,16 @@ class StoreClient {
   static constexpr Duration kFirstPatience = std::chrono::seconds(3);
 
   void OnFailure(const v1::Failure& failure);
+  // Of the save in flight.
+  diagnostics::Event SaveEvent(diagnostics::Stage stage, diagnostics::Outcome outcome,
+                               Instant now) const;
+  void NoteRetry(diagnostics::Reason reason, Instant now);
 
   Port& port_;
+  diagnostics::Recorder& recorder_;
   std::shared_ptr<const v1::SaveRequest> save_;
+  Instant save_began_{};
+  std::uint32_t save_retries_ = 0;
   std::optional<v1::LoadRequest> load_;
   Instant retry_save_at_ = Instant::max();
   Instant retry_load_at_ = Instant::max();

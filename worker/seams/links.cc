@@ -7,6 +7,9 @@ namespace tessera::worker {
 namespace {
 
 using namespace std::chrono_literals;
+using diagnostics::Outcome;
+using diagnostics::Reason;
+using diagnostics::Stage;
 
 constexpr std::size_t kMaxUnacknowledgedBytes = std::size_t{64} << 20;
 
@@ -17,11 +20,12 @@ bool IsEmpty(const v1::Parcel& parcel) {
 
 }  // namespace
 
-Links::Links(WorkerId self, Duration tick_period, Port& port)
+Links::Links(WorkerId self, Duration tick_period, Port& port, diagnostics::Recorder& recorder)
     : self_(self),
       resend_after_(std::max<Duration>(100ms, 3 * tick_period)),
       stalled_after_(std::max<Duration>(500ms, 8 * tick_period)),
-      port_(port) {}
+      port_(port),
+      recorder_(recorder) {}
 
 Duration Links::Link::OldestAge(Instant now) const {
   return unacknowledged.empty() ? Duration::zero() : now - unacknowledged.front().time;
@@ -29,8 +33,25 @@ Duration Links::Link::OldestAge(Instant now) const {
 
 void Links::AddPeer(WorkerId peer, const std::string& address) { links_[peer].address = address; }
 
-void Links::RemovePeer(WorkerId peer) {
-  if (links_.erase(peer) > 0) port_.HangUp(peer);
+void Links::RemovePeer(WorkerId peer, Instant now) {
+  const auto removed = links_.extract(peer);
+  if (!removed) return;
+  port_.HangUp(peer);
+  for (const Sent& sent : removed.mapped().unacknowledged) {
+    Note(peer, sent,
+         {.stage = Stage::kClosed, .outcome = Outcome::kCancelled, .reason = Reason::kFenced}, now);
+  }
+}
+
+void Links::Note(WorkerId peer, const Sent& sent, diagnostics::Event event, Instant now) {
+  if (sent.parcel.handovers().empty()) return;
+  event.channel = diagnostics::Channel::kHandover;
+  event.correlation = diagnostics::Correlation::OfParcel(self_, peer, sent.parcel.sequence());
+  event.subject = diagnostics::Subject::Worker(peer);
+  event.retries = sent.retries;
+  event.elapsed = now - sent.time;
+  const bool is_well = event.outcome == Outcome::kPending || event.outcome == Outcome::kExecuted;
+  is_well ? recorder_.Record(event, now) : recorder_.Warn(event, now);
 }
 
 std::vector<WorkerId> Links::Peers() const {
@@ -83,7 +104,13 @@ void Links::Flush(WorkerId peer, Link& link, Tick tick, Instant now) {
         std::exchange(link.redialled_for, oldest) != oldest) {
       port_.HangUp(peer);
     }
-    for (const Sent& sent : link.unacknowledged) *message.add_parcels() = sent.parcel;
+    for (Sent& sent : link.unacknowledged) {
+      *message.add_parcels() = sent.parcel;
+      ++sent.retries;
+      Note(peer, sent,
+           {.stage = Stage::kRetried, .outcome = Outcome::kDeferred, .reason = Reason::kNoAnswer},
+           now);
+    }
     link.resend_at = now + std::min(link.OldestAge(now), stalled_after_);
   }
   if (has_new) {
@@ -92,6 +119,8 @@ void Links::Flush(WorkerId peer, Link& link, Tick tick, Instant now) {
     *message.add_parcels() = link.outgoing;
     link.unacknowledged.push_back({std::exchange(link.outgoing, {}), now, bytes});
     link.unacknowledged_bytes += bytes;
+    Note(peer, link.unacknowledged.back(), {.stage = Stage::kSent, .outcome = Outcome::kPending},
+         now);
   }
   port_.SendSeam(link.address, message);
 }
@@ -103,15 +132,20 @@ bool Links::Receive(v1::CrossRequest message) {
   return true;
 }
 
-void Links::Deliver(Tick tick, absl::FunctionRef<void(WorkerId, v1::Parcel&)> take) {
+void Links::OnAcknowledged(WorkerId peer, Link& link, std::uint64_t sequence, Instant now) {
+  for (; !link.unacknowledged.empty(); link.unacknowledged.pop_front()) {
+    const Sent& sent = link.unacknowledged.front();
+    if (sent.parcel.sequence() > sequence) return;
+    link.unacknowledged_bytes -= sent.bytes;
+    Note(peer, sent, {.stage = Stage::kAcknowledged, .outcome = Outcome::kExecuted}, now);
+  }
+}
+
+void Links::Deliver(Tick tick, Instant now, absl::FunctionRef<void(WorkerId, v1::Parcel&)> take) {
   for (auto& [peer, link] : links_) {
     for (; !link.inbox.empty() && link.inbox.front().tick() < Raw(tick); link.inbox.pop_front()) {
       v1::CrossRequest& message = link.inbox.front();
-      while (!link.unacknowledged.empty() &&
-             link.unacknowledged.front().parcel.sequence() <= message.acknowledged()) {
-        link.unacknowledged_bytes -= link.unacknowledged.front().bytes;
-        link.unacknowledged.pop_front();
-      }
+      OnAcknowledged(peer, link, message.acknowledged(), now);
       for (v1::Parcel& parcel : *message.mutable_parcels()) {
         link.owes_acknowledgement = true;
         if (parcel.sequence() != link.last_taken + 1) continue;

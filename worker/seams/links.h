@@ -7,6 +7,7 @@
 
 #include "absl/container/btree_map.h"
 #include "absl/functional/function_ref.h"
+#include "common/diagnostics/recorder.h"
 #include "common/time.h"
 #include "worker/core/port.h"
 
@@ -15,10 +16,10 @@ namespace tessera::worker {
 // A link ends only when its peer is fenced. What was in flight is then the store's to recover.
 class Links {
  public:
-  Links(WorkerId self, Duration tick_period, Port& port);
+  Links(WorkerId self, Duration tick_period, Port& port, diagnostics::Recorder& recorder);
 
   void AddPeer(WorkerId peer, const std::string& address);
-  void RemovePeer(WorkerId peer);
+  void RemovePeer(WorkerId peer, Instant now);
   std::vector<WorkerId> Peers() const;
   bool HasPeer(WorkerId peer) const { return links_.contains(peer); }
   bool HasPeers() const { return !links_.empty(); }
@@ -37,7 +38,7 @@ class Links {
   // False, and the message is dropped, unless it is from a known peer to this worker.
   bool Receive(v1::CrossRequest message);
   // Takes in the messages that were sent before `tick`, and passes on their new parcels.
-  void Deliver(Tick tick, absl::FunctionRef<void(WorkerId from, v1::Parcel&)> take);
+  void Deliver(Tick tick, Instant now, absl::FunctionRef<void(WorkerId from, v1::Parcel&)> take);
 
   // The parcels that no peer has acknowledged yet.
   void VisitUnacknowledged(absl::FunctionRef<void(const v1::Parcel&)> visit) const;
@@ -49,6 +50,7 @@ class Links {
     v1::Parcel parcel;
     Instant time;
     std::size_t bytes = 0;
+    std::uint32_t retries = 0;
   };
 
   struct Link {
@@ -67,11 +69,15 @@ class Links {
   };
 
   void Flush(WorkerId peer, Link& link, Tick tick, Instant now);
+  void OnAcknowledged(WorkerId peer, Link& link, std::uint64_t sequence, Instant now);
+  // Only a parcel with entities that cross a seam is told of. A deferral or a loss is a warning.
+  void Note(WorkerId peer, const Sent& sent, diagnostics::Event event, Instant now);
 
   const WorkerId self_;
   const Duration resend_after_;
   const Duration stalled_after_;
   Port& port_;
+  diagnostics::Recorder& recorder_;
   absl::btree_map<WorkerId, Link> links_;
 };
 

@@ -13,7 +13,8 @@ void VisitBatches(const v1::Parcel& parcel, absl::FunctionRef<void(const v1::Bat
 }  // namespace
 
 Seams::Seams(WorkerId self, const Geometry& geometry, Simulation& simulation, Holdings& holdings,
-             Routes& routes, Links& links, Ghosts& ghosts, Courier& courier, HandoverLog& log)
+             Routes& routes, Links& links, Ghosts& ghosts, Courier& courier, HandoverLog& log,
+             diagnostics::Recorder& recorder)
     : self_(self),
       geometry_(geometry),
       simulation_(simulation),
@@ -22,7 +23,8 @@ Seams::Seams(WorkerId self, const Geometry& geometry, Simulation& simulation, Ho
       links_(links),
       ghosts_(ghosts),
       courier_(courier),
-      log_(log) {}
+      log_(log),
+      recorder_(recorder) {}
 
 bool Seams::IsSound(const v1::CrossRequest& message) {
   bool sound = true;
@@ -39,9 +41,18 @@ WorkerId Seams::TakerOf(ContainerKey container, Instant now) {
 
 bool Seams::TakeIn(Tick tick, Instant now) {
   bool took_container = false;
-  links_.Deliver(tick, [&](WorkerId from, v1::Parcel& parcel) {
+  links_.Deliver(tick, now, [&](WorkerId from, v1::Parcel& parcel) {
     ghosts_.Receive(from, parcel.ghosts());
+    if (!parcel.handovers().empty()) {
+      recorder_.Record(
+          {.channel = diagnostics::Channel::kHandover,
+           .stage = diagnostics::Stage::kReceived,
+           .correlation = diagnostics::Correlation::OfParcel(from, self_, parcel.sequence()),
+           .subject = diagnostics::Subject::Worker(from)},
+          now);
+    }
     for (v1::Transfer& transfer : *parcel.mutable_transfers()) {
+      NoteTransfer(diagnostics::Stage::kReceived, transfer, now);
       holdings_.Activate(ContainerKey{transfer.batch().container()}, Epoch{transfer.epoch()});
       Accept(std::move(*transfer.mutable_batch()), now);
       took_container = true;
@@ -79,6 +90,10 @@ void Seams::Accept(v1::Batch batch, Instant now) {
     NoteDeparture(taker, batch);
     *links_.Outgoing(taker).add_handovers() = std::move(batch);
   } else {
+    recorder_.Record({.channel = diagnostics::Channel::kHandover,
+                      .stage = diagnostics::Stage::kParked,
+                      .reason = diagnostics::Reason::kNoOwner},
+                     now);
     NoteDeparture(self_, batch);
     parked_.push_back(std::move(batch));
   }
@@ -107,9 +122,22 @@ bool Seams::SendOut(std::vector<v1::Batch> leavers, Instant now) {
     transfer.set_epoch(route.next_epoch());
     *transfer.mutable_batch() = holdings_.GiveUp(ContainerKey{route.container()});
     NoteDeparture(heir, *transfer.mutable_batch());
+    NoteTransfer(diagnostics::Stage::kSent, transfer, now);
     sent_container = true;
   }
   return sent_container;
+}
+
+void Seams::NoteTransfer(diagnostics::Stage stage, const v1::Transfer& transfer, Instant now) {
+  // The id of any other container may be made from a character's.
+  const ContainerKey container{transfer.batch().container()};
+  const std::string id =
+      TypeOf(container) == ContainerType::kAuthored ? geometry_.IdOf(container) : "";
+  recorder_.Record({.channel = diagnostics::Channel::kMove,
+                    .stage = stage,
+                    .correlation = diagnostics::Correlation::OfMove(Epoch{transfer.epoch()}),
+                    .subject = diagnostics::Subject::Declared(id)},
+                   now);
 }
 
 void Seams::NoteDeparture(WorkerId to, v1::Batch& batch) {

@@ -22,7 +22,8 @@ struct SeamCounts {
 class Seams {
  public:
   Seams(WorkerId self, const Geometry& geometry, Simulation& simulation, Holdings& holdings,
-        Routes& routes, Links& links, Ghosts& ghosts, Courier& courier, HandoverLog& log);
+        Routes& routes, Links& links, Ghosts& ghosts, Courier& courier, HandoverLog& log,
+        diagnostics::Recorder& recorder);
 
   // Takes in what was sent before `tick`, the next to run. Called as messages come, it passes on
   // what has been misdirected in time for that same tick. Returns whether a container came.
@@ -48,6 +49,7 @@ class Seams {
   absl::flat_hash_map<ContainerKey, std::uint64_t> TakeBytes();
 
  private:
+  void NoteTransfer(diagnostics::Stage stage, const v1::Transfer& transfer, Instant now);
   void NoteDeparture(WorkerId to, v1::Batch& batch);
   // Entities for a container that has been removed get another, from which they find their homes.
   ContainerKey Readdress(v1::Batch& batch) const;
@@ -62,6 +64,7 @@ class Seams {
   Ghosts& ghosts_;
   Courier& courier_;
   HandoverLog& log_;
+  diagnostics::Recorder& recorder_;
   // Entities whose container is neither here nor anywhere that they can be sent. They are saved
   // as departures to this same worker.
   std::vector<v1::Batch> parked_;

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "absl/random/random.h"
+#include "common/diagnostics/closing.h"
 #include "common/http/operations.h"
 #include "common/log.h"
 #include "common/process/clock.h"
@@ -69,6 +70,7 @@ class Worker::Process {
                 .nonce = absl::Uniform<std::uint64_t>(absl::BitGen()),
                 .clock = [] { return Now().time_since_epoch(); },
                 .cpu_clock = ThreadCpuTime};
+    data_folder_ = arguments.mesh.data_folder;
     crash_reporter_.emplace(vitals_);
     signals_.emplace([this, asked = false](int) mutable {
       if (std::exchange(asked, true)) {
@@ -147,6 +149,10 @@ class Worker::Process {
   void End(const Exit& exit) {
     exit_status_ = exit.code;
     mailbox_.Close();
+    if (core_ != nullptr) {
+      diagnostics::ReportClosedWorld(core_->diagnostics(), Now(), "worker-" + options_.name,
+                                     data_folder_);
+    }
     if (exit.reason.empty()) return;
     const bool planned = exit.code == kExitDone || exit.code == kExitRestart;
     (planned ? log::Info : log::Error)("the worker is ending", {{"reason", exit.reason}});
@@ -154,6 +160,7 @@ class Worker::Process {
 
   const Game& game_;
   worker::CoreOptions options_;
+  std::string data_folder_;
   worker::Vitals vitals_;
   worker::Mailbox mailbox_;
   worker::Metrics metrics_;

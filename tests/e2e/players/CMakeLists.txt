@@ -13,5 +13,8 @@ target_compile_definitions(tessera_plaza_mesh PRIVATE
 add_dependencies(tessera_plaza_mesh plaza-game)
 
 tessera_test(gateway_e2e_test
-  SOURCES abuse_test.cc admission_test.cc operations_test.cc play_test.cc raw_socket.cc
+  SOURCES abuse_test.cc admission_test.cc diagnostics_test.cc operations_test.cc play_test.cc
+          raw_socket.cc
   LIBRARIES tessera_plaza_mesh)
+target_compile_definitions(gateway_e2e_test PRIVATE
+  TESSERA_FORMAT_2_STORE="${PROJECT_SOURCE_DIR}/tests/unit/store/format_2.db")

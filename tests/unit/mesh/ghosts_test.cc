@@ -285,7 +285,7 @@ TEST_F(GhostPeersTest, ASilentPeersGhostsGoAfterHalfASecondAndComeBackWithIt) {
 
 TEST_F(GhostPeersTest, AFencedPeersGhostsGoAtOnce) {
   workers()[0].stalled = true;
-  workers()[1].links.RemovePeer(TwoWorkers::IdOf(0));
+  workers()[1].links.RemovePeer(TwoWorkers::IdOf(0), Instant());
   workers()[1].ghosts.OnUpdate({});
   workers().Step();
   EXPECT_THAT(seen_, testing::IsEmpty());

@@ -82,8 +82,8 @@ class LinksTest : public testing::Test {
   void RunTick(absl::FunctionRef<std::uint64_t()> copies) {
     now_ += 10ms;
     const Tick tick{++ticks_};
-    a_.Deliver(tick, [](WorkerId, v1::Parcel&) {});
-    b_.Deliver(tick, [&](WorkerId, v1::Parcel& parcel) {
+    a_.Deliver(tick, now_, [](WorkerId, v1::Parcel&) {});
+    b_.Deliver(tick, now_, [&](WorkerId, v1::Parcel& parcel) {
       taken_.push_back(parcel.handovers(0).container());
     });
     a_.Flush(tick, now_);
@@ -95,8 +95,9 @@ class LinksTest : public testing::Test {
   }
 
   Wire wire_;
-  Links a_{kA, 10ms, wire_};
-  Links b_{kB, 10ms, wire_};
+  diagnostics::Recorder recorder_{diagnostics::Role::kWorker, Instant()};
+  Links a_{kA, 10ms, wire_, recorder_};
+  Links b_{kB, 10ms, wire_, recorder_};
   Instant now_{};
   std::uint64_t ticks_ = 0;
   std::vector<std::uint32_t> taken_;
@@ -124,10 +125,23 @@ TEST_F(LinksTest, ASilentPeerIsFirstAvoidedAndThenReported) {
   EXPECT_THAT(a_.Unreachable(now_ + 2s), ElementsAre(kB));
 }
 
+TEST_F(LinksTest, ALostHandoverIsWarnedOfOnceWhileItIsRetriedAndAgainWhenItsPeerIsFenced) {
+  a_.Outgoing(kB).add_handovers();
+  for (int tick = 0; tick < 100; ++tick) RunTick([] { return 0; });
+  EXPECT_EQ(recorder_.Snapshot().active_pending(), 1);
+  a_.RemovePeer(kB, now_);
+  const v1::DiagnosticSnapshot snapshot = recorder_.Snapshot();
+  EXPECT_EQ(snapshot.active_pending(), 0);
+  ASSERT_EQ(snapshot.events_size(), 2);
+  EXPECT_EQ(snapshot.events(0).reason_code(), "no_answer");
+  EXPECT_EQ(snapshot.events(1).reason_code(), "fenced");
+  EXPECT_EQ(snapshot.events(1).retry_count(), snapshot.counters().at("handover|retried|deferred"));
+}
+
 TEST_F(LinksTest, NothingIsTakenFromAFencedPeerEvenIfItHasArrived) {
   a_.Outgoing(kB).add_handovers();
   RunTick([] { return 1; });
-  b_.RemovePeer(kA);
+  b_.RemovePeer(kA, now_);
   for (int tick = 0; tick < 100; ++tick) RunTick([] { return 1; });
   EXPECT_THAT(taken_, IsEmpty());
 }

@@ -24,12 +24,13 @@ class TwoWorkers {
     Worker(TwoWorkers& pair, WorkerId self, const Game& game, const v1::WorldSpec& spec,
            const SimulationHost& host)
         : simulation(Simulation::Create(game, spec, pair.geometry_, host).value()),
-          links(self, FromSeconds(1 / spec.tick_hz()), *this),
+          links(self, FromSeconds(1 / spec.tick_hz()), *this, recorder),
           ghosts(self, simulation->world(), routes, links),
           pair_(pair) {}
 
     std::unique_ptr<Simulation> simulation;
     Routes routes;
+    diagnostics::Recorder recorder{diagnostics::Role::kWorker, Instant()};
     Links links;
     Ghosts ghosts;
     // It runs no ticks, and takes nothing in.
@@ -104,7 +105,7 @@ class TwoWorkers {
   }
 
   void RunTick(Worker& worker, WorkerId peer) {
-    worker.links.Deliver(tick_, [&](WorkerId from, v1::Parcel& parcel) {
+    worker.links.Deliver(tick_, Instant(), [&](WorkerId from, v1::Parcel& parcel) {
       worker.ghosts.Receive(from, parcel.ghosts());
       for (const v1::Batch& batch : parcel.handovers()) worker.simulation->Insert(batch);
     });

@@ -1,0 +1,3 @@
+tessera_benchmark(diagnostics_bench
+  SOURCES diagnostics_bench.cc
+  LIBRARIES tessera_diagnostics benchmark::benchmark_main)
