@@ -50,16 +50,11 @@ export class Projection {
     this.scale = size.width / camera.span;
   }
 
-  screenX(x: number): number {
-    return (x - this.camera.x) * this.scale + this.size.width / 2;
-  }
-
-  screenY(z: number): number {
-    return (this.camera.z - z) * this.scale + this.size.height / 2;
-  }
-
   pixelOf(spot: Spot): Pixel {
-    return { x: this.screenX(spot.x), y: this.screenY(spot.z) };
+    return {
+      x: (spot.x - this.camera.x) * this.scale + this.size.width / 2,
+      y: (this.camera.z - spot.z) * this.scale + this.size.height / 2,
+    };
   }
 
   spotAt(pixel: Pixel): Spot {

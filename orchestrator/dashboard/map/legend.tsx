@@ -39,19 +39,18 @@ function Owners({ mesh, onPoint }: LegendProps): JSX.Element {
 }
 
 function Ramp({ dark }: { dark: boolean }): JSX.Element {
+  const stops = saturationRamp(dark);
+  const gradientTo = (stop: number) =>
+    `linear-gradient(90deg, ${stops.slice(stop - 1, stop + 1).join()})`;
   return (
-    <div class="ramp-legend">
-      Share of a worker
-      <div class="ramp">
-        <span
-          style={{ backgroundImage: `linear-gradient(90deg, ${saturationRamp(dark).join()})` }}
-        />
-        <div>
-          {SATURATION_TICKS.map((tick) => (
-            <small>{tick}</small>
-          ))}
-        </div>
-      </div>
+    <div class="ramp">
+      <b>Share of a worker</b>
+      {SATURATION_TICKS.map((tick, stop) => (
+        <>
+          {stop > 0 && <span style={{ backgroundImage: gradientTo(stop) }} />}
+          <small>{tick}</small>
+        </>
+      ))}
     </div>
   );
 }
@@ -80,9 +79,9 @@ function entitiesNote({ frame }: Scene): string {
 function Marks({ scene }: { scene: Scene }): JSX.Element {
   const { frame, layout, hidden, transfers } = scene;
   const { holds, pins, groups, portals, carried } = frame.sent;
-  const troubled = frame.flags.filter((flags) => flags & (Flag.atCapacity | Flag.quarantined));
+  const troubled = frame.flags.some((flags) => flags & (Flag.atCapacity | Flag.quarantined));
   const marks: [IconName, string, number][] = [
-    ["warning", "Full or quarantined", troubled.length],
+    ["warning", "Full or quarantined", Number(troubled)],
     ["hold", "Held", hidden.includes("rules") ? 0 : holds.length],
     ["pin", "Pinned", hidden.includes("rules") ? 0 : pins.length],
     ["group", "Group", hidden.includes("links") ? 0 : groups.length],
@@ -97,9 +96,9 @@ function Marks({ scene }: { scene: Scene }): JSX.Element {
   const crossings = frame.crossings.reduce((sum, { perSecond }) => sum + perSecond, 0);
   return (
     <ul class="marks" aria-label="Marks">
+      {key(!hidden.includes("entities"), "entity", entitiesNote(scene))}
+      {key(!hidden.includes("seams"), "seam", `Seam, ${count(crossings)} crossings/s`)}
       {key(frame.owners.includes(0), "unowned", "No owner")}
-      {key(transfers.length > 0 && !hidden.includes("moves"), "moved", "Changing owner")}
-      {key(layout.wholes.size > 0, "cut", "Split")}
       {marks
         .filter(([, , many]) => many > 0)
         .map(([icon, text]) => (
@@ -108,8 +107,8 @@ function Marks({ scene }: { scene: Scene }): JSX.Element {
           </li>
         ))}
       {key(carried.length > 0, "carried", "Carried")}
-      {key(!hidden.includes("seams"), "seam", `Seam, ${count(crossings)} crossings/s`)}
-      {key(!hidden.includes("entities"), "entity", entitiesNote(scene))}
+      {key(layout.wholes.size > 0, "cut", "Split")}
+      {key(transfers.length > 0 && !hidden.includes("moves"), "moved", "Changing owner")}
     </ul>
   );
 }

@@ -2,7 +2,7 @@
 
 import type { GetStateResponse } from "@proto/state";
 import type { JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 
 import { useStore } from "../../../common/web/store.ts";
 import { call } from "../api/client.ts";
@@ -34,6 +34,17 @@ function makeViewer(): Viewer {
   });
 }
 
+/** At once, not in an effect, which could run after the operator has moved on and take the map back. */
+function followLinks(viewer: Viewer): () => void {
+  let { camera } = view.value;
+  viewer.look(camera);
+  return view.subscribe(() => {
+    if (view.value.camera === camera) return;
+    camera = view.value.camera;
+    viewer.look(camera);
+  });
+}
+
 function closeOnEscape(event: KeyboardEvent): void {
   const inDialog = event.target instanceof Element && event.target.closest("dialog") !== null;
   if (event.key === "Escape" && !event.defaultPrevented && !inDialog) closePanel();
@@ -46,11 +57,11 @@ function LoadedMap({
   mesh: GetStateResponse;
   snapshot: Snapshot;
 }): JSX.Element {
-  const { camera, container, worker } = useStore(view);
+  const { container, worker } = useStore(view);
   const [pointedWorker, setPointedWorker] = useState("");
   const scene = useScene(snapshot, pointedWorker || worker);
   const viewer = useMemo(makeViewer, []);
-  useEffect(() => viewer.look(camera), [camera]);
+  useLayoutEffect(() => followLinks(viewer), []);
   useEffect(() => viewer.show(scene), [scene]);
   useEffect(() => {
     addEventListener("keydown", closeOnEscape);

@@ -83,8 +83,18 @@ function LayerChoice(): JSX.Element {
   const { hidden } = useStore(view);
   const toggle = (layer: Layer): void =>
     adjust({ hidden: LAYERS.filter((each) => hidden.includes(each) !== (each === layer)) });
+  const menu = useRef<HTMLDetailsElement>(null);
+  useLayoutEffect(() => {
+    const closeIfOutside = ({ target }: Event): void => {
+      if (menu.current?.contains(target as Node) === false) menu.current.open = false;
+    };
+    const life = new AbortController();
+    addEventListener("pointerdown", closeIfOutside, { signal: life.signal });
+    addEventListener("focusin", closeIfOutside, { signal: life.signal });
+    return () => life.abort();
+  }, []);
   return (
-    <details class="layers">
+    <details class="layers" ref={menu}>
       <summary class="button">
         <Icon name="layers" />
         Layers

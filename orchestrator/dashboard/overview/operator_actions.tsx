@@ -8,21 +8,32 @@ import { usePoll } from "../api/polling.ts";
 import { clockTime, sentence } from "../ui/format.ts";
 import { Badge, Card, Empty } from "../ui/parts.tsx";
 
+/** A long request is cut short, and so is no longer JSON. */
+function inWords(request: string): string {
+  try {
+    const fields = Object.entries(JSON.parse(request) as Record<string, unknown>);
+    const written = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
+    return fields.map(([key, value]) => `${key} ${written(value)}`).join(", ");
+  } catch {
+    return request;
+  }
+}
+
 function Entry({ action }: { action: OperatorAction }): JSX.Element {
   const { method, request, statedName, credential, peer, outcome, error } = action;
-  const proof = credential === "none" ? "no credential" : `a ${credential}`;
+  const proof = credential === "none" ? "" : `, with a ${credential}`;
   return (
     <li>
       <time>{clockTime(Number(action.unixMs))}</time>
       <div>
         <div class="headline">
           <b>{method}</b>
-          {request !== "{}" && <code>{request}</code>}
+          <span>{inWords(request)}</span>
           {outcome !== "OK" && <Badge tone="danger">Refused</Badge>}
         </div>
         <p class="muted">
-          By {statedName === "" ? peer : `“${statedName}” at ${peer}`}, with {proof}.{" "}
-          {sentence(error)}
+          By {statedName === "" ? peer : `“${statedName}” at ${peer}`}
+          {proof}. {sentence(error)}
         </p>
       </div>
     </li>

@@ -39,5 +39,5 @@ async function getLoads(container: string): Promise<{ unixMs: number[]; series: 
 export function ContainerHistory({ name }: { name: string }): JSX.Element | null {
   const { value } = usePoll(() => getLoads(name), 2000);
   if (value === undefined) return null;
-  return <Chart label="Load over time" {...value} format={percent} range={[0, 0.005]} />;
+  return <Chart label="Load over time" {...value} format={percent} range={[0, 0.001]} />;
 }

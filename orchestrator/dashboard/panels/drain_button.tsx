@@ -7,7 +7,6 @@ import { useState } from "preact/hooks";
 import { drain } from "../api/deeds.ts";
 import { Confirm } from "../ui/confirm.tsx";
 import { plural } from "../ui/format.ts";
-import { Icon } from "../ui/icons.tsx";
 import { Notice } from "../ui/parts.tsx";
 
 export function DrainButton({
@@ -28,7 +27,7 @@ export function DrainButton({
         disabled={worker.state !== "ready"}
         onClick={() => setAsking(true)}
       >
-        <Icon name="drain" /> Drain…
+        Drain…
       </button>
       {asking && (
         <Confirm

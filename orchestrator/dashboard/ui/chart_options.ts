@@ -26,10 +26,15 @@ const DASHES: Record<Pattern, number[]> = {
   falling: [4, 4],
   dotted: [1, 3],
 };
+const TIME_STEPS_SECONDS = [5, 10, 15, 30, 60, 120, 300, 600];
 const HEADROOM = 1.15;
 const NEAR_LIMIT = 0.4;
 // A longer silence between two samples breaks the line.
 const GAP_SECONDS = 6;
+
+function withoutIdleZeros(label: string): string {
+  return label.replace(/\.\d+/, (fraction) => fraction.replace(/\.?0*$/, ""));
+}
 
 function lineOf({ label, colour, pattern }: Series, alone: boolean): uPlot.Series {
   return {
@@ -79,8 +84,13 @@ export function chartOptions(
     padding: [8, 12, 0, 0],
     scales: { y: { range: (_, _lowest, highest) => rangeOf(shape, highest) } },
     axes: [
-      { ...axis, size: 26, space: 80, values: timeLabels },
-      { ...axis, size: 60, space: 32, values: (_, ticks) => ticks.map(shape.format) },
+      { ...axis, size: 26, space: 64, incrs: TIME_STEPS_SECONDS, values: timeLabels },
+      {
+        ...axis,
+        size: 54,
+        space: 30,
+        values: (_, ticks) => ticks.map(shape.format).map(withoutIdleZeros),
+      },
     ],
     series: [{}, ...shape.series.map((series) => lineOf(series, shape.series.length === 1))],
     hooks: { draw: [(plot) => drawLimit(plot, shape, theme)] },

@@ -2,10 +2,13 @@
 
 const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const THREE_DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const NATURAL_ORDER = new Intl.Collator("en", { numeric: true });
 const CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 
 /** Puts "w2" before "w10". */
-export const compareNames = new Intl.Collator("en", { numeric: true }).compare;
+export function compareNames(first: string, second: string): number {
+  return NATURAL_ORDER.compare(first, second);
+}
 
 export function count(value: number): string {
   return WHOLE.format(value);
@@ -21,12 +24,12 @@ export function decimal(value: number): string {
 
 export function milliseconds(value: number): string {
   if (value > 0 && value < 0.005) return "<0.01 ms";
-  return `${value.toFixed(value < 10 ? 2 : 1)} ms`;
+  return value < 100 ? `${value.toFixed(value < 10 ? 2 : 1)} ms` : `${count(value)} ms`;
 }
 
 export function percent(share: number): string {
-  if (share > 0 && share < 0.0005) return "<0.1%";
-  return `${(share * 100).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
+  if (share === 0 || share >= 0.0995) return `${count(share * 100)}%`;
+  return share < 0.00005 ? "<0.01%" : `${(share * 100).toFixed(share < 0.00095 ? 2 : 1)}%`;
 }
 
 export function ratio(value: number): string {

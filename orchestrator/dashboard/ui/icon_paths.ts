@@ -4,7 +4,7 @@ export const ICON_PATHS = {
   arrow: "M3 8h10M9 4l4 4-4 4",
   check: "M3 8.5l3.5 3.5L13 4.5",
   close: "M4 4l8 8M12 4l-8 8",
-  drain: "M8 2v8M4.5 6.5L8 10l3.5-3.5M3 13.5h10",
+  incoming: "M8 2v8M4.5 6.5L8 10l3.5-3.5M3 13.5h10",
   fit: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
   group:
     "M6 4a2 2 0 104 0 2 2 0 10-4 0M2 11.5a2 2 0 104 0 2 2 0 10-4 0M10 11.5a2 2 0 104 0 2 2 0 10-4 0",

@@ -90,6 +90,16 @@ export class Mesh {
     return (await response.json()) as GetStateResponse;
   }
 
+  /** Runs `during` with `tessera up` suspended, so that a process that dies stays dead. */
+  async withoutRestarts(during: () => Promise<unknown>): Promise<void> {
+    this.up.kill("SIGSTOP");
+    try {
+      await during();
+    } finally {
+      this.up.kill("SIGCONT");
+    }
+  }
+
   async stop(): Promise<void> {
     if (!this.hasExited() && this.up.kill()) await once(this.up, "exit");
     rmSync(this.folder, { recursive: true, force: true });

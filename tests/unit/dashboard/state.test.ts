@@ -8,6 +8,7 @@ import type { GetHistoryResponse, WorkerHistory } from "@proto/history";
 import { extendHistory, NO_HISTORY } from "../../../orchestrator/dashboard/api/history.ts";
 import { nameIn } from "../../../orchestrator/dashboard/api/methods.ts";
 import { judgeConnection } from "../../../orchestrator/dashboard/app/connection.ts";
+import { SteadyLoads } from "../../../orchestrator/dashboard/map/model/steady_loads.ts";
 import { TransferWatch } from "../../../orchestrator/dashboard/map/model/transfers.ts";
 import { chartData } from "../../../orchestrator/dashboard/ui/chart_options.ts";
 import { duration, percent, sentence } from "../../../orchestrator/dashboard/ui/format.ts";
@@ -72,6 +73,17 @@ describe("a change of owner", () => {
   });
 });
 
+describe("a container's shade", () => {
+  it("ignores one slow report, and follows two", () => {
+    const layout = layoutOf({ grid: grid(1, 1, 1) });
+    const steady = new SteadyLoads();
+    const shades = [1, 9, 1, 1, 5, 5].map(
+      (saturation) => steady.observe(layout, [{ container: 0, saturation }])[0]?.saturation,
+    );
+    assert.deepEqual(shades, [1, 1, 1, 1, 1, 5]);
+  });
+});
+
 describe("the connection", () => {
   const failing = (code: string) => ({
     answeredAt: 0,
@@ -96,7 +108,7 @@ describe("text", () => {
   it("never rounds a load to nothing, or a time past its unit", () => {
     assert.deepEqual([0, 1e-5, 0.0123, 0.0999, 1.5].map(percent), [
       "0%",
-      "<0.1%",
+      "<0.01%",
       "1.2%",
       "10%",
       "150%",

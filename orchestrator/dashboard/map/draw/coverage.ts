@@ -7,8 +7,8 @@ import type { Pixel, Projection, Spot } from "../camera.ts";
 import type { Layout } from "../model/layout.ts";
 import type { Slice } from "../model/slice.ts";
 
-/** How large a container is on the screen, in its narrower direction. */
-export const Room = { tiny: 0, bordered: 1 } as const;
+/** A container that is tiny on the screen has no border, and a cell has a fainter one than a box. */
+export const Border = { none: 0, cell: 1, box: 2 } as const;
 
 const BORDERED_PIXELS = 7;
 const LABELLED_PIXELS = 14;
@@ -22,8 +22,10 @@ export class Coverage {
   nowhere = 0;
   /** Row by row. */
   containers = new Int32Array(0);
-  /** A Room for each container that is on the screen. */
-  rooms = new Uint8Array(0);
+  /** 1 for each row that may differ from the one above it. */
+  changes = new Uint8Array(0);
+  /** A Border for each container that is on the screen. */
+  borders = new Uint8Array(0);
   /** Those on the screen that are large enough to be named, the uppermost last. */
   roomy: number[] = [];
 
@@ -36,19 +38,23 @@ export class Coverage {
   cover(layout: Layout, slice: Slice, projection: Projection): void {
     this.clear(layout.count, projection);
     const { bounds, outlines, grid } = layout;
+    // The projection is written out, since this loop is most of a frame.
+    const { scale } = projection;
+    const corner = projection.spotAt({ x: 0, y: 0 });
     for (const container of slice.order) {
-      const left = projection.screenX(bounds[container * 4] ?? 0);
-      const right = projection.screenX(bounds[container * 4 + 1] ?? 0);
+      const left = ((bounds[container * 4] ?? 0) - corner.x) * scale;
+      const right = ((bounds[container * 4 + 1] ?? 0) - corner.x) * scale;
       if (right < 0 || left >= this.width) continue;
-      const bottom = projection.screenY(bounds[container * 4 + 2] ?? 0);
-      const top = projection.screenY(bounds[container * 4 + 3] ?? 0);
+      const bottom = (corner.z - (bounds[container * 4 + 2] ?? 0)) * scale;
+      const top = (corner.z - (bounds[container * 4 + 3] ?? 0)) * scale;
       if (bottom < 0 || top >= this.height) continue;
       const narrower = Math.min(right - left, bottom - top);
-      this.rooms[container] = narrower >= BORDERED_PIXELS ? Room.bordered : Room.tiny;
+      this.borders[container] =
+        narrower < BORDERED_PIXELS ? Border.none : borderOf(layout, container);
       if (narrower >= LABELLED_PIXELS) this.roomy.push(container);
       const outline = container >= grid.count && narrower > 2 ? outlines.get(container) : undefined;
-      const firstRow = Math.max(snap(top), 0);
-      const endRow = Math.min(Math.max(snap(bottom), firstRow + 1), this.height);
+      const firstRow = Math.max(snap(top), 0) | 0;
+      const endRow = Math.min(Math.max(snap(bottom), firstRow + 1), this.height) | 0;
       if (outline === undefined) this.fillRows(container, firstRow, endRow, left, right);
       else this.fillOutline(container, firstRow, endRow, outline, projection);
     }
@@ -60,8 +66,10 @@ export class Coverage {
     this.nowhere = count;
     const pixels = size.width * size.height;
     if (this.containers.length !== pixels) this.containers = new Int32Array(pixels);
-    if (this.rooms.length !== count + 1) this.rooms = new Uint8Array(count + 1);
+    if (this.borders.length !== count + 1) this.borders = new Uint8Array(count + 1);
     this.containers.fill(count);
+    this.changes = new Uint8Array(size.height + 1);
+    this.changes[0] = 1;
     this.roomy = [];
   }
 
@@ -73,7 +81,9 @@ export class Coverage {
     left: number,
     right: number,
   ): void {
-    const { containers, width } = this;
+    const { containers, changes, width } = this;
+    changes[first] = 1;
+    changes[end] = 1;
     const from = Math.max(snap(left), 0) | 0;
     const to = Math.min(Math.max(snap(right), from + 1), width) | 0;
     for (let start = (first * width) | 0; start < end * width; start += width) {
@@ -96,6 +106,10 @@ export class Coverage {
       if (right > 0 && left < this.width) this.fillRows(container, row, row + 1, left, right);
     }
   }
+}
+
+function borderOf(layout: Layout, container: number): number {
+  return (layout.placeOf(container)?.kind ?? "cell") === "cell" ? Border.cell : Border.box;
 }
 
 // Neighbours work out their common edge with different rounding errors. The odd threshold keeps

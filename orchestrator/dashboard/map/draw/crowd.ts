@@ -47,16 +47,13 @@ export class Crowd {
     if (this.count <= MAX_SHAPES) return;
     const ink = parseColour(this.scene.theme.text);
     const { width } = this.projection.size;
-    const tint = (pixel: number, share: number): void => {
-      pixels[pixel] = mix(pixels[pixel] ?? 0, ink, share);
-    };
+    const strength = this.inkStrength();
     for (const entity of this.shown) {
       const { x, y } = this.pixelOf(entity);
-      const pixel = Math.floor(y) * width + Math.floor(x);
-      tint(pixel, 0.6);
-      tint(pixel - 1, 0.25);
-      tint(pixel - width, 0.25);
-      tint(pixel - width - 1, 0.1);
+      const pixel = ((y | 0) * width + (x | 0)) | 0;
+      pixels[pixel] = mix(pixels[pixel] ?? 0, ink, strength);
+      pixels[pixel - 1] = mix(pixels[pixel - 1] ?? 0, ink, strength / 2.5);
+      pixels[pixel - width] = mix(pixels[pixel - width] ?? 0, ink, strength / 2.5);
     }
   }
 
@@ -79,6 +76,15 @@ export class Crowd {
       const { x, y } = this.pixelOf(entity);
       pen.label(frame.entities.labelOf(entity), { x: x + 8, y }, theme.text);
     }
+  }
+
+  /** Fainter on a small map, where the dots would hide the containers' colours. */
+  private inkStrength(): number {
+    const { minX = 0, maxX = 0, minZ = 0, maxZ = 0 } = this.scene.slice.extent ?? {};
+    const { scale, size } = this.projection;
+    const area =
+      Math.min((maxX - minX) * scale, size.width) * Math.min((maxZ - minZ) * scale, size.height);
+    return Math.min(Math.max(Math.sqrt(area / this.count) / 12, 0.1), 0.85);
   }
 
   private drawShape(pen: Pen, entity: number, radius: number, colour: string): void {

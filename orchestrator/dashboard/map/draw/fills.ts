@@ -20,10 +20,10 @@ export const CROSSED = PATTERNS.length;
 
 const UNSIMULATED = Flag.loading | Flag.recovering | Flag.quarantined;
 // How much of its owner's colour an empty container has, and the heaviest.
-const FAINTEST = 0.3;
+const FAINTEST = 0.24;
 const STRONGEST = 0.95;
 
-function fillByOwner({ frame, theme }: Scene, fills: Fills): void {
+function fillByOwner({ frame, theme, steadyLoads }: Scene, fills: Fills): void {
   const surface = parseColour(theme.surface);
   const looks = frame.sent.workers.map(({ id }) => workerLooks.of(id));
   const strong = [surface, ...looks.map(({ colour }) => parseColour(colour))];
@@ -33,8 +33,8 @@ function fillByOwner({ frame, theme }: Scene, fills: Fills): void {
     fills.colours[container] = faint[owner] ?? surface;
     fills.patterns[container] = patterns[owner] ?? 0;
   });
-  const heaviest = frame.costs.reduce((most, cost) => Math.max(most, cost.saturation), 1e-9);
-  for (const { container, saturation } of frame.costs) {
+  const heaviest = steadyLoads.reduce((most, load) => Math.max(most, load.saturation), 1e-9);
+  for (const { container, saturation } of steadyLoads) {
     const share = FAINTEST + (STRONGEST - FAINTEST) * Math.sqrt(saturation / heaviest);
     fills.colours[container] = mix(surface, strong[frame.owners[container] ?? 0] ?? surface, share);
   }

@@ -13,6 +13,7 @@ export interface Stroke {
 const SQUARE_PIXELS = 6;
 const MAX_LABEL_LENGTH = 32;
 const BADGE_RADIUS = 9;
+const PLATE_SHIFTS = [0, 14, -14, 28, -28];
 
 function shortened(text: string): string {
   return text.length > MAX_LABEL_LENGTH ? `${text.slice(0, MAX_LABEL_LENGTH - 1)}…` : text;
@@ -73,13 +74,15 @@ export class Pen {
     context.fillText(shown, x, y);
   }
 
-  /** A plate with a worker's colour and some text, centred on `pixel`. */
-  plate(text: string, { x, y }: Pixel, colour: string): void {
+  /** A plate with a worker's colour and some text, at the first free place around `pixel`. */
+  plate(text: string, pixel: Pixel, colour: string): void {
     const { context, theme } = this;
     const shown = shortened(text);
     const width = context.measureText(shown).width + 29;
-    const left = Math.round(x - width / 2);
-    if (!this.claim(left, y - 11, width, 22)) return;
+    const left = Math.round(pixel.x - width / 2);
+    const rows = PLATE_SHIFTS.map((shift) => Math.round(pixel.y + shift));
+    const y = rows.find((row) => this.claim(left, row - 11, width, 22));
+    if (y === undefined) return;
     context.beginPath();
     context.roundRect(left, y - 11, width, 22, 11);
     this.fill(theme.surface);
@@ -91,7 +94,7 @@ export class Pen {
 
   badge(icon: IconName, { x, y }: Pixel, colour: string): void {
     const { context } = this;
-    if (!this.claim(x - 6, y - 6, 12, 12)) return;
+    if (!this.claim(x - 8, y - 8, 16, 16)) return;
     this.disc({ x, y }, BADGE_RADIUS, colour);
     context.save();
     context.translate(x - 6, y - 6);
@@ -122,9 +125,10 @@ export class Pen {
 
   private claim(left: number, top: number, width: number, height: number): boolean {
     const squares: number[] = [];
-    for (let y = top; y < top + height; y += SQUARE_PIXELS) {
-      for (let x = left; x < left + width; x += SQUARE_PIXELS) {
-        const square = Math.floor(y / SQUARE_PIXELS) * 4096 + Math.floor(x / SQUARE_PIXELS);
+    const squareAt = (position: number): number => Math.round(position / SQUARE_PIXELS);
+    for (let row = squareAt(top); row < squareAt(top + height); row++) {
+      for (let column = squareAt(left); column < squareAt(left + width); column++) {
+        const square = row * 4096 + column;
         if (this.taken.has(square)) return false;
         squares.push(square);
       }

@@ -9,6 +9,7 @@ export function saturationRamp(dark: boolean): string[] {
     : ["#fdf7e0", "#fbd587", "#f0894d", "#b8386b", "#42146b"];
 }
 
+/** One for each colour of the ramp. */
 export const SATURATION_TICKS = ["0.01%", "0.1%", "1%", "10%", "100%"];
 
 /** From 0 to 1. The scale is logarithmic: most containers take a tiny share of a worker. */

@@ -1,7 +1,7 @@
 // Turns a coverage into pixels: fills, patterns, containers' borders, and seams between workers.
 
 import { type Colour, mix } from "../../ui/colour.ts";
-import { type Coverage, Room } from "./coverage.ts";
+import { Border, type Coverage } from "./coverage.ts";
 import type { Fills } from "./fills.ts";
 
 export interface Inks {
@@ -12,7 +12,8 @@ export interface Inks {
 }
 
 const TILE = 8;
-const BORDER_SHARE = 0.11;
+const CELL_BORDER_SHARE = 0.1;
+const BOX_BORDER_SHARE = 0.4;
 const PATTERN_SHARE = 0.25;
 
 // In the order of PATTERNS, and then CROSSED.
@@ -31,30 +32,34 @@ const PATTERN_TILES = Uint8Array.from(
   ),
 );
 
+/** Returns whether the row has any pattern. */
 function fillRow(
   pixels: Int32Array,
   coverage: Coverage,
   fills: Fills,
   inks: Inks,
   y: number,
-): void {
+): boolean {
   const { containers, width } = coverage;
   const { colours, patterns } = fills;
   const start = y * width;
+  let patterned = 0;
   for (let x = 0; x < width; x++) {
     const container = containers[start + x] ?? 0;
     const colour = colours[container] ?? 0;
     const pattern = patterns[container] ?? 0;
+    patterned |= pattern;
     const inked =
       pattern !== 0 && PATTERN_TILES[(pattern * TILE + (y % TILE)) * TILE + (x % TILE)] === 1;
     pixels[start + x] = inked ? mix(colour, inks.contrast, PATTERN_SHARE) : colour;
   }
+  return patterned !== 0;
 }
 
 /** Draws the edges that the pixels from `start` to `end` have with those `step` before them. */
 function drawEdges(
   pixels: Int32Array,
-  { containers, rooms }: Coverage,
+  { containers, borders }: Coverage,
   { colours, owners }: Fills,
   { contrast, seam }: Inks,
   [start, end, step]: readonly [number, number, number],
@@ -65,22 +70,32 @@ function drawEdges(
     if (here === before) continue;
     const owner = owners[here];
     const neighbour = owners[before];
-    const roomy = rooms[here] === Room.bordered || rooms[before] === Room.bordered;
+    const border = Math.max(borders[here] ?? 0, borders[before] ?? 0);
     if (owner !== neighbour && seam !== undefined && owner !== 0 && neighbour !== 0) {
       pixels[pixel] = seam;
-      if (roomy) pixels[pixel - step] = seam;
-    } else if (roomy && pixels[pixel] !== seam) {
-      pixels[pixel] = mix(colours[here] ?? 0, contrast, BORDER_SHARE);
+      if (border !== Border.none) pixels[pixel - step] = seam;
+    } else if (border !== Border.none && pixels[pixel] !== seam) {
+      const share = border === Border.box ? BOX_BORDER_SHARE : CELL_BORDER_SHARE;
+      pixels[pixel] = mix(colours[here] ?? 0, contrast, share);
     }
   }
 }
 
 export function shade(pixels: Int32Array, coverage: Coverage, fills: Fills, inks: Inks): void {
-  const { width, height } = coverage;
+  const { width, height, changes } = coverage;
+  // Most rows are like the one above, and are copied from this.
+  const lastRow = new Int32Array(width);
+  let patterned = false;
   for (let y = 0; y < height; y++) {
     const start = y * width;
-    fillRow(pixels, coverage, fills, inks, y);
+    if (changes[y] === 0 && !patterned) {
+      pixels.set(lastRow, start);
+      continue;
+    }
+    patterned = fillRow(pixels, coverage, fills, inks, y);
     drawEdges(pixels, coverage, fills, inks, [start + 1, start + width, 1]);
-    if (y > 0) drawEdges(pixels, coverage, fills, inks, [start, start + width, width]);
+    lastRow.set(pixels.subarray(start, start + width));
+    if (y > 0 && changes[y] === 1)
+      drawEdges(pixels, coverage, fills, inks, [start, start + width, width]);
   }
 }

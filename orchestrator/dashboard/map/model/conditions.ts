@@ -15,7 +15,7 @@ export const CONDITIONS = {
   quarantined: { label: "Quarantined", icon: "warning", tone: "danger" },
   atCapacity: { label: "At capacity", icon: "warning", tone: "danger" },
   recovering: { label: "Recovering", icon: "warning", tone: "warning" },
-  loading: { label: "Loading", icon: "drain", tone: "warning" },
+  loading: { label: "Loading", icon: "incoming", tone: "warning" },
   moving: { label: "Moving", icon: "arrow", tone: "accent" },
   reshaping: { label: "Splitting or merging", icon: "split", tone: "accent" },
   held: { label: "Held", icon: "hold", tone: "plain" },
