@@ -5,6 +5,7 @@
 
 #include "cli/audit_report.h"
 #include "cli/mesh_client.h"
+#include "cli/progress.h"
 #include "cli/render.h"
 #include "cli/wait.h"
 #include "common/status.h"
@@ -31,12 +32,11 @@ absl::StatusOr<v1::TakeCensusResponse> TakeCensus(MeshClient& mesh, Duration tim
 }
 
 // Waits until every worker has saved a snapshot taken after this call began. That takes two saves,
-// since the first may have been on its way already. Returns the state that showed it.
-absl::StatusOr<v1::GetStateResponse> AwaitFreshSaves(MeshClient& mesh, Duration timeout) {
-  v1::GetStateResponse state;
+// since the first may have been on its way already.
+absl::Status AwaitFreshSaves(MeshClient& mesh, Duration timeout) {
   std::map<std::uint64_t, std::uint64_t> saves_at_first;  // By incarnation.
   const auto all_fresh = [&]() -> absl::StatusOr<bool> {
-    TESSERA_ASSIGN_OR_RETURN(state, mesh.GetState());
+    TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse state, mesh.GetSummary());
     bool fresh = true;
     for (const v1::WorkerState& worker : state.workers()) {
       const auto first = saves_at_first.try_emplace(worker.incarnation(), worker.saves()).first;
@@ -44,22 +44,24 @@ absl::StatusOr<v1::GetStateResponse> AwaitFreshSaves(MeshClient& mesh, Duration 
     }
     return fresh;
   };
-  TESSERA_RETURN_IF_ERROR(
-      WaitUntil(all_fresh, timeout,
-                absl::DeadlineExceededError("not every worker has saved since the census; see "
-                                            "`tessera status`, or allow a longer --timeout")));
-  return state;
+  return WaitUntil(all_fresh, timeout,
+                   absl::DeadlineExceededError("not every worker has saved since the census; see "
+                                               "`tessera status`, or allow a longer --timeout"));
 }
 
 absl::Status Audit(const MeshLocation& location, bool with_live_ids, Duration timeout,
                    Console console) {
   MeshClient mesh(location);
+  Progress progress;
+  progress.Show("Comparing the save with the live world");
   TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse state, mesh.GetState());
   TESSERA_ASSIGN_OR_RETURN(const SavedIds before, ExportIds(mesh));
   TESSERA_ASSIGN_OR_RETURN(const v1::TakeCensusResponse census, TakeCensus(mesh, timeout));
-  TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse last_state, AwaitFreshSaves(mesh, timeout));
+  TESSERA_RETURN_IF_ERROR(AwaitFreshSaves(mesh, timeout));
+  TESSERA_ASSIGN_OR_RETURN(const v1::GetStateResponse last_state, mesh.GetState());
   TESSERA_ASSIGN_OR_RETURN(const SavedIds after, ExportIds(mesh));
 
+  progress.Erase();
   AuditReport report = Reconcile(AllOf(before), census, AllOf(after));
   Excuse(before, state, last_state, report);
   Excuse(after, state, last_state, report);

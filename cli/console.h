@@ -1,13 +1,10 @@
 // Where a command prints its result.
 #pragma once
 
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
+#include <cstddef>
 #include <string>
 
 #include "absl/status/status.h"
-#include "absl/strings/str_cat.h"
 #include "common/json.h"
 
 namespace tessera::cli {
@@ -16,17 +13,21 @@ struct Console {
   // Print for scripts.
   bool json = false;
 
-  // Fails if the output is cut short, as on a full disk.
-  static absl::Status Print(const std::string& text) {
-    const bool written = std::fwrite(text.data(), 1, text.size(), stdout) == text.size();
-    if (written && std::fflush(stdout) == 0) return absl::OkStatus();
-    return absl::InternalError(absl::StrCat("cannot write the output: ", std::strerror(errno)));
-  }
+  // A file or a pipe gets the very bytes, and a terminal only what is Printable. Fails if the
+  // output is cut short, as on a full disk.
+  static absl::Status Print(const std::string& text);
 
   // Prints whichever form was asked for. `object` is a JSON object that is still open.
-  absl::Status Report(const std::string& text, JsonWriter& object) const {
-    return Print(json ? object.EndObject().EndLine().Take() : text);
-  }
+  absl::Status Report(const std::string& text, JsonWriter& object) const;
+
+  // Replaces what the terminal shows with as much of `text` as fits. Only for a terminal.
+  static absl::Status Redraw(const std::string& text);
+
+  // A line for people, on standard error.
+  static void Note(const std::string& line);
+
+  // Of the output, which is unlimited unless that is a terminal.
+  static std::size_t Width();
 };
 
 }  // namespace tessera::cli

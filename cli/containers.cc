@@ -73,7 +73,7 @@ absl::Status ListContainers(const MeshLocation& location, Console console) {
   TESSERA_ASSIGN_OR_RETURN(
       const v1::ListContainersResponse response,
       MeshClient(location).Call<v1::ListContainersResponse>(v1::ListContainersRequest()));
-  Table table({{"NAME"}, {"ID"}, {"CENTER"}, {"SIZE"}, {"WORKER"}});
+  Table table({{"NAME"}, {.heading = "ID", .spare = true}, {"CENTER"}, {"SIZE"}, {"WORKER"}});
   JsonWriter json;
   json.BeginObject().Key("containers").BeginArray();
   for (const v1::RuntimeContainer& container : response.containers()) {
@@ -82,8 +82,9 @@ absl::Status ListContainers(const MeshLocation& location, Console console) {
         {box.id(), container.id(), TextOf(box.center()), TextOf(box.size()), container.worker()});
     WriteContainer(container, json);
   }
-  return console.Report(response.containers().empty() ? "No runtime containers.\n" : table.Text(),
-                        json.EndArray());
+  return console.Report(
+      response.containers().empty() ? "No runtime containers.\n" : table.Text(Console::Width()),
+      json.EndArray());
 }
 
 }  // namespace

@@ -23,7 +23,9 @@ struct Inquiry {
   void Start(const std::string& token, grpc::CompletionQueue& queue) {
     rpc::Authorize(context, token);
     context.set_deadline(std::chrono::system_clock::now() + kAnswerTimeout);
-    call = v1::AdminService::Stub(rpc::Dial(address)).AsyncGetState(&context, {}, &queue);
+    v1::GetStateRequest request;
+    request.set_without_leases(true);
+    call = v1::AdminService::Stub(rpc::Dial(address)).AsyncGetState(&context, request, &queue);
     call->Finish(&state, &status, this);
   }
 

@@ -1,46 +1,45 @@
 // The `tessera` command line.
 
-#include <cstdio>
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_cat.h"
+#include "cli/about.h"
 #include "cli/arguments/help.h"
 #include "cli/arguments/parser.h"
 #include "cli/commands.h"
+#include "cli/failure.h"
 #include "common/process/exit_code.h"
 
 namespace tessera::cli {
 namespace {
 
-constexpr std::size_t kHelpWidth = 100;
-
-int Finish(const absl::Status& status) {
-  if (status.ok()) return kExitDone;
-  absl::FPrintF(stderr, "tessera: %s\n", status.message());
-  return absl::IsInvalidArgument(status) ? kExitBadUsage : kExitFailed;
+int Finish(const absl::Status& status, Console console) {
+  if (!status.ok()) PrintFailure(status, console);
+  return ExitCodeFor(status);
 }
 
 int Main(const std::vector<std::string>& words) {
   const std::unique_ptr<Subcommand> root = MakeCommands();
+  if (words.empty()) {
+    Console::Note(HelpText(*root, Console::Width()));
+    return kExitBadUsage;
+  }
   const Selection selection = Select(*root, words);
   const Subcommand& command = *selection.command;
+  const Console asked{.json = Mentions(selection, "--json")};
   if (Mentions(selection, "--help") || Mentions(selection, "-h")) {
-    return Finish(Console::Print(HelpText(command, kHelpWidth)));
+    return Finish(Console::Print(HelpText(command, Console::Width())), asked);
   }
-  if (Mentions(selection, "--version")) {
-    return Finish(Console::Print("tessera " TESSERA_VERSION "\n"));
-  }
-  if (words.empty()) {
-    absl::FPrintF(stderr, "%s", HelpText(command, kHelpWidth));
-    return kExitBadUsage;
-  }
+  if (Mentions(selection, "--version")) return Finish(PrintVersion(asked), asked);
+
   if (const absl::Status parsed = Parse(selection); !parsed.ok()) {
-    absl::FPrintF(stderr, "tessera: %s\nRun `%s --help` for the usage.\n", parsed.message(),
-                  command.Path());
+    PrintFailure(parsed, asked);
+    if (!asked.json)
+      Console::Note(absl::StrCat("Run `", command.Path(), " --help` for the usage."));
     return kExitBadUsage;
   }
-  return Finish(command.Run());
+  return Finish(command.Run(), command.context().console);
 }
 
 }  // namespace

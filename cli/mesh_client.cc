@@ -4,11 +4,16 @@
 #include <grpcpp/client_context.h>
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
+#include <pwd.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <functional>
 #include <thread>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/synchronization/notification.h"
@@ -24,6 +29,7 @@
 namespace tessera::cli {
 namespace {
 
+constexpr std::size_t kLongestOperatorName = 64;
 constexpr Duration kRetryPause = std::chrono::milliseconds(100);
 constexpr absl::Duration kLookoutPeriod = absl::Milliseconds(500);
 
@@ -43,6 +49,24 @@ class Lookout {
   std::jthread thread_;
 };
 
+std::string FindOperatorName() {
+  std::string name(absl::NullSafeStringView(std::getenv("TESSERA_OPERATOR")));
+  if (name.empty()) {
+    const passwd* user = getpwuid(getuid());
+    name = user != nullptr ? user->pw_name : absl::StrCat("uid ", getuid());
+  }
+  // gRPC refuses any other byte in a header, and the whole call if its headers are long.
+  name.resize(std::min(name.size(), kLongestOperatorName));
+  std::ranges::replace_if(name, std::not_fn(absl::ascii_isprint), '?');
+  return name;
+}
+
+// For the orchestrator's log of actions.
+const std::string& OperatorName() {
+  static const std::string kName = FindOperatorName();
+  return kName;
+}
+
 absl::Status NobodyServes(const std::string& where) {
   return absl::UnavailableError(
       absl::StrCat("no orchestrator is serving at ", where,
@@ -59,6 +83,12 @@ absl::Status WithAdvice(const absl::Status& status, const std::string& address) 
     return absl::UnauthenticatedError(
         absl::StrCat("the orchestrator at ", address, " refused the token; set ", kTokenVariable,
                      " to the mesh's token, or unset it to use the one in the data folder"));
+  }
+  if (absl::IsUnimplemented(status)) {
+    return absl::UnimplementedError(
+        absl::StrCat("the server at ", address,
+                     " does not know this call; check that it is an orchestrator, "
+                     "and no older than this `tessera`"));
   }
   if (absl::IsDeadlineExceeded(status)) {
     return absl::DeadlineExceededError(absl::StrCat(
@@ -126,6 +156,7 @@ absl::Status MeshClient::CallOnce(const std::vector<std::string>& addresses,
 
   grpc::ClientContext context;
   rpc::Authorize(context, token_);
+  context.AddMetadata("tessera-operator", OperatorName());
   if (timeout) context.set_deadline(std::chrono::system_clock::now() + *timeout);
   const absl::Status status = attempt(context);
   if (!LeaderIsAway(status)) return WithAdvice(status, address_);

@@ -31,6 +31,13 @@ struct ReplayOptions {
 };
 
 absl::StatusOr<v1::WorldConfig> ConfigOf(const ReplayOptions& options) {
+  for (const std::string& setting : options.overrides) {
+    if (setting.starts_with("planner.") || setting.starts_with("cost.base=")) continue;
+    return absl::InvalidArgumentError(
+        "--set " + setting +
+        ": a trace brings its own world and load, so a replay takes only "
+        "planner.KEY=VALUE and cost.base=VALUE");
+  }
   TESSERA_ASSIGN_OR_RETURN(v1::WorldConfig config, LoadWorld({.overrides = options.overrides}));
   if (!options.policy.empty()) config.mutable_planner()->set_policy(options.policy);
   TESSERA_RETURN_IF_ERROR(planner::MakePolicy(config.planner().policy()).status());
@@ -92,7 +99,7 @@ void AddReplayCommand(Subcommand& plan) {
   command.Positional("TRACE", Text(options.trace), "A file, plain or gzipped; - for standard input")
       .Offers(Offer::kFiles);
   command.Option("--policy NAME", Text(options.policy), "cost (the default), pack, curve or static")
-      .Offers(Offer::kPolicies);
+      .Offers({"cost", "pack", "curve", "static"});
   command.Option("--capacity LOAD",
                  NumberThat([](double load) { return load > 0; }, "a number above 0",
                             [&options](double load) { options.capacity = load; }),

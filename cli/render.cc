@@ -1,125 +1,123 @@
 #include "cli/render.h"
 
 #include <algorithm>
+#include <map>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
 #include "cli/table.h"
 #include "common/planning_json.h"
 
 namespace tessera::cli {
-namespace {
 
-constexpr Table::Align kRight = Table::Align::kRight;
-
-std::string PinsText(const v1::GetStateResponse& state) {
-  Table table({{"PINNED"}, {"TO"}, {"BY"}, {""}});
-  for (const v1::PinState& pin : state.pins()) {
-    const bool present =
-        std::ranges::count(state.workers(), pin.worker(), &v1::WorkerState::id) > 0;
-    table.AddRow({pin.container(), pin.worker(), pin.from_file() ? "the world file" : "an operator",
-                  present ? "" : "(not in force: there is no such worker now)"});
-  }
-  return table.Text();
+std::string Counted(std::uint64_t count, const std::string& noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
-std::string WorkersText(const v1::GetStateResponse& state) {
-  Table table({{"WORKER"},
-               {"STATE"},
-               {"PID", kRight},
-               {"CONTAINERS", kRight},
-               {"ENTITIES", kRight},
-               {"TICK", kRight},
-               {"LOAD", kRight},
-               {"SAVED", kRight},
-               {"HTTP"},
-               {"CAPACITY"}});
-  for (const v1::WorkerState& worker : state.workers()) {
-    const std::string saved =
-        worker.saves() == 0 ? "not yet" : absl::StrFormat("%.1f s ago", worker.save_age_seconds());
-    table.AddRow({worker.id(), worker.state(), absl::StrCat(worker.pid()),
-                  absl::StrCat(worker.containers()), absl::StrCat(worker.entities()),
-                  absl::StrFormat("%.2f ms", worker.tick_ms()),
-                  absl::StrFormat("%.0f%%", worker.load() * 100), saved, worker.http_address(),
-                  absl::StrCat(worker.capacity(), worker.at_capacity() ? ", full" : "")});
-  }
-  return table.Text();
+std::string Percent(double share) { return absl::StrFormat("%.0f%%", share * 100); }
+
+std::string TimeText(std::int64_t unix_ms) {
+  const absl::TimeZone zone = absl::LocalTimeZone();
+  const absl::Time time = absl::FromUnixMillis(unix_ms);
+  const bool today = absl::ToCivilDay(time, zone) == absl::ToCivilDay(absl::Now(), zone);
+  return absl::FormatTime(today ? "%H:%M:%S" : "%Y-%m-%d %H:%M:%S", time, zone);
 }
 
-std::string LeasesText(const v1::GetStateResponse& state) {
-  const bool any_named = std::ranges::any_of(
-      state.leases(), [](const v1::LeaseState& lease) { return !lease.name().empty(); });
-  Table table({{"CONTAINER"}, {"WORKER"}, {"EPOCH", kRight}, {"STATE"}, {any_named ? "NAME" : ""}});
-  for (const v1::LeaseState& lease : state.leases()) {
-    table.AddRow({lease.container(), lease.worker(), absl::StrCat(lease.epoch()), lease.state(),
-                  absl::StrCat(lease.whole().empty() || lease.name().empty() ? "" : "part of ",
-                               lease.scope(), lease.scope().empty() ? "" : "/", lease.name())});
-  }
-  return table.Text();
+std::string AgeText(double seconds) {
+  const absl::Duration age = absl::Seconds(std::max(seconds, 0.0));
+  if (age < absl::Minutes(2)) return absl::StrCat(absl::ToInt64Seconds(age), " s");
+  if (age < absl::Hours(2)) return absl::StrCat(absl::ToInt64Minutes(age), " min");
+  if (age < absl::Hours(48)) return absl::StrCat(absl::ToInt64Hours(age), " h");
+  return absl::StrCat(age / absl::Hours(24), " days");
 }
 
-std::string Summary(const v1::GetStateResponse& state) {
-  std::uint64_t entities = 0;
-  for (const v1::WorkerState& worker : state.workers()) entities += worker.entities();
-  std::uint64_t active = 0;
-  for (const v1::LeaseState& lease : state.leases()) active += lease.state() == "active" ? 1 : 0;
+std::string NameOf(const std::string& id, const ContainerNames& names) {
+  const auto found = names.find(id);
+  return found == names.end() ? id : found->second;
+}
 
-  std::string text =
-      absl::StrFormat("World       %s, %s, tick %d\n", state.world(), state.phase(), state.tick());
-  absl::StrAppendFormat(&text, "Containers  %d of %d active\n", active, state.containers());
-  if (state.idle_containers() > 0) {
-    absl::StrAppendFormat(&text, "Idle        %d more, saved until they are wanted\n",
-                          state.idle_containers());
+std::string NameOfLease(const v1::LeaseState& lease, const ContainerNames& names) {
+  if (lease.name().empty() || !lease.whole().empty()) return NameOf(lease.container(), names);
+  return absl::StrCat(lease.scope(), lease.scope().empty() ? "" : "/", lease.name());
+}
+
+std::string NamesText(const Ids& ids, const ContainerNames& names) {
+  constexpr int kMostShown = 20;
+  std::vector<std::string> shown;
+  for (int i = 0; i < std::min(ids.size(), kMostShown); ++i) shown.push_back(NameOf(ids[i], names));
+  const std::string list = absl::StrJoin(shown, ", ");
+  if (ids.size() <= kMostShown) return list;
+  return absl::StrCat(list, " and ", ids.size() - kMostShown, " more");
+}
+
+std::string ScalingText(const v1::ScalingState& scaling, const std::optional<WorkerRange>& range,
+                        const ContainerNames& names, std::size_t width) {
+  std::string desired = Counted(scaling.desired_workers(), "worker");
+  if (scaling.by_hand()) {
+    absl::StrAppend(&desired, ", set by hand; the load calls for ", scaling.advised_workers());
   }
-  absl::StrAppendFormat(&text, "Entities    about %d\n", entities);
-  if (const std::uint64_t dormant = DormantEntities(state); dormant > 0) {
-    absl::StrAppendFormat(&text, "Dormant     %d of them, which the game cannot read\n", dormant);
+  std::string text = Fact("Desired", desired, width);
+  if (range) {
+    text += Fact("Autoscale",
+                 absl::StrCat(range->least, " to ", Counted(range->most, "worker"),
+                              scaling.by_hand() ? ", again after `tessera scale auto`" : ""),
+                 width);
   }
-  absl::StrAppendFormat(&text, "Balance     %s policy, imbalance %.2f\n", state.policy(),
-                        state.imbalance());
-  text += ScalingText(state.scaling());
-  if (!state.at_capacity().empty()) {
-    absl::StrAppendFormat(&text, "At capacity %s\n", absl::StrJoin(state.at_capacity(), ", "));
+  if (!scaling.has_blocker()) return text;
+  const v1::ScalingBlocker& blocker = scaling.blocker();
+  return text +
+         Fact("Blocked",
+              absl::StrFormat("more workers would not help %s, at %s of one in %s: %s",
+                              NameOf(blocker.container(), names), Percent(blocker.utilization()),
+                              blocker.dominant(), blocker.reason()),
+              width);
+}
+
+std::string MovesText(const Moves& moves, const ContainerNames& names, std::size_t width) {
+  Table table({{"MOVING"}, {"FROM"}, {"TO"}, {.heading = "STAGE", .spare = true}, {"REASON"}});
+  for (const v1::MoveState& move : moves) {
+    table.AddRow(
+        {NameOf(move.container(), names), move.from(), move.to(), move.stage(), move.reason()});
   }
-  if (!state.store_error().empty()) {
-    absl::StrAppendFormat(&text, "Store       FAILING: %s\n", state.store_error());
+  return table.Text(width);
+}
+
+std::string HoldsText(const Holds& holds, const ContainerNames& names, std::size_t width) {
+  Table table({{"HELD"}, {"BY"}, {"FOR", Table::Align::kRight}});
+  for (const v1::HoldState& hold : holds) {
+    table.AddRow({NameOf(hold.container(), names),
+                  hold.worker().empty() ? "an operator" : hold.worker(),
+                  absl::StrFormat("%.1f s", hold.seconds())});
   }
-  if (!state.quarantined().empty()) {
-    absl::StrAppendFormat(&text, "Quarantined %s, until `tessera release`\n",
-                          absl::StrJoin(state.quarantined(), ", "));
+  return table.Text(width);
+}
+
+std::string ShutPortalsText(const ShutPortals& portals, const ContainerNames& names,
+                            std::size_t width) {
+  std::string text;
+  for (const v1::ShutPortal& portal : portals) {
+    std::vector<std::string> pins;
+    for (const v1::PinState& pin : portal.pins()) {
+      pins.push_back(absl::StrCat(NameOf(pin.container(), names), " is pinned to ", pin.worker()));
+    }
+    text +=
+        Fact("Shut portal",
+             absl::StrCat(portal.portal(), " of entity ", portal.holder(), " cannot open while ",
+                          absl::StrJoin(pins, " and "), "; end one of those pins"),
+             width);
   }
   return text;
 }
 
-void WriteWorker(const v1::WorkerState& worker, JsonWriter& json) {
+void WriteHold(const v1::HoldState& hold, JsonWriter& json) {
   json.BeginObject();
-  json.Key("id").String(worker.id());
-  json.Key("pid").Integer(worker.pid());
-  json.Key("state").String(worker.state());
-  json.Key("incarnation").Integer(worker.incarnation());
-  json.Key("httpAddress").String(worker.http_address());
-  json.Key("containers").Integer(worker.containers());
-  json.Key("entities").Integer(worker.entities());
-  json.Key("dormant").Integer(worker.dormant());
-  json.Key("tickMs").Number(worker.tick_ms());
-  json.Key("load").Number(worker.load());
-  json.Key("capacity").Number(worker.capacity());
-  json.Key("atCapacity").Bool(worker.at_capacity());
-  json.Key("saveAgeSeconds").Number(worker.save_age_seconds());
-  json.Key("saves").Integer(worker.saves());
-  json.EndObject();
-}
-
-void WriteLease(const v1::LeaseState& lease, JsonWriter& json) {
-  json.BeginObject();
-  json.Key("container").String(lease.container());
-  json.Key("worker").String(lease.worker());
-  json.Key("epoch").Integer(lease.epoch());
-  json.Key("state").String(lease.state());
-  if (!lease.scope().empty()) json.Key("scope").String(lease.scope());
-  if (!lease.name().empty()) json.Key("name").String(lease.name());
-  if (!lease.whole().empty()) json.Key("whole").String(lease.whole());
+  json.Key("container").String(hold.container());
+  json.Key("seconds").Number(hold.seconds(), 1);
+  json.Key("worker").String(hold.worker());
   json.EndObject();
 }
 
@@ -133,17 +131,27 @@ void WriteMove(const v1::MoveState& move, JsonWriter& json) {
   json.EndObject();
 }
 
-template <typename Rows, typename WriteRow>
-void WriteArray(const Rows& rows, WriteRow write_row, JsonWriter& json) {
-  json.BeginArray();
-  for (const auto& row : rows) write_row(row, json);
-  json.EndArray();
+void WriteShutPortal(const v1::ShutPortal& portal, JsonWriter& json) {
+  json.BeginObject().Key("portal").String(portal.portal());
+  json.Key("holder").String(absl::StrCat(portal.holder()));
+  WriteArray(portal.pins(), WritePin, json.Key("pins"));
+  json.EndObject();
 }
 
-}  // namespace
+void WriteNamesKey(const ContainerNames& names, JsonWriter& json) {
+  if (names.empty()) return;
+  json.Key("names").BeginObject();
+  // Protobuf's map has another order each time.
+  for (const auto& [id, name] : std::map<std::string, std::string>(names.begin(), names.end())) {
+    json.Key(id).String(name);
+  }
+  json.EndObject();
+}
 
-std::string Counted(std::uint64_t count, const std::string& noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+void WriteAutoscaleKey(const std::optional<WorkerRange>& range, JsonWriter& json) {
+  if (!range) return;
+  json.Key("autoscale").BeginObject();
+  json.Key("min").Integer(range->least).Key("max").Integer(range->most).EndObject();
 }
 
 std::uint64_t DormantEntities(const v1::GetStateResponse& state) {
@@ -151,77 +159,5 @@ std::uint64_t DormantEntities(const v1::GetStateResponse& state) {
   for (const v1::WorkerState& worker : state.workers()) dormant += worker.dormant();
   return dormant;
 }
-
-std::string StateText(const v1::GetStateResponse& state, bool with_leases) {
-  std::string text = Summary(state);
-  absl::StrAppend(&text, "\n", state.workers().empty() ? "No workers.\n" : WorkersText(state));
-  if (!state.moves().empty()) absl::StrAppend(&text, "\n", MovesText(state.moves()));
-  if (!state.holds().empty()) absl::StrAppend(&text, "\n", HoldsText(state.holds()));
-  if (!state.pins().empty()) absl::StrAppend(&text, "\n", PinsText(state));
-  if (with_leases) absl::StrAppend(&text, "\n", LeasesText(state));
-  return text;
-}
-
-std::string ScalingText(const v1::ScalingState& scaling) {
-  std::string text = "Desired     " + Counted(scaling.desired_workers(), "worker");
-  if (scaling.by_hand()) {
-    absl::StrAppend(&text, ", set by hand; the load calls for ", scaling.advised_workers());
-  }
-  if (!scaling.has_blocker()) return text + "\n";
-  const v1::ScalingBlocker& blocker = scaling.blocker();
-  return absl::StrFormat(
-      "%s\nBlocked     more workers would not help %s, at %.0f%% of one in %s: %s\n", text,
-      blocker.container(), blocker.utilization() * 100, blocker.dominant(), blocker.reason());
-}
-
-std::string MovesText(const Moves& moves) {
-  Table table({{"MOVING"}, {"FROM"}, {"TO"}, {"STAGE"}, {"REASON"}});
-  for (const v1::MoveState& move : moves) {
-    table.AddRow({move.container(), move.from(), move.to(), move.stage(), move.reason()});
-  }
-  return table.Text();
-}
-
-std::string HoldsText(const Holds& holds) {
-  Table table({{"HELD"}, {"BY"}, {"FOR", kRight}});
-  for (const v1::HoldState& hold : holds) {
-    table.AddRow({hold.container(), hold.worker().empty() ? "an operator" : hold.worker(),
-                  absl::StrFormat("%.1f s", hold.seconds())});
-  }
-  return table.Text();
-}
-
-std::string StateJson(const v1::GetStateResponse& state) {
-  JsonWriter json;
-  json.BeginObject();
-  json.Key("world").String(state.world());
-  json.Key("phase").String(state.phase());
-  json.Key("tick").Integer(state.tick());
-  json.Key("tickPeriodMs").Number(state.tick_period_ms());
-  json.Key("policy").String(state.policy());
-  json.Key("imbalance").Number(state.imbalance());
-  json.Key("containers").Integer(state.containers());
-  json.Key("idleContainers").Integer(state.idle_containers());
-  json.Key("storeError").String(state.store_error());
-  json.Key("quarantined").Strings(state.quarantined());
-  WriteArray(state.workers(), WriteWorker, json.Key("workers"));
-  WriteArray(state.leases(), WriteLease, json.Key("leases"));
-  WriteMoves(state.moves(), json.Key("moves"));
-  WriteHolds(state.holds(), json.Key("holds"));
-  WritePlanningKeys(state, json);
-  return json.EndObject().EndLine().Take();
-}
-
-void WriteHold(const v1::HoldState& hold, JsonWriter& json) {
-  json.BeginObject();
-  json.Key("container").String(hold.container());
-  json.Key("seconds").Number(hold.seconds(), 1);
-  json.Key("worker").String(hold.worker());
-  json.EndObject();
-}
-
-void WriteHolds(const Holds& holds, JsonWriter& json) { WriteArray(holds, WriteHold, json); }
-
-void WriteMoves(const Moves& moves, JsonWriter& json) { WriteArray(moves, WriteMove, json); }
 
 }  // namespace tessera::cli

@@ -1,4 +1,4 @@
-// The commands that question and steer a running mesh's planner.
+// The commands that steer a running mesh's planner: rebalance, policy and scale.
 #pragma once
 
 #include "cli/arguments/subcommand.h"

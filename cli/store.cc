@@ -1,5 +1,6 @@
 #include "cli/store.h"
 
+#include <atomic>
 #include <limits>
 #include <memory>
 #include <thread>
@@ -7,8 +8,11 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "cli/failure.h"
 #include "cli/folder_lock.h"
+#include "cli/progress.h"
 #include "common/process/clock.h"
+#include "common/process/signals.h"
 #include "common/status.h"
 #include "orchestrator/store/events/event_log.h"
 #include "orchestrator/store/export.h"
@@ -69,7 +73,7 @@ absl::Status PrintStoredEvents(store::Database& database, EventsOptions& options
 }
 
 absl::Status PrintEvents(const MeshLocation& location, const std::string& store_url,
-                         EventsOptions options) {
+                         EventsOptions options, Console console) {
   MeshClient mesh = ClientFor(location, store_url);
   const auto print = [&](const v1::ReadEventsResponse& event) {
     return PrintEvent(event.cursor(), event.envelope(), options.with_cursors);
@@ -87,7 +91,7 @@ absl::Status PrintEvents(const MeshLocation& location, const std::string& store_
       return PrintStoredEvents(*database, options);
     }
     if (!std::exchange(told_of_waiting, true)) {
-      std::fprintf(stderr, "tessera: waiting to reconnect: %s\n", MessageOf(status).c_str());
+      PrintFailure({status.code(), "waiting to reconnect: " + MessageOf(status)}, console);
     }
     std::this_thread::sleep_for(kReconnectPause);
   }
@@ -100,12 +104,27 @@ absl::Status ExportSave(const MeshLocation& location, const std::string& store_u
   return store::ExportSave(*database, Console::Print);
 }
 
+// Shows a copy's progress, and lets Ctrl-C end it in good order, so that no part of it is left.
+absl::Status CopyVisibly(const std::string& activity,
+                         absl::FunctionRef<absl::Status(const store::CopyObserver&)> copy) {
+  Progress progress;
+  std::atomic<bool> interrupted = false;
+  const SignalWatcher watcher([&](int) { interrupted = true; }, Hangups::kWatch);
+  return copy([&](std::uint64_t copied, std::uint64_t total) {
+    progress.Show(activity, copied, total, "rows");
+    return interrupted ? absl::CancelledError("interrupted, so nothing was copied")
+                       : absl::OkStatus();
+  });
+}
+
 absl::Status Backup(const MeshLocation& location, const std::string& store_url,
                     const std::filesystem::path& file, Console console) {
   TESSERA_ASSIGN_OR_RETURN(const std::string url,
                            store::ChooseStore(location.data_folder, store_url));
   TESSERA_ASSIGN_OR_RETURN(const auto database, OpenStore(location, url));
-  TESSERA_RETURN_IF_ERROR(store::Backup(*database, file));
+  TESSERA_RETURN_IF_ERROR(CopyVisibly("Backing up", [&](const store::CopyObserver& observer) {
+    return store::Backup(*database, file, observer);
+  }));
   const std::string source = store::DescribeUrl(url);
   JsonWriter json;
   json.BeginObject().Key("backup").String(file.string()).Key("store").String(source);
@@ -123,7 +142,9 @@ absl::Status Restore(const MeshLocation& location, const std::string& store_url,
     TESSERA_ASSIGN_OR_RETURN(lock, ClaimFolder(location.data_folder));
   }
   TESSERA_ASSIGN_OR_RETURN(const auto database, OpenIdleStore(url));
-  TESSERA_RETURN_IF_ERROR(store::Restore(file, *database));
+  TESSERA_RETURN_IF_ERROR(CopyVisibly("Restoring", [&](const store::CopyObserver& observer) {
+    return store::Restore(file, *database, observer);
+  }));
   JsonWriter json;
   return console.Report(absl::StrCat("Restored from ", file.string(), ".\n"),
                         json.BeginObject().Key("restored").String(file.string()));
@@ -176,7 +197,7 @@ void AddEventsCommand(Subcommand& root) {
   command.Example("tessera events --follow", "Watch events as they are committed");
   command.Example("tessera events --cursors --after 120", "Carry on where a reader left off");
   command.Runs([&options](const Context& context) {
-    return PrintEvents(context.mesh, context.store_url, options);
+    return PrintEvents(context.mesh, context.store_url, options, context.console);
   });
 }
 

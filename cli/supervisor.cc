@@ -8,13 +8,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "cli/control.h"
 #include "cli/crew.h"
 #include "cli/gateways.h"
 #include "cli/mesh_client.h"
 #include "cli/render.h"
+#include "cli/stop.h"
 #include "cli/store.h"
 #include "cli/supervised.h"
+#include "cli/table.h"
 #include "cli/wait.h"
 #include "common/log.h"
 #include "common/process/clock.h"
@@ -28,6 +29,7 @@ namespace {
 
 constexpr Duration kStepPeriod = std::chrono::milliseconds(20);
 constexpr Duration kStopTimeout = std::chrono::seconds(60);
+constexpr Duration kSignInTimeout = std::chrono::seconds(1);
 constexpr Duration kExitTimeout = std::chrono::seconds(5);
 // Wrappers such as timeout(1) deliver one signal twice: to the process, and to its group.
 constexpr Duration kSignalEcho = std::chrono::milliseconds(250);
@@ -185,9 +187,19 @@ class Supervisor {
     json.BeginObject().Key("phase").String("running").Key("world").String(state.world());
     const std::vector<std::string> urls = gateways_.Urls();
     json.Key("gateways").Strings(urls);
-    if (!urls.empty()) json.Key("playUrl").String(PlayUrlOf(urls.front()));
-    const std::string play = urls.empty() ? "" : "Play  " + PlayUrlOf(urls.front()) + "\n";
-    Announce(absl::StrFormat("%s%s is running: %s on %s. Ctrl-C saves and stops it.\n", play,
+    std::string links;
+    if (!urls.empty()) {
+      json.Key("playUrl").String(PlayUrlOf(urls.front()));
+      links += Fact("Play", PlayUrlOf(urls.front()));
+    }
+    // The mesh is no worse without it, and `tessera dashboard` gives another.
+    const auto sign_in =
+        Client().Call<v1::CreateSignInCodeResponse>(v1::CreateSignInCodeRequest(), kSignInTimeout);
+    if (sign_in.ok()) {
+      json.Key("dashboardUrl").String(sign_in->url());
+      links += Fact("Dashboard", sign_in->url());
+    }
+    Announce(absl::StrFormat("%s%s is running: %s on %s. Ctrl-C saves and stops it.\n", links,
                              state.world(), Counted(state.containers(), "container"),
                              Counted(state.workers_size(), "worker")),
              json);
@@ -235,8 +247,9 @@ class Supervisor {
     json.BeginObject().Key("phase").String("starting").Key("data").String(folder);
     json.Key("httpAddress").String(file.http_address).Key("grpcAddress").String(file.grpc_address);
     json.Key("worker").String(mesh_.worker.program.string()).Key("resumed").Bool(resumes);
-    Announce(absl::StrFormat("HTTP  http://%s\ngRPC  %s\nData  %s\nGame  %s\n", file.http_address,
-                             file.grpc_address, folder, GameText(mesh_, resumes)),
+    Announce(absl::StrCat(Fact("HTTP", "http://" + file.http_address),
+                          Fact("gRPC", file.grpc_address), Fact("Data", folder),
+                          Fact("Game", GameText(mesh_, resumes), Console::Width())),
              json);
   }
 

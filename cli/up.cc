@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "cli/autoscale_note.h"
 #include "cli/folder_lock.h"
 #include "cli/supervisor.h"
 #include "common/log.h"
@@ -115,6 +116,7 @@ absl::Status Up(const UpOptions& options, Console console) {
 
   TESSERA_ASSIGN_OR_RETURN(const auto lock, ClaimFolder(options.data_folder));
   TESSERA_RETURN_IF_ERROR(store::ChooseStore(options.data_folder, options.store_url).status());
+  TESSERA_RETURN_IF_ERROR(NoteAutoscale(options.data_folder, autoscale));
   TESSERA_RETURN_IF_ERROR(FindOrCreateToken(options.data_folder).status());
   TESSERA_RETURN_IF_ERROR(FindOrCreateTicketSecret(options.data_folder).status());
   TESSERA_ASSIGN_OR_RETURN(const std::filesystem::path world_file, WorldFileFor(options));

@@ -1,19 +1,16 @@
-// Checks world files, and holds the one that `tessera up` runs by default.
+// Loads and checks world files.
 #pragma once
 
 #include <filesystem>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "cli/arguments/subcommand.h"
+#include "cli/embedded.h"
 #include "tessera/v1/world.pb.h"
 
 namespace tessera::cli {
-
-// The text of Caravans' world file.
-extern const std::string_view kDefaultWorld;
 
 struct WorldChoice {
   // Empty for the default world.

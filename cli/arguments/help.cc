@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
+#include "cli/terminal.h"
 
 namespace tessera::cli {
 namespace {
 
 constexpr std::size_t kLongestTermBesideText = 20;
+constexpr std::size_t kWidestHelp = 100;
 constexpr std::size_t kNarrowestText = 24;
 
 struct Entry {
@@ -18,20 +19,6 @@ struct Entry {
   std::string term;
   std::string text;
 };
-
-// `line` is how the first line begins. The others are indented as far.
-std::string Wrapped(std::string line, const std::string& text, std::size_t width) {
-  const std::size_t indent = line.size();
-  std::string lines;
-  for (const absl::string_view word : absl::StrSplit(text, ' ')) {
-    if (line.size() > indent && line.size() + 1 + word.size() > width) {
-      absl::StrAppend(&lines, line, "\n");
-      line.assign(indent, ' ');
-    }
-    absl::StrAppend(&line, line.size() > indent ? " " : "", word);
-  }
-  return absl::StrCat(lines, line, "\n");
-}
 
 std::string EntriesText(const std::vector<Entry>& entries, std::size_t width) {
   std::size_t term_width = 0;
@@ -56,6 +43,7 @@ std::string EntriesText(const std::vector<Entry>& entries, std::size_t width) {
 std::vector<Entry> EntriesOf(const Subcommand& command) {
   std::vector<Entry> entries;
   for (const Subcommand& child : command.children()) {
+    if (child.is_hidden()) continue;
     entries.push_back(
         {child.section().empty() ? "Commands" : child.section(), child.name(), child.summary()});
   }
@@ -95,6 +83,7 @@ std::vector<Subcommand::Sample> ExamplesOf(const Subcommand& command) {
 }  // namespace
 
 std::string HelpText(const Subcommand& command, std::size_t width) {
+  width = std::min(width, kWidestHelp);
   std::string text = Wrapped("", command.summary() + ".", width);
   absl::StrAppend(&text, "\n", Wrapped("Usage: ", Synopsis(command), width),
                   EntriesText(EntriesOf(command), width), "\nExamples:\n");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "common/suggest.h"
@@ -17,14 +18,17 @@ std::string NearestName(const std::string& typed, std::vector<std::string> names
   std::erase_if(names,
                 [&](const std::string& name) { return first_letter(name) != first_letter(typed); });
   for (const std::string& name : names) {
-    if (name.starts_with(typed)) return absl::StrCat("; did you mean \"", name, "\"?");
+    if (name.starts_with(typed) || name.starts_with("-" + typed))
+      return absl::StrCat("; did you mean \"", name, "\"?");
   }
   return DidYouMean(typed, names);
 }
 
 std::vector<std::string> NamesBelow(const Subcommand& group) {
   std::vector<std::string> names;
-  for (const Subcommand& child : group.children()) names.push_back(child.name());
+  for (const Subcommand& child : group.children()) {
+    if (!child.is_hidden()) names.push_back(child.name());
+  }
   return names;
 }
 
@@ -50,7 +54,8 @@ std::string DescribeMissingCommand(const Subcommand& group,
 
 std::string DescribeExtras(const Subcommand& command, const std::vector<std::string>& extras) {
   const std::string& first = extras.front();
-  if (!first.starts_with("--")) return "did not expect: " + absl::StrJoin(extras, " ");
+  const bool is_option = first.size() > 1 && first[0] == '-' && !absl::ascii_isdigit(first[1]);
+  if (!is_option) return "did not expect: " + absl::StrJoin(extras, " ");
   // What follows the name may be a secret.
   const std::string typed = first.substr(0, first.find('='));
   std::vector<std::string> names;

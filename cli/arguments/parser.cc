@@ -44,14 +44,28 @@ absl::Status ReadValues(const Parameter& parameter, const std::vector<std::strin
   return absl::OkStatus();
 }
 
+// CLI11 would take the next option for a missing value, and -watch for -w -a -t and so on.
+absl::Status CheckOptions(const Subcommand& command, const std::vector<std::string>& arguments) {
+  for (auto word = arguments.begin(); word != arguments.end() && *word != "--"; ++word) {
+    const Parameter* option = command.FindOption(*word);
+    if (option == nullptr && command.FindOption("-" + *word) != nullptr) {
+      return absl::InvalidArgumentError(DescribeExtras(command, {*word}));
+    }
+    if (option == nullptr || option->is_flag()) continue;
+    if (++word == arguments.end() || command.FindOption(*word) != nullptr) {
+      return absl::InvalidArgumentError(option->name + " needs a value: " + option->Usage());
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status SortWords(const Selection& selection, CLI::App& app) {
   const std::vector<std::string>& arguments = selection.arguments;
+  TESSERA_RETURN_IF_ERROR(CheckOptions(*selection.command, arguments));
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError& error) {
-    const Parameter* last = selection.command->FindOption(arguments.back());
-    if (last == nullptr || last->is_flag()) return absl::InvalidArgumentError(error.what());
-    return absl::InvalidArgumentError(absl::StrCat(last->name, " needs a value: ", last->Usage()));
+    return absl::InvalidArgumentError(error.what());
   }
   std::vector<std::string> extras = app.remaining();
   std::erase(extras, "--");

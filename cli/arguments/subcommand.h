@@ -124,6 +124,8 @@ class Subcommand {
   const std::vector<Sample>& examples() const { return examples_; }
   const Context& context() const { return context_; }
 
+  // From help and completion.
+  bool is_hidden() const { return name_.starts_with("__"); }
   // Otherwise it only holds other commands.
   bool is_runnable() const { return action_ != nullptr; }
   absl::Status Run() const { return action_(context_); }

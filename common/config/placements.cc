@@ -14,20 +14,6 @@ namespace {
 
 constexpr int kMaxQuotedBytes = 128;
 
-absl::Status ReadRule(Section& table, v1::PlacementRule& rule) {
-  for (std::string& name : table.Texts("containers")) rule.add_containers(std::move(name));
-  rule.set_pin(table.Text("pin", ""));
-  if (table.Has("pin") && !IsWorkerName(rule.pin())) {
-    table.Fail("pin", "expected a worker's name: " + std::string(kWorkerNameRule));
-  }
-  rule.set_dedicated(table.Flag("dedicated", false));
-  rule.set_affinity(table.Text("affinity", ""));
-  if (!table.Has("pin") && !table.Has("dedicated") && !table.Has("affinity")) {
-    table.Fail("containers", "expected pin, dedicated or affinity beside it");
-  }
-  return table.Finish();
-}
-
 // Adds the container to `placed`. Returns what is wrong, if anything.
 std::optional<std::string> Claim(const std::string& name, const Geometry& geometry,
                                  std::set<ContainerKey>& placed) {
@@ -49,12 +35,26 @@ std::optional<std::string> Claim(const std::string& name, const Geometry& geomet
 
 }  // namespace
 
+absl::Status ReadPlacementRule(Section& table, v1::PlacementRule& rule) {
+  for (std::string& name : table.Texts("containers")) rule.add_containers(std::move(name));
+  rule.set_pin(table.Text("pin", ""));
+  if (table.Has("pin") && !IsWorkerName(rule.pin())) {
+    table.Fail("pin", "expected a worker's name: " + std::string(kWorkerNameRule));
+  }
+  rule.set_dedicated(table.Flag("dedicated", false));
+  rule.set_affinity(table.Text("affinity", ""));
+  if (!table.Has("pin") && !table.Has("dedicated") && !table.Has("affinity")) {
+    table.Fail("containers", "expected pin, dedicated or affinity beside it");
+  }
+  return table.Finish();
+}
+
 absl::Status ReadPlacements(std::span<Section> tables, const Geometry& geometry,
                             v1::WorldConfig& config) {
   std::set<ContainerKey> placed;
   for (Section& table : tables) {
     v1::PlacementRule& rule = *config.add_placements();
-    TESSERA_RETURN_IF_ERROR(ReadRule(table, rule));
+    TESSERA_RETURN_IF_ERROR(ReadPlacementRule(table, rule));
     for (const std::string& name : rule.containers()) {
       if (const std::optional<std::string> mistake = Claim(name, geometry, placed)) {
         return table.ErrorAt("containers", *mistake);

@@ -158,9 +158,9 @@ Section::Scalar Section::AnyScalar(std::string_view key) {
 
 Section Section::Table(std::string_view key) {
   const toml::node* node = Read(key);
-  if (node == nullptr) return {nullptr, key, source_};
+  if (node == nullptr) return {nullptr, key, source_, adviser_};
   if (!node->is_table()) Expected(key, absl::StrCat("one [", std::string(key), "] table"), node);
-  return {node->as_table(), key, source_};
+  return {node->as_table(), key, source_, adviser_};
 }
 
 std::vector<Section> Section::Tables(std::string_view key) {
@@ -173,7 +173,8 @@ std::vector<Section> Section::Tables(std::string_view key) {
     return sections;
   }
   sections.reserve(array->size());
-  for (const toml::node& element : *array) sections.push_back({element.as_table(), key, source_});
+  for (const toml::node& element : *array)
+    sections.push_back({element.as_table(), key, source_, adviser_});
   return sections;
 }
 
@@ -186,15 +187,20 @@ void Section::Fail(std::string_view key, std::string_view message) {
   if (failure_.ok()) failure_ = ErrorAt(key, message);
 }
 
+bool Section::Knows(std::string_view key) const { return std::ranges::count(known_, key) > 0; }
+
 absl::Status Section::Finish() const {
   for (const std::string_view key : Keys()) {
-    if (std::ranges::find(known_, key) != known_.end()) continue;
+    if (Knows(key)) continue;
     std::vector<std::string> known(known_.begin(), known_.end());
     known.erase(std::unique(known.begin(), known.end()), known.end());
-    std::string hint = DidYouMean(key, known);
-    if (hint.empty()) hint = "; expected one of " + absl::StrJoin(known, ", ");
     const toml::node& node = *table_->get(key);
     const bool is_table = node.is_table() || node.is_array_of_tables();
+    const std::string choices = "; expected one of " + absl::StrJoin(known, ", ");
+    const std::string advice = adviser_(key, is_table);
+    std::string hint =
+        advice.empty() ? DidYouMean(key, known) : absl::StrCat(" (", advice, ")", choices);
+    if (hint.empty()) hint = choices;
     return ErrorAt(key, (is_table ? "unknown table" : "unknown key") + hint);
   }
   return failure_;

@@ -28,11 +28,18 @@ struct NumberRange {
   bool whole = false;
 };
 
+// Says what a key that its table does not have may have been meant for, or nothing. `is_table` is
+// for a key that heads a table.
+using Adviser = std::string (*)(std::string_view key, bool is_table);
+
 // One table of a Settings, which must outlive it. A read that fails returns a stand-in and is
 // reported by Finish(). Keys passed to reads must outlive the section too.
 class Section {
  public:
   using Scalar = std::variant<bool, std::int64_t, double, std::string>;
+
+  // One that is left out of a document, and has no name.
+  Section() = default;
 
   bool exists() const { return table_ != nullptr; }
   bool Has(std::string_view key) const;
@@ -55,6 +62,7 @@ class Section {
 
   // Makes a key known without reading it.
   void Allow(std::string_view key) { known_.push_back(key); }
+  bool Knows(std::string_view key) const;
   void Fail(std::string_view key, std::string_view message);
 
   // Reports a key that nothing has read, or else the first failure. In that order, because a
@@ -67,15 +75,16 @@ class Section {
 
  private:
   friend class Settings;
-  Section(const toml::table* table, std::string_view name, std::string_view source)
-      : table_(table), name_(name), source_(source) {}
+  Section(const toml::table* table, std::string_view name, std::string_view source, Adviser adviser)
+      : table_(table), name_(name), source_(source), adviser_(adviser) {}
 
   const toml::node* Read(std::string_view key);
   void Expected(std::string_view key, std::string_view expected, const toml::node* found);
 
-  const toml::table* table_;
+  const toml::table* table_ = nullptr;
   std::string_view name_;
   std::string_view source_;
+  Adviser adviser_ = nullptr;
   std::vector<std::string_view> known_;
   absl::Status failure_;
 };
@@ -89,7 +98,7 @@ class Settings {
   // quoted string; for the key `text_key`, unless it is a quoted string.
   absl::Status Override(std::string_view assignment, std::string_view text_key);
 
-  Section Root() const { return {root_.get(), "", source_}; }
+  Section Root(Adviser adviser) const { return {root_.get(), "", source_, adviser}; }
 
  private:
   Settings(std::shared_ptr<toml::table> root, std::string_view source)

@@ -240,6 +240,35 @@ absl::StatusOr<v1::WorldConfig> ReadConfig(Tables& tables) {
   return config;
 }
 
+// Whether `read` would look for the key in its table.
+template <typename Target>
+bool ReadsKey(absl::Status (*read)(Section&, Target&), std::string_view key) {
+  Section blank;
+  Target unused;
+  read(blank, unused).IgnoreError();
+  return blank.Knows(key);
+}
+
+std::string AdviseOn(std::string_view key, bool is_table) {
+  if (is_table) {
+    if (key != "scope" && key != "scopes") return "";
+    return R"(a scope has none: write scope = "NAME" in each of its [[container]] tables)";
+  }
+  const std::array homes = {std::pair{"[world]", ReadsKey(ReadWorld, key)},
+                            std::pair{"[grid]", ReadsKey(ReadGrid, key)},
+                            std::pair{"[[container]]", ReadsKey(ReadBox, key)},
+                            std::pair{"[saves]", ReadsKey(ReadSaves, key)},
+                            std::pair{"[players]", ReadsKey(ReadPlayers, key)},
+                            std::pair{"[planner]", ReadsKey(ReadPlanner, key)},
+                            std::pair{"[[placement]]", ReadsKey(ReadPlacementRule, key)},
+                            std::pair{"[cost]", ReadsKey(ReadCost, key)},
+                            std::pair{"[mesh]", ReadsKey(ReadMesh, key)}};
+  for (const auto& [heading, has_key] : homes) {
+    if (has_key) return absl::StrCat("it is a key of ", heading);
+  }
+  return "";
+}
+
 absl::Status FileError(std::string_view source, const std::string& message) {
   return absl::InvalidArgumentError(absl::StrCat(std::string(source), ": ", message));
 }
@@ -299,7 +328,7 @@ absl::StatusOr<v1::WorldConfig> ParseWorldFile(std::string_view text, std::strin
   for (const std::string& assignment : overrides) {
     TESSERA_RETURN_IF_ERROR(settings.Override(assignment, "world.name"));
   }
-  Section root = settings.Root();
+  Section root = settings.Root(AdviseOn);
   Tables tables{.world = root.Table("world"),
                 .grid = root.Table("grid"),
                 .containers = root.Tables("container"),

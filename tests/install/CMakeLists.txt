@@ -1,4 +1,3 @@
-# The project builds a worker called `game` and has a world.toml and tests.
 add_test(NAME install_test
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test ${PROJECT_BINARY_DIR}
           ${PROJECT_SOURCE_DIR}/examples/tutorial)
@@ -15,3 +14,7 @@ add_test(NAME tutorial_test
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_test ${PROJECT_SOURCE_DIR}/docs/tutorial.md
           ${PROJECT_SOURCE_DIR}/examples/tutorial)
 set_tests_properties(tutorial_test PROPERTIES LABELS tests/install/)
+
+# Never built. It gives the linter the client's compile command.
+add_library(installed_client_sources OBJECT EXCLUDE_FROM_ALL client/main.cc)
+target_link_libraries(installed_client_sources PRIVATE tessera::client_websocket)

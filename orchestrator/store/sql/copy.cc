@@ -24,9 +24,20 @@ Parameter ValueOf(const Row& row, int column, ColumnType type) {
   return Bytes{row.Data(column)};
 }
 
-absl::Status CopyTable(const Table& table, Database& source, Database& target) {
+absl::StatusOr<std::uint64_t> CountRows(const Table& table, Database& source) {
   TESSERA_ASSIGN_OR_RETURN(const bool present, HasTable(source, table.name));
-  if (!present) return absl::OkStatus();
+  std::uint64_t rows = 0;
+  if (!present) return rows;
+  const std::string count = absl::StrCat("SELECT COUNT(*) FROM ", table.name);
+  TESSERA_RETURN_IF_ERROR(source.Query(count.c_str(), {}, [&](const Row& row) {
+    rows = row.Integer(0);
+    return absl::OkStatus();
+  }));
+  return rows;
+}
+
+absl::Status CopyTable(const Table& table, Database& source, Database& target,
+                       absl::FunctionRef<absl::Status()> before_row) {
   const std::string select = absl::StrCat("SELECT * FROM ", table.name);
   std::string insert = absl::StrCat("INSERT INTO ", table.name, " VALUES ($1");
   for (int number = 2; number <= std::ssize(table.columns); ++number) {
@@ -36,6 +47,7 @@ absl::Status CopyTable(const Table& table, Database& source, Database& target) {
 
   std::vector<Parameter> values(table.columns.size());
   return source.Query(select.c_str(), {}, [&](const Row& row) {
+    TESSERA_RETURN_IF_ERROR(before_row());
     for (int column = 0; column < std::ssize(values); ++column) {
       values[column] = ValueOf(row, column, table.columns[column]);
     }
@@ -43,24 +55,35 @@ absl::Status CopyTable(const Table& table, Database& source, Database& target) {
   });
 }
 
-absl::Status CopyWorld(Database& source, Database& target) {
+absl::Status CopyTables(Database& source, Database& target, const CopyObserver& observer) {
+  std::vector<const Table*> filled;
+  std::uint64_t total = 0;
+  for (const Table& table : WorldTables()) {
+    TESSERA_ASSIGN_OR_RETURN(const std::uint64_t rows, CountRows(table, source));
+    if (rows > 0) filled.push_back(&table);
+    total += rows;
+  }
+  std::uint64_t copied = 0;
+  const auto before_row = [&] { return observer ? observer(copied++, total) : absl::OkStatus(); };
+  for (const Table* table : filled) {
+    TESSERA_RETURN_IF_ERROR(CopyTable(*table, source, target, before_row));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CopyWorld(Database& source, Database& target, const CopyObserver& observer) {
   return target.Write([&]() -> absl::Status {
     TESSERA_ASSIGN_OR_RETURN(const bool empty, IsEmpty(target));
     if (!empty) {
       return absl::AlreadyExistsError("the store already holds a world; restore into a new one");
     }
-    return source.Read([&] {
-      for (const Table& table : WorldTables()) {
-        TESSERA_RETURN_IF_ERROR(CopyTable(table, source, target));
-      }
-      return absl::OkStatus();
-    });
+    return source.Read([&] { return CopyTables(source, target, observer); });
   });
 }
 
-absl::Status CopyToFile(Database& source, const std::string& path) {
+absl::Status CopyToFile(Database& source, const std::string& path, const CopyObserver& observer) {
   TESSERA_ASSIGN_OR_RETURN(const std::unique_ptr<Database> target, OpenSqliteUnshared(path));
-  return CopyWorld(source, *target);
+  return CopyWorld(source, *target, observer);
 }
 
 absl::Status SyncFolderOf(const std::string& path) {
@@ -78,7 +101,7 @@ absl::Status PathTaken(const std::string& path) {
 
 }  // namespace
 
-absl::Status Backup(Database& reader, const std::string& path) {
+absl::Status Backup(Database& reader, const std::string& path, const CopyObserver& observer) {
   if (path.empty()) return absl::InvalidArgumentError("a backup needs the path of a new file");
   // SQLite would replay a log that an earlier store left there into the backup.
   for (const std::string& taken : {path, path + "-wal"}) {
@@ -91,7 +114,7 @@ absl::Status Backup(Database& reader, const std::string& path) {
   close(descriptor);
   const absl::Cleanup remove_partial = [&partial] { unlink(partial.c_str()); };
 
-  TESSERA_RETURN_IF_ERROR(CopyToFile(reader, partial));
+  TESSERA_RETURN_IF_ERROR(CopyToFile(reader, partial, observer));
   // Unlike a rename, a link refuses to replace a file that has appeared meanwhile.
   if (link(partial.c_str(), path.c_str()) != 0) {
     return errno == EEXIST ? PathTaken(path) : FileError("cannot create " + path, errno);
@@ -99,9 +122,9 @@ absl::Status Backup(Database& reader, const std::string& path) {
   return SyncFolderOf(path);
 }
 
-absl::Status Restore(const std::string& path, Database& writer) {
+absl::Status Restore(const std::string& path, Database& writer, const CopyObserver& observer) {
   TESSERA_ASSIGN_OR_RETURN(const std::unique_ptr<Database> backup, OpenReader(path));
-  return CopyWorld(*backup, writer);
+  return CopyWorld(*backup, writer, observer);
 }
 
 }  // namespace tessera::store

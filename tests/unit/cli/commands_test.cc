@@ -1,15 +1,11 @@
 // Runs the real `tessera` program against a scripted orchestrator, and against a store alone.
 
 #include "common/process/token.h"
-#include "orchestrator/store/events/event_log.h"
-#include "orchestrator/store/sql/open.h"
-#include "tests/e2e/harness/mesh_test.h"
-#include "tests/unit/cli/fake_orchestrator.h"
+#include "tests/unit/cli/scripted_test.h"
 
 namespace tessera::cli {
 namespace {
 
-using e2e::Arguments;
 using e2e::Json;
 using e2e::Must;
 using e2e::Outcome;
@@ -18,30 +14,7 @@ using testing::HasSubstr;
 
 constexpr const char* kMoveToW2 = "moves { container: 'c1' from: 'w1' to: 'w2' }";
 
-class CommandsTest : public e2e::MeshTest {
- protected:
-  void Serve(FakeOrchestrator::Script script) {
-    orchestrator_ = std::make_unique<FakeOrchestrator>(std::move(script));
-    Must(WriteMeshFile(data_folder(), {orchestrator_->address(), "127.0.0.1:0", getpid()}));
-    sandbox().WriteFile("data/token", FakeOrchestrator::kToken);
-  }
-
-  void StoreEvents(const std::vector<std::string>& envelopes) {
-    std::filesystem::create_directories(data_folder());
-    const auto database = Must(store::OpenWriter(StorePath(data_folder())));
-    for (const std::string& envelope : envelopes) {
-      Must(database->Write([&] { return store::AppendEvent(*database, envelope, WallTime()); }));
-    }
-  }
-
-  void ExpectFailure(const Arguments& arguments, int code, const std::string& message) {
-    const Outcome outcome = TryTessera(arguments);
-    EXPECT_EQ(outcome.code, code) << message;
-    EXPECT_THAT(outcome.errors, HasSubstr(message));
-  }
-
-  std::unique_ptr<FakeOrchestrator> orchestrator_;
-};
+using CommandsTest = ScriptedTest;
 
 TEST_F(CommandsTest, BadUsageExitsWithTwoAndNamesTheMistake) {
   ExpectFailure({"statsu"}, 2, "did you mean \"status\"");
@@ -62,6 +35,24 @@ TEST_F(CommandsTest, WithoutAMeshItSaysHowToStartOne) {
   ExpectFailure({"status"}, 1, "tessera up");
   ExpectFailure({"stop"}, 1, "tessera up");
   ExpectFailure({"save", "export"}, 1, "--data or --store");
+}
+
+TEST_F(CommandsTest, WithJsonAnErrorIsOneObjectOnStandardError) {
+  const Outcome down = TryTessera({"status", "--json"});
+  EXPECT_EQ(down.output, "");
+  EXPECT_EQ(Json(down.errors)["error"]["code"].Text(), "UNAVAILABLE");
+  EXPECT_EQ(Json(TryTessera({"hold", "--json"}).errors)["error"]["code"].Text(),
+            "INVALID_ARGUMENT");
+  EXPECT_EQ(Json(TryTessera({"a\xFF\x1b", "--json"}).errors)["error"]["message"].Text(),
+            "there is no command \"a??\"");
+}
+
+TEST_F(CommandsTest, ItStatesItsUsersNameInAFormThatAHeaderCanHold) {
+  Serve({});
+  EXPECT_EQ(sandbox().Run(InShell("TESSERA_OPERATOR='zoë\n' tessera --data data hold c1")).code, 0);
+  EXPECT_EQ(orchestrator_->stated_name(), "zo???");
+  sandbox().Run(InShell("TESSERA_OPERATOR= tessera --data data hold c1"));
+  EXPECT_EQ(orchestrator_->stated_name() + "\n", sandbox().Run(InShell("id -un")).output);
 }
 
 TEST_F(CommandsTest, ASuggestedCommandCanBePasted) {
@@ -111,37 +102,12 @@ TEST_F(CommandsTest, PlanReplayReadsPlainOrGzippedInputAndLocatesItsMistakes) {
   const Outcome wrong = replay(trace + R"({"workers":0})", plain);
   EXPECT_EQ(wrong.code, 2);
   EXPECT_THAT(wrong.errors, HasSubstr("trace:3: workers: expected"));
+  EXPECT_THAT(replay(trace, plain + " --set game.x=1").errors, HasSubstr("only planner.KEY"));
+  EXPECT_EQ(replay(trace, plain + " --set planner.tolerance=0.2").code, 0);
   EXPECT_THAT(replay("", plain).errors, HasSubstr("the trace is empty"));
   EXPECT_THAT(replay(trace, plain + " --policy luck").errors, HasSubstr("no policy \"luck\""));
   EXPECT_THAT(replay(trace, R"(gzip <"$1" | head -c 40 | "$0" plan replay -)").errors,
               HasSubstr("cut short"));
-}
-
-TEST_F(CommandsTest, StatusIsATableForPeopleAndNumbersForScripts) {
-  Serve({.states = {R"(world: 'arena' phase: 'running' tick: 90 containers: 1 store_error: 'full'
-                       workers { id: 'w1' state: 'ready' pid: 7 containers: 1 entities: 1200
-                                 tick_ms: 0.5 load: 0.25 saves: 3 save_age_seconds: 0.4 }
-                       leases { container: 'c1' worker: 'w1' epoch: 5 state: 'active' })"}});
-  const std::string text = Tessera({"status"});
-  EXPECT_THAT(text,
-              HasSubstr("WORKER  STATE  PID  CONTAINERS  ENTITIES     TICK  LOAD      SAVED"));
-  EXPECT_THAT(text,
-              HasSubstr("w1      ready    7           1      1200  0.50 ms   25%  0.4 s ago"));
-  EXPECT_THAT(text, HasSubstr("FAILING: full"));
-
-  const Json state(Tessera({"status", "--json"}));
-  EXPECT_EQ(state["tick"].Number(), 90);
-  EXPECT_EQ(state["leases"],
-            Json(R"([{"container":"c1","worker":"w1","epoch":5,"state":"active"}])"));
-}
-
-TEST_F(CommandsTest, StatusAndAuditShowDormantEntities) {
-  constexpr const char* kDormant = "workers { entities: 9 dormant: 4 } workers { dormant: 3 }";
-  Serve({.states = {kDormant, kDormant, kDormant, ""}, .exports = {""}});
-  EXPECT_THAT(Tessera({"status"}), HasSubstr("Entities    about 9\nDormant     7 "));
-  EXPECT_EQ(Json(Tessera({"status", "--json"}))["workers"].Items()[0]["dormant"].Number(), 4);
-  EXPECT_THAT(Tessera({"audit"}), HasSubstr("Dormant: 7 "));
-  EXPECT_THAT(Tessera({"status"}) + Tessera({"audit"}), testing::Not(HasSubstr("Dormant")));
 }
 
 TEST_F(CommandsTest, AddsAContainerOfTheGivenShape) {
@@ -150,7 +116,8 @@ TEST_F(CommandsTest, AddsAContainerOfTheGivenShape) {
                           "--yaw", "180", "--json"})),
             Json(R"({"container":{"id":"rt_7","name":"camp","center":[-1,2.5,-3],"size":[4,5,6],
                                   "rotation":[0,1,0,0],"worker":""}})"));
-  ExpectFailure({"container", "add", "camp", "--center", "1,2", "--size", "4,5,6"}, 2, "--center");
+  ExpectFailure({"container", "add", "camp", "--center", "1,2", "--size", "4,5,6"}, 2,
+                "--center: expected three numbers");
 }
 
 TEST_F(CommandsTest, FindsTheLeaderAmongSeveralAddresses) {
@@ -196,11 +163,21 @@ TEST_F(CommandsTest, MoveWaitsUntilTheNewOwnerSimulates) {
   EXPECT_THAT(orchestrator_->calls(), ElementsAre("Move", "GetState", "GetState", "GetState"));
 }
 
+TEST_F(CommandsTest, PeopleGetAContainersNameAndScriptsItsIdToo) {
+  Serve(
+      {.states = {"leases { container: 'rt_7' worker: 'w2' state: 'active' }"},
+       .move =
+           "moves { container: 'rt_7' from: 'w1' to: 'w2' } names { key: 'rt_7' value: 'camp' }"});
+  EXPECT_EQ(Tessera({"move", "camp", "w2"}), "Moved camp from w1 to w2.\n");
+  EXPECT_EQ(Json(Tessera({"move", "camp", "w2", "--json"})),
+            Json(R"({"worker":"w2","moved":["rt_7"],"names":{"rt_7":"camp"}})"));
+}
+
 TEST_F(CommandsTest, AMoveThatIsCalledOffOrNeverEndsFails) {
   Serve({.states = {"leases { container: 'c1' worker: 'w1' state: 'active' }", kMoveToW2},
          .move = kMoveToW2});
   ExpectFailure({"move", "c1", "w2"}, 1, "called off");
-  ExpectFailure({"move", "c1", "w2", "--timeout", "0.1"}, 1, "still under way");
+  ExpectFailure({"move", "c1", "w2", "--timeout", "0.1"}, 124, "still under way");
 }
 
 TEST_F(CommandsTest, DrainWaitsForThatIncarnationAlone) {
@@ -228,7 +205,7 @@ TEST_F(CommandsTest, AuditWaitsForTwoSavesAndFailsOnAMissingEntity) {
                                            "missing":["2"],"dormant":0,"ids":["1"]})"));
   EXPECT_THAT(orchestrator_->calls(),
               ElementsAre("GetState", "ExportSave", "TakeCensus", "GetState", "GetState",
-                          "GetState", "ExportSave"));
+                          "GetState", "GetState", "ExportSave"));
 }
 
 TEST_F(CommandsTest, AnExportThatBreaksOffFailsRatherThanRepeatLines) {

@@ -36,6 +36,11 @@ class Services final : public v1::AdminService::Service, public v1::EventService
     return calls_;
   }
 
+  std::string stated_name() {
+    const std::lock_guard lock(mutex_);
+    return stated_name_;
+  }
+
   grpc::Status GetState(grpc::ServerContext* context, const v1::GetStateRequest* /*request*/,
                         v1::GetStateResponse* response) override {
     return Answer(*context, "GetState", [&] { return Parse(Next(script_.states), response); });
@@ -106,12 +111,14 @@ class Services final : public v1::AdminService::Service, public v1::EventService
     if (!allowed.ok()) return rpc::ToGrpc(allowed);
     const std::lock_guard lock(mutex_);
     calls_.push_back(call);
+    stated_name_ = rpc::HeaderOf(context, "tessera-operator");
     return rpc::ToGrpc(script_.leading ? answer() : absl::UnavailableError("standing by"));
   }
 
   std::mutex mutex_;
   FakeOrchestrator::Script script_;
   std::vector<std::string> calls_;
+  std::string stated_name_;
 };
 
 }  // namespace
@@ -133,6 +140,8 @@ FakeOrchestrator::FakeOrchestrator(Script script)
 FakeOrchestrator::~FakeOrchestrator() = default;
 
 const std::string& FakeOrchestrator::address() const { return parts_->server->address(); }
+
+std::string FakeOrchestrator::stated_name() const { return parts_->services.stated_name(); }
 
 std::vector<std::string> FakeOrchestrator::calls() const { return parts_->services.calls(); }
 

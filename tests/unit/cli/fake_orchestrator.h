@@ -38,6 +38,8 @@ class FakeOrchestrator {
 
   // The calls so far, such as "Hold c1 120".
   std::vector<std::string> calls() const;
+  // By the latest caller.
+  std::string stated_name() const;
 
  private:
   struct Parts;

@@ -37,6 +37,39 @@ TEST(TableTest, AlignsByCharactersAndDisarmsControlCodes) {
             "a?b        7  x\n");
 }
 
+TEST(TableTest, AWideCharacterTakesTwoColumnsAndACombiningOneNone) {
+  Table table({{"NAME"}, {"N"}});
+  table.AddRow({"東京都", "1"});
+  table.AddRow({"Zu\u0308rich", "2"});
+  table.AddRow({"🐫", "3"});
+  EXPECT_EQ(table.Text(), "NAME    N\n東京都  1\nZu\u0308rich  2\n🐫      3\n");
+}
+
+TEST(TableTest, InLittleRoomItDropsSpareColumnsAndWrapsTheLast) {
+  Table table({{"ID"}, {.heading = "ADDRESS", .spare = true}, {"WHY"}});
+  table.AddRow({"w1", "localhost:1", "it was the least loaded of the three"});
+  EXPECT_EQ(table.Text(42),
+            "ID  ADDRESS      WHY\n"
+            "w1  localhost:1  it was the least loaded\n"
+            "                 of the three\n");
+  EXPECT_EQ(table.Text(40), "ID  WHY\nw1  it was the least loaded of the three\n");
+}
+
+TEST(PrintableTest, KeepsTextAndDisarmsWhatATerminalWouldObey) {
+  EXPECT_EQ(Printable("é東🐫\n"), "é東🐫\n");
+  EXPECT_EQ(Printable("\x1b[2J\r\a\x7f"), "?[2J???");
+  EXPECT_EQ(Printable("\xC2\x9B"
+                      "2J"),
+            "?2J");
+  EXPECT_EQ(Printable("a\x9B"
+                      "b\xE6\x9D"),
+            "a?b??");
+  // NOLINTNEXTLINE(misc-misleading-bidirectional): that is what it is given to disarm.
+  EXPECT_EQ(Printable("a\xE2\x80\xAE"
+                      "b"),
+            "a?b");
+}
+
 TEST(BackoffTest, RestartsAtOnceThenSlowsDownToALimit) {
   Backoff backoff;
   EXPECT_EQ(backoff.AfterDeath(1ms), 0ms);

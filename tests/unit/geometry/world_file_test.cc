@@ -199,6 +199,16 @@ TEST(WorldFileTest, AWrongShapeGetsFileLineKeyAndExpectation) {
 TEST(WorldFileTest, AnUnknownNameSuggestsTheNearest) {
   ExpectRefusals({
       {"[world]\ntickhz = 30", "w.toml:2: world.tickhz: unknown key; did you mean \"tick_hz\"?"},
+      {"[world]\npolicy = 'pack'",
+       "w.toml:2: world.policy: unknown key (it is a key of [planner]); "
+       "expected one of name, tick_hz, ghost_band_margin, handover_hysteresis"},
+      {"[saves]\npin = 'w1'",
+       "w.toml:2: saves.pin: unknown key (it is a key of [[placement]]); "
+       "expected one of flush_seconds, event_minutes"},
+      {"[[scope]]",
+       "w.toml:1: scope: unknown table (a scope has none: write scope = \"NAME\" in each "
+       "of its [[container]] tables); expected one of world, grid, container, saves, players, "
+       "planner, placement, cost, mesh, game"},
       {"\n[planer]", "w.toml:2: planer: unknown table; did you mean \"planner\"?"},
       {"[[containers]]", "w.toml:1: containers: unknown table; did you mean \"container\"?"},
       {"[[container]]\ncentre = [0, 0, 0]",

@@ -1,0 +1,23 @@
+// What the build puts into the command.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace tessera::cli {
+
+struct EmbeddedFile {
+  std::string_view name;
+  std::string_view text;
+};
+
+extern const std::string_view kVersion;
+
+// The text of Caravans' world file.
+extern const std::string_view kDefaultWorld;
+
+// The files of cli/starter/ and cli/shells/.
+std::vector<EmbeddedFile> StarterFiles();
+std::vector<EmbeddedFile> CompletionScripts();
+
+}  // namespace tessera::cli

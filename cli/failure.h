@@ -1,0 +1,19 @@
+// Tells people and scripts that a command has failed.
+#pragma once
+
+#include "absl/status/status.h"
+#include "cli/console.h"
+
+namespace tessera::cli {
+
+// As timeout(1) has it. What the command began may yet happen.
+inline constexpr int kExitTimedOut = 124;
+
+// kExitBadUsage for INVALID_ARGUMENT, kExitTimedOut for DEADLINE_EXCEEDED, and kExitFailed for any
+// other error.
+int ExitCodeFor(const absl::Status& status);
+
+// On standard error, as a sentence or a line of JSON.
+void PrintFailure(const absl::Status& status, Console console);
+
+}  // namespace tessera::cli
