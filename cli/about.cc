@@ -5,7 +5,6 @@
 
 #include "cli/arguments/completion.h"
 #include "cli/arguments/help.h"
-#include "cli/arguments/mistakes.h"
 #include "cli/arguments/parser.h"
 #include "cli/commands.h"
 #include "cli/embedded.h"
@@ -16,10 +15,7 @@ namespace {
 
 absl::Status PrintHelp(Subcommand& root, const std::vector<std::string>& path, Console console) {
   const Selection selection = Select(root, path);
-  if (!selection.arguments.empty() && !selection.command->is_runnable()) {
-    return absl::InvalidArgumentError(
-        DescribeMissingCommand(*selection.command, selection.arguments));
-  }
+  if (NamesUnknownCommand(selection)) return Parse(selection);
   const std::string text = HelpText(*selection.command, Console::Width());
   JsonWriter json;
   return console.Report(text, json.BeginObject().Key("help").String(text));

@@ -28,7 +28,8 @@ int Main(const std::vector<std::string>& words) {
   const Selection selection = Select(*root, words);
   const Subcommand& command = *selection.command;
   const Console asked{.json = Mentions(selection, "--json")};
-  if (Mentions(selection, "--help") || Mentions(selection, "-h")) {
+  const bool wants_help = Mentions(selection, "--help") || Mentions(selection, "-h");
+  if (wants_help && !NamesUnknownCommand(selection)) {
     return Finish(Console::Print(HelpText(command, Console::Width())), asked);
   }
   if (Mentions(selection, "--version")) return Finish(PrintVersion(asked), asked);

@@ -1,6 +1,8 @@
 #include "cli/state_text.h"
 
 #include <algorithm>
+#include <cstring>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -70,7 +72,12 @@ std::string WorkersText(const v1::GetStateResponse& state, std::size_t width) {
                {"SAVED", kRight, kSpare},
                {"CAPACITY", kLeft, kSpare},
                {"HTTP", kLeft, kSpare}});
-  for (const v1::WorkerState& worker : state.workers()) {
+  // So that w2 comes before w10, and a restart moves no row.
+  std::vector<v1::WorkerState> workers(state.workers().begin(), state.workers().end());
+  std::ranges::stable_sort(workers, [](const v1::WorkerState& a, const v1::WorkerState& b) {
+    return strverscmp(a.id().c_str(), b.id().c_str()) < 0;
+  });
+  for (const v1::WorkerState& worker : workers) {
     const std::string saved =
         worker.saves() == 0 ? "not yet" : absl::StrFormat("%.1f s ago", worker.save_age_seconds());
     table.AddRow({worker.id(), worker.state(), absl::StrCat(worker.pid()),

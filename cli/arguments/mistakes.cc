@@ -1,6 +1,8 @@
 #include "cli/arguments/mistakes.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -32,7 +34,28 @@ std::vector<std::string> NamesBelow(const Subcommand& group) {
   return names;
 }
 
-std::string NearestCommand(const Subcommand& group, const std::string& typed) {
+// What kubectl and Docker call things, and what is nearest here.
+constexpr std::array<std::pair<const char*, const char*>, 16> kSynonyms = {{{"cordon", "drain"},
+                                                                            {"create", "add"},
+                                                                            {"delete", "remove"},
+                                                                            {"describe", "explain"},
+                                                                            {"down", "stop"},
+                                                                            {"gateways", "status"},
+                                                                            {"get", "status"},
+                                                                            {"logs", "events"},
+                                                                            {"ls", "list"},
+                                                                            {"new", "init"},
+                                                                            {"ps", "status"},
+                                                                            {"rm", "remove"},
+                                                                            {"run", "up"},
+                                                                            {"start", "up"},
+                                                                            {"top", "status"},
+                                                                            {"workers", "status"}}};
+
+std::string NearestCommand(const Subcommand& group, std::string typed) {
+  for (const auto& [foreign, own] : kSynonyms) {
+    if (typed == foreign) typed = own;
+  }
   for (const Subcommand& child : group.children()) {
     if (std::ranges::count(NamesBelow(child), typed) == 0) continue;
     return absl::StrCat("; did you mean \"", child.name(), " ", typed, "\"?");

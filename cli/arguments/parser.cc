@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "cli/arguments/mistakes.h"
 #include "common/status.h"
@@ -29,8 +30,9 @@ CLI::Option* Declare(const Parameter& parameter, CLI::App& app) {
 
 absl::Status ReadValues(const Parameter& parameter, const std::vector<std::string>& values) {
   if (values.empty() && parameter.required) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(parameter.Usage(), " is required (", parameter.help, ")"));
+    std::string help = parameter.help;
+    help[0] = absl::ascii_tolower(help[0]);
+    return absl::InvalidArgumentError(absl::StrCat(parameter.Usage(), " is required (", help, ")"));
   }
   if (values.size() > 1 && !parameter.reader.may_repeat) {
     return absl::InvalidArgumentError(parameter.name + " can be given only once");
@@ -94,6 +96,11 @@ Selection Select(Subcommand& root, const std::vector<std::string>& words) {
   selection.arguments.insert(found ? selection.arguments.end() : selection.arguments.begin(), word,
                              words.end());
   return selection;
+}
+
+bool NamesUnknownCommand(const Selection& selection) {
+  return !selection.command->is_runnable() && !selection.arguments.empty() &&
+         !selection.arguments.front().starts_with('-');
 }
 
 bool Mentions(const Selection& selection, const std::string& flag) {

@@ -19,6 +19,8 @@ struct Selection {
 // The options that say where the mesh is, and flags, may also stand before the command's name.
 Selection Select(Subcommand& root, const std::vector<std::string>& words);
 
+bool NamesUnknownCommand(const Selection& selection);
+
 // Whether `flag` is among the arguments, before any "--".
 bool Mentions(const Selection& selection, const std::string& flag);
 

@@ -15,6 +15,6 @@ add_test(NAME tutorial_test
           ${PROJECT_SOURCE_DIR}/examples/tutorial)
 set_tests_properties(tutorial_test PROPERTIES LABELS tests/install/)
 
-# Never built. It gives the linter the client's compile command.
-add_library(installed_client_sources OBJECT EXCLUDE_FROM_ALL client/main.cc)
-target_link_libraries(installed_client_sources PRIVATE tessera::client_websocket)
+# Never built. It gives the linter the compile commands of that project.
+add_library(installed_library_users OBJECT EXCLUDE_FROM_ALL libraries/client.cc libraries/record.cc)
+target_link_libraries(installed_library_users PRIVATE tessera::client_websocket tessera::roleplay)

@@ -73,6 +73,8 @@ TEST(HelpTest, ItsProseFitsANarrowTerminal) {
 
 TEST(ParserTest, SaysWhatWasProbablyMeant) {
   EXPECT_THAT(MistakeIn("backup"), HasSubstr(R"(did you mean "save backup"?)"));
+  EXPECT_THAT(MistakeIn("get workers"), HasSubstr(R"(did you mean "status"?)"));
+  EXPECT_THAT(MistakeIn("container ls"), HasSubstr(R"(did you mean "list"?)"));
   EXPECT_THAT(MistakeIn("save resotre x"), HasSubstr(R"(did you mean "restore"?)"));
   EXPECT_THAT(MistakeIn("status --wacth"), HasSubstr(R"(did you mean "--watch"?)"));
   EXPECT_THAT(MistakeIn("rebalance --dry"), HasSubstr(R"(did you mean "--dry-run"?)"));

@@ -17,7 +17,7 @@ constexpr const char* kMoveToW2 = "moves { container: 'c1' from: 'w1' to: 'w2' }
 using CommandsTest = ScriptedTest;
 
 TEST_F(CommandsTest, BadUsageExitsWithTwoAndNamesTheMistake) {
-  ExpectFailure({"statsu"}, 2, "did you mean \"status\"");
+  ExpectFailure({"statsu", "--help"}, 2, "did you mean \"status\"");
   ExpectFailure({"quux", "replay", "x"}, 2, "there is no command \"quux\"\n");
   ExpectFailure({"status", "a", "b"}, 2, "did not expect: a b");
   ExpectFailure({"up", "--worker", "./nope"}, 2, "./nope: there is no such executable file");

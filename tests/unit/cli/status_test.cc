@@ -40,6 +40,11 @@ TEST_F(StatusTest, StatusAndAuditShowDormantEntities) {
   EXPECT_THAT(Tessera({"status"}) + Tessera({"audit"}), testing::Not(HasSubstr("Dormant")));
 }
 
+TEST_F(StatusTest, ListsWorkersInTheOrderOfTheirNumbers) {
+  Serve({.states = {"workers { id: 'w10' } workers { id: 'w2' } workers { id: 'w1' }"}});
+  EXPECT_THAT(Tessera({"status"}), testing::ContainsRegex("\nw1 .*\nw2 .*\nw10 "));
+}
+
 TEST_F(StatusTest, ShowsTheLeaderGatewaysRangeAndShutPortalsWithNames) {
   Serve({.states = {R"(unix_ms: 185000
       leader { grpc_address: 'a:1' http_address: 'a:2' pid: 9 since_unix_ms: 5000 store: 'sqlite' }
