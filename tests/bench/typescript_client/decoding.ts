@@ -70,11 +70,13 @@ function applyJson(documents: string[]): void {
   }
 }
 
+/** Of the whole process, so the garbage collector counts. */
 function medianMicroseconds(run: () => unknown): number {
   const times = Array.from({ length: ROUNDS }, () => {
-    const start = performance.now();
+    const start = process.cpuUsage();
     run();
-    return (performance.now() - start) * 1000;
+    const { user, system } = process.cpuUsage(start);
+    return user + system;
   });
   return times.sort((a, b) => a - b)[ROUNDS >> 1] ?? NaN;
 }
@@ -87,6 +89,7 @@ function measure(messages: Uint8Array[]): Record<string, number> {
   const drawAll = () => messages.map((_, index) => view.entities(view.tick + index).length);
   return {
     "in view": view.size,
+    changes: perFrame(sizeOf(documents.map((document) => JSON.parse(document) as unknown[]))),
     "bytes a frame": perFrame(sizeOf(messages)),
     "decode, µs": perFrame(medianMicroseconds(() => replay(messages))),
     "entities(), µs": perFrame(medianMicroseconds(drawAll)),
