@@ -81,6 +81,14 @@ function yawRadiansOf({ yaw, velocity }: Motion): number {
   return yaw === YAW_AHEAD ? Math.atan2(velocity.x, velocity.z) : (yaw * 2 * Math.PI) / YAW_STEPS;
 }
 
+/** The way that it faces, in the frame that it moves in. It may have any length. */
+export function facingOf(motion: Motion): Vec3 {
+  // Most entities face ahead, which takes no trigonometry.
+  const { attitude, yaw, velocity } = motion;
+  const isAhead = !attitude && yaw === YAW_AHEAD && (velocity.x !== 0 || velocity.z !== 0);
+  return isAhead ? { x: velocity.x, y: 0, z: velocity.z } : turn(motion, { x: 0, y: 0, z: 1 });
+}
+
 /** Takes a direction from the entity's own frame to the one that it moves in. */
 export function turn(motion: Motion, vector: Vec3): Vec3 {
   if (motion.attitude) return rotate(motion.attitude, vector);

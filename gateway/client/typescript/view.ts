@@ -1,12 +1,11 @@
 // What a client sees of the world, at any moment.
-import { add, offsetAt, turn, type Vec3 } from "./motion.js";
+import { add, facingOf, offsetAt, turn, type Vec3 } from "./motion.js";
 import type { EntityId, Fields } from "./records.js";
 import type { Replica } from "./scene.js";
 import type { SectionReader } from "./sections.js";
 
 // It ends a chain of carriers that ride on each other.
 const MAX_DEPTH = 64;
-const FORWARD = { x: 0, y: 0, z: 1 };
 
 /** A copy, which later frames leave as it is. */
 export interface SeenEntity {
@@ -55,7 +54,7 @@ export class View {
     const { scene, schema, workers } = this.sections;
     let outermost = replica;
     let offset = offsetAt(replica.motion, tick, schema.tickHz);
-    let facing = turn(replica.motion, FORWARD);
+    let facing = facingOf(replica.motion);
     for (let depth = 1; depth < MAX_DEPTH && outermost.carrier !== undefined; depth++) {
       const carrier = scene.find(outermost.carrier);
       if (!carrier) break;

@@ -6,19 +6,33 @@ import assert from "node:assert/strict";
 import { WebSocket } from "ws";
 
 import { Client, Core, type SeenEntity } from "../../../gateway/client/typescript";
+import { distance } from "../../../gateway/play/model/ground";
+import { Steering } from "../../../gateway/play/model/steering";
 import { Mesh } from "../../browser/harness/mesh";
-import { travelTo } from "../../browser/play/players";
+import { selfOf, travelTo } from "../../browser/play/players";
 
-const TRAVELLERS = [14_000, 140_000];
+const SETTINGS = { "game.travellers": 7800, "game.festival_seconds": 3600, "world.tick_hz": 30 };
+const FAIRGROUND = { x: 8448, z: 5376 };
 const FRAMES = 300;
 const ROUNDS = 21;
 
-/** The messages of one connection in the busiest town, from its welcome. */
-async function record(mesh: Mesh): Promise<Uint8Array[]> {
+async function walkToFairground(client: Client): Promise<void> {
+  await travelTo(client, "Des Moines");
+  const steering = new Steering();
+  steering.goal = FAIRGROUND;
+  await client.until(() => {
+    const { position } = selfOf(client) ?? assert.fail("the character is out of view");
+    steering.update(client, position, performance.now());
+    return distance(position, FAIRGROUND) < 10;
+  });
+}
+
+/** The messages of one connection from its welcome, at the place that `go` leads to. */
+async function record(mesh: Mesh, go: (scout: Client) => Promise<void>): Promise<Uint8Array[]> {
   const { gateways } = mesh.announced;
   const scout = new Client({ gateways, WebSocket });
   await scout.until();
-  await travelTo(scout, "Atlanta");
+  await go(scout);
   await scout.logOut();
 
   const messages: Uint8Array[] = [];
@@ -99,13 +113,12 @@ function measure(messages: Uint8Array[]): Record<string, number> {
 }
 
 async function main(): Promise<void> {
-  const rows = [];
-  for (const travellers of TRAVELLERS) {
-    const settings = { "game.travellers": travellers, "world.tick_hz": 30 };
-    const mesh = await Mesh.start({ workers: 1, settings });
-    rows.push(measure(await record(mesh).finally(() => mesh.stop())));
-  }
-  console.table(rows);
+  const mesh = await Mesh.start({ workers: 1, settings: SETTINGS });
+  const [town, festival] = await Promise.all([
+    record(mesh, (scout) => travelTo(scout, "Atlanta")),
+    record(mesh, walkToFairground),
+  ]).finally(() => mesh.stop());
+  console.table({ town: measure(town), festival: measure(festival) });
 }
 
 void main();
