@@ -3,7 +3,6 @@
 import type { GetStateResponse } from "@proto/state";
 import type { JSX } from "preact";
 
-import { seriesColour } from "../../../common/web/palette.ts";
 import { useStore } from "../../../common/web/store.ts";
 import { workerLooks } from "../../../common/web/worker_looks.ts";
 import type { History } from "../api/history.ts";
@@ -17,6 +16,8 @@ import { Card } from "../ui/parts.tsx";
 
 // More lines than this would show nothing, so a large fleet has only its slowest.
 const MAX_LINES = 32;
+// Not one of the workers'.
+const NEUTRAL_COLOUR = "#7d8aa3";
 
 export function TickChart(props: {
   history: History;
@@ -27,7 +28,10 @@ export function TickChart(props: {
   const series = props.workers.map((name) => ({
     label: name,
     ...workerLooks.of(name),
-    values: history.workers.get(name)?.tickMs ?? history.unixMs.map(() => null),
+    // A tick time of 0 stands for no report.
+    values: history.unixMs
+      .map((_, at) => history.workers.get(name)?.tickMs[at] ?? 0)
+      .map((ms) => (ms === 0 ? null : ms)),
   }));
   return (
     <Chart
@@ -84,7 +88,7 @@ export function Charts({ mesh }: { mesh: GetStateResponse }): JSX.Element {
           series={[
             {
               label: "Busiest worker over the mean",
-              colour: seriesColour(4),
+              colour: NEUTRAL_COLOUR,
               pattern: "plain",
               values,
             },

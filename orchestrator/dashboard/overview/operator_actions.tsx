@@ -8,6 +8,15 @@ import { usePoll } from "../api/polling.ts";
 import { clockTime, sentence } from "../ui/format.ts";
 import { Badge, Card, Empty } from "../ui/parts.tsx";
 
+const METHOD_NAMES: Partial<Record<string, string>> = {
+  AddContainer: "Add",
+  CreateSignInCode: "Make a sign-in link",
+  RemoveContainer: "Remove",
+  SetDiagnostics: "Set diagnostics",
+  SetPolicy: "Set",
+  SignIn: "Sign in",
+};
+
 /** A long request is cut short, and so is no longer JSON. */
 function inWords(request: string): string {
   try {
@@ -27,7 +36,7 @@ function Entry({ action }: { action: OperatorAction }): JSX.Element {
       <time>{clockTime(Number(action.unixMs))}</time>
       <div>
         <div class="headline">
-          <b>{method}</b>
+          <b>{METHOD_NAMES[method] ?? method}</b>
           <span>{inWords(request)}</span>
           {outcome !== "OK" && <Badge tone="danger">Refused</Badge>}
         </div>

@@ -82,7 +82,11 @@ const GATEWAY_COLUMNS: Column<GatewayState>[] = [
 
 export function Gateways({ mesh }: { mesh: GetStateResponse }): JSX.Element {
   return (
-    <Card title="Gateways" span={8}>
+    <Card
+      title="Gateways"
+      span={8}
+      aside={mesh.gateways.length > 0 && <a href="/play">Play in the browser</a>}
+    >
       <Table
         label="Table of gateways"
         columns={GATEWAY_COLUMNS}

@@ -29,18 +29,22 @@ export function ContainerName({ name }: { name: string }): JSX.Element {
   );
 }
 
-const MAX_LISTED = 6;
-
-export function ContainerNames({ names }: { names: readonly string[] }): JSX.Element {
+export function ContainerNames({
+  names,
+  most = 6,
+}: {
+  names: readonly string[];
+  most?: number;
+}): JSX.Element {
   return (
     <span>
-      {names.slice(0, MAX_LISTED).map((name, place) => (
+      {names.slice(0, most).map((name, place) => (
         <>
           {place > 0 && ", "}
           <ContainerName name={name} />
         </>
       ))}
-      {names.length > MAX_LISTED && ` and ${names.length - MAX_LISTED} more`}
+      {names.length > most && ` and ${names.length - most} more`}
     </span>
   );
 }

@@ -30,7 +30,10 @@ describe("an operator", () => {
       await press(dialog, "Switch to static");
       await page.getByText("Policy: static").waitFor();
       assert.equal((await stateOf(mesh)).policy, "static");
-      await page.getByRole("region", { name: "Operator actions" }).getByText("SetPolicy").waitFor();
+      await page
+        .getByRole("region", { name: "Operator actions" })
+        .getByText("policy static")
+        .waitFor();
 
       await page.getByRole("switch", { name: "Verbose", checked: false }).click();
       await page.getByRole("switch", { name: "Verbose", checked: true }).waitFor();

@@ -18,6 +18,8 @@ export interface MeshOptions {
   settings?: Record<string, string | number | boolean>;
   /** More for `tessera up`, such as a world file. */
   arguments?: string[];
+  /** How long it may take to start. */
+  patienceMs?: number;
 }
 
 /** What `tessera up --json` has printed, with its lines merged. */
@@ -56,7 +58,8 @@ export class Mesh {
     const mesh = new Mesh(options);
     try {
       await once(mesh.up, "spawn");
-      await until("the mesh to run", () => mesh.announced.phase === "running" || mesh.hasExited());
+      const hasSettled = () => mesh.announced.phase === "running" || mesh.hasExited();
+      await until("the mesh to run", hasSettled, options.patienceMs);
       assert(!mesh.hasExited(), "tessera up has exited");
       return mesh;
     } catch (cause) {

@@ -7,6 +7,7 @@ import type { GetHistoryResponse, WorkerHistory } from "@proto/history";
 
 import { extendHistory, NO_HISTORY } from "../../../orchestrator/dashboard/api/history.ts";
 import { nameIn } from "../../../orchestrator/dashboard/api/methods.ts";
+import { batchesOf } from "../../../orchestrator/dashboard/api/passes.ts";
 import { judgeConnection } from "../../../orchestrator/dashboard/app/connection.ts";
 import { SteadyLoads } from "../../../orchestrator/dashboard/map/model/steady_loads.ts";
 import { TransferWatch } from "../../../orchestrator/dashboard/map/model/transfers.ts";
@@ -81,6 +82,33 @@ describe("a container's shade", () => {
       (saturation) => steady.observe(layout, [{ container: 0, saturation }])[0]?.saturation,
     );
     assert.deepEqual(shades, [1, 1, 1, 1, 1, 5]);
+  });
+});
+
+describe("decisions", () => {
+  it("are one entry for each pass, route and reason", () => {
+    const move = (container: string, unixMs: string, to = "w2", containers = 1) => ({
+      sequence: "1",
+      kind: "move",
+      from: "w1",
+      reason: "",
+      outcome: "done",
+      container,
+      unixMs,
+      to,
+      containers,
+    });
+    const moves = [
+      move("", "5010", "w2", 70),
+      move("a", "5002"),
+      move("b", "5001", "w3"),
+      move("c", "5000"),
+      move("d", "3000"),
+    ];
+    assert.deepEqual(
+      batchesOf(moves).map(({ containers, total }) => `${containers.join()} ${total}`),
+      ["a,c 72", "b 1", "d 1"],
+    );
   });
 });
 

@@ -22,6 +22,8 @@ const UNSIMULATED = Flag.loading | Flag.recovering | Flag.quarantined;
 // How much of its owner's colour an empty container has, and the heaviest.
 const FAINTEST = 0.24;
 const STRONGEST = 0.95;
+// In a mesh with less load than this in any container, the differences are noise.
+const LEAST_HEAVY = 0.002;
 
 function fillByOwner({ frame, theme, steadyLoads }: Scene, fills: Fills): void {
   const surface = parseColour(theme.surface);
@@ -33,7 +35,7 @@ function fillByOwner({ frame, theme, steadyLoads }: Scene, fills: Fills): void {
     fills.colours[container] = faint[owner] ?? surface;
     fills.patterns[container] = patterns[owner] ?? 0;
   });
-  const heaviest = steadyLoads.reduce((most, load) => Math.max(most, load.saturation), 1e-9);
+  const heaviest = steadyLoads.reduce((most, load) => Math.max(most, load.saturation), LEAST_HEAVY);
   for (const { container, saturation } of steadyLoads) {
     const share = FAINTEST + (STRONGEST - FAINTEST) * Math.sqrt(saturation / heaviest);
     fills.colours[container] = mix(surface, strong[frame.owners[container] ?? 0] ?? surface, share);

@@ -1,6 +1,5 @@
 // Draws what ties containers together, which is groups and portals, and the moves between workers.
 
-import { workerLooks } from "../../../../common/web/worker_looks.ts";
 import type { IconName } from "../../ui/icon_paths.ts";
 import type { Pixel } from "../camera.ts";
 import { drawOutline, isOnScreen, MAX_MARKS, middlePixel, type Sheet } from "./sheet.ts";
@@ -51,12 +50,12 @@ function drawArrow({ pen, scene }: Sheet, from: Pixel, towards: Pixel): void {
   pen.arrowhead(tip, angle, 6, scene.theme.accent);
 }
 
-/** Each gets an outline in its new owner's colour, and until it is done an arrow towards that one. */
+/** Each gets an outline, and until it is done an arrow towards its new owner's name. */
 export function drawTransfers(sheet: Sheet): void {
   const { scene, heartlands, projection } = sheet;
   const shown = scene.transfers.filter(({ container }) => isOnScreen(sheet, container));
   for (const { container, to, done } of shown.slice(0, MAX_MARKS)) {
-    drawOutline(sheet, container, { colour: workerLooks.of(to).colour, width: 2.5 });
+    drawOutline(sheet, container, { colour: scene.theme.accent, width: 2 });
     const heartland = heartlands.get(scene.frame.ownerNumberOf(to));
     if (done || heartland === undefined) continue;
     drawArrow(sheet, middlePixel(sheet, container), projection.pixelOf(heartland));

@@ -104,7 +104,7 @@ export class Painter {
     if (!scene.hidden.includes("moves")) drawTransfers(sheet);
     if (scene.selected !== undefined && scene.slice.has(scene.selected)) {
       drawOutline(sheet, scene.selected, { colour: scene.theme.surface, width: 6 });
-      drawOutline(sheet, scene.selected, { colour: scene.theme.accent, width: 3 });
+      drawOutline(sheet, scene.selected, { colour: scene.theme.text, width: 3 });
     }
     const fastest = drawCarried(sheet);
     drawBadges(sheet, badges);

@@ -1,7 +1,5 @@
 // The colour scales that the map and its legend share.
 
-import { seriesColour } from "../../../../common/web/palette.ts";
-
 /** Each ramp only gains in contrast with its background, so it reads without hue too. */
 export function saturationRamp(dark: boolean): string[] {
   return dark
@@ -18,5 +16,7 @@ export function rampPosition(saturation: number): number {
   return Math.min(Math.max(1 + Math.log10(saturation) / decades, 0), 1);
 }
 
-/** For a place in COMPONENTS. */
-export const componentColour = seriesColour;
+/** For a place in COMPONENTS. These are not the workers' colours, which mean something else. */
+export function componentColour(component: number): string {
+  return ["#7f8ff4", "#e8566c", "#b5b52a"][component] ?? "#888888";
+}
