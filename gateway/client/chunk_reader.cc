@@ -84,9 +84,13 @@ class ChunkReader {
     const Tick tick = ReadTick();
     Course course = motion.course;
     course.position = internal::StepsAt(motion, tick, schema_.tick_hz);
+    const bool is_coarse = bits_.Flag();
     for (std::size_t axis = 0; axis < course.position.size(); axis += has_height ? 1 : 2) {
       course.position[axis] = Checked(course.position[axis] + bits_.Signed(kCorrectionOrder));
-      course.velocity[axis] = Checked(course.velocity[axis] + bits_.Signed(kAccelerationOrder));
+      const std::int64_t change =
+          is_coarse ? bits_.Signed(kCoarseAccelerationOrder) * internal::kCoarseSteps
+                    : bits_.Signed(kAccelerationOrder);
+      course.velocity[axis] = Checked(course.velocity[axis] + change);
     }
     if (bits_.Flag()) course.yaw = ReadYaw();
     motion = Motion::From(course, tick);
@@ -128,15 +132,13 @@ class ChunkReader {
   Tick ReadTick() { return Tick{Raw(region_.tick) - Below(Raw(region_.tick) + 1, kAgeOrder)}; }
 
   std::int32_t ReadYaw() {
-    const auto yaw = static_cast<std::int32_t>(bits_.Bits(kYawBits));
-    if (yaw > internal::kYawAhead) bits_.Fail();
-    return yaw;
+    return bits_.Flag() ? static_cast<std::int32_t>(bits_.Bits(kYawBits)) : internal::kYawAhead;
   }
 
   Steps ReadSteps(int order) {
-    Steps steps;
-    for (std::int32_t& along : steps) along = Checked(bits_.Signed(order));
-    return steps;
+    const std::int32_t x = Checked(bits_.Signed(order));
+    const std::int32_t y = bits_.Flag() ? Checked(bits_.Signed(order)) : 0;
+    return {x, y, Checked(bits_.Signed(order))};
   }
 
   Attitude ReadAttitude() {

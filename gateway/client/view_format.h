@@ -46,7 +46,8 @@ inline constexpr int kPositionOrder = 10;
 inline constexpr int kVelocityOrder = 8;
 inline constexpr int kCorrectionOrder = 3;
 inline constexpr int kAccelerationOrder = 7;
-inline constexpr int kYawBits = 9;
+inline constexpr int kCoarseAccelerationOrder = 4;
+inline constexpr int kYawBits = 8;
 // An id goes as three numbers: its top 16 bits, and then twice this many.
 inline constexpr int kIdPartBits = 24;
 

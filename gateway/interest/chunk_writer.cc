@@ -1,5 +1,7 @@
 #include "gateway/interest/chunk_writer.h"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 
 namespace tessera::gateway {
@@ -21,7 +23,7 @@ void ChunkWriter::Enter(Slot slot, const Replica& replica, Tick now) {
     WriteSteps(course.velocity, client::kVelocityOrder);
     bits_.Number(Raw(now) - Raw(replica.motion.tick), client::kAgeOrder);
   }
-  bits_.Bits(course.yaw, client::kYawBits);
+  WriteYaw(course.yaw);
   bits_.Flag(replica.attitude.has_value());
   if (replica.attitude) WriteAttitude(*replica.attitude);
   bits_.Bytes(replica.record);
@@ -32,17 +34,27 @@ void ChunkWriter::Move(Slot slot, const internal::Motion& from, const internal::
   const Course& course = to.course;
   const Tick tick = course.is_still() ? now : to.tick;
   const internal::Steps expected = internal::StepsAt(from, tick, tick_hz);
-  const bool has_height =
-      course.position[1] != expected[1] || course.velocity[1] != from.course.velocity[1];
+  std::array<std::int64_t, 3> change{};
+  for (std::size_t axis = 0; axis < change.size(); ++axis) {
+    change[axis] = std::int64_t{course.velocity[axis]} - from.course.velocity[axis];
+  }
+  const bool has_height = course.position[1] != expected[1] || change[1] != 0;
+  const bool is_coarse = std::ranges::all_of(
+      change, [](std::int64_t along) { return along % internal::kCoarseSteps == 0; });
+
   Begin(has_height ? ViewChange::kMotion : ViewChange::kGroundMotion, slot);
   bits_.Number(Raw(now) - Raw(tick), client::kAgeOrder);
+  bits_.Flag(is_coarse);
   for (std::size_t axis = 0; axis < expected.size(); axis += has_height ? 1 : 2) {
     bits_.Signed(std::int64_t{course.position[axis]} - expected[axis], client::kCorrectionOrder);
-    bits_.Signed(std::int64_t{course.velocity[axis]} - from.course.velocity[axis],
-                 client::kAccelerationOrder);
+    if (is_coarse) {
+      bits_.Signed(change[axis] / internal::kCoarseSteps, client::kCoarseAccelerationOrder);
+    } else {
+      bits_.Signed(change[axis], client::kAccelerationOrder);
+    }
   }
   bits_.Flag(course.yaw != from.course.yaw);
-  if (course.yaw != from.course.yaw) bits_.Bits(course.yaw, client::kYawBits);
+  if (course.yaw != from.course.yaw) WriteYaw(course.yaw);
 }
 
 void ChunkWriter::SetFields(Slot slot, const v1::KindSchema& kind, std::string_view from,
@@ -103,7 +115,16 @@ void ChunkWriter::WriteId(EntityId id) {
 }
 
 void ChunkWriter::WriteSteps(const internal::Steps& steps, int order) {
-  for (const std::int32_t along : steps) bits_.Signed(along, order);
+  const auto [x, y, z] = steps;
+  bits_.Signed(x, order);
+  bits_.Flag(y != 0);
+  if (y != 0) bits_.Signed(y, order);
+  bits_.Signed(z, order);
+}
+
+void ChunkWriter::WriteYaw(std::int32_t yaw) {
+  bits_.Flag(yaw != internal::kYawAhead);
+  if (yaw != internal::kYawAhead) bits_.Bits(yaw, client::kYawBits);
 }
 
 void ChunkWriter::WriteAttitude(const internal::Attitude& attitude) {

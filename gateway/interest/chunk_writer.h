@@ -36,6 +36,7 @@ class ChunkWriter {
   void Begin(client::ViewChange change, Slot slot);
   void WriteId(EntityId id);
   void WriteSteps(const internal::Steps& steps, int order);
+  void WriteYaw(std::int32_t yaw);
   void WriteAttitude(const internal::Attitude& attitude);
 
   client::BitWriter bits_;

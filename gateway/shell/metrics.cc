@@ -84,6 +84,7 @@ void WriteSessions(const CoreStats& stats, Series series) {
 
 // Each change counts once, however many clients see it.
 void WriteChanges(const InterestCounters& counters, Series series) {
+  series.Gauge("columns", "Columns of regions that the gateway subscribes to.", counters.columns);
   series.Gauge("regions", "Regions that some client watches.", counters.regions);
   series.Gauge("entities", "Entities in those regions.", counters.entities);
   series.Counters("changes", "Changes in watched regions.", "kind",
@@ -114,6 +115,8 @@ void WriteViews(const InterestCounters& counters, Series series) {
   series.Gauge("viewers", "Clients that have a view.", counters.viewers);
   series.Gauge("placed_viewers", "Those that have a viewpoint.", counters.placed_viewers);
   series.Gauge("watches", "Pairs of a viewer and a region that it watches.", counters.watches);
+  series.Gauge("entities_in_views", "Pairs of a viewer and an entity that it sees.",
+               counters.entities_in_views);
   series.Counters("watch_changes", "Regions that viewers began or ceased to watch.", "kind",
                   {{"opened", counters.regions_opened}, {"closed", counters.regions_closed}});
   series.Counter("viewer_meters", "How far viewpoints have moved.", counters.viewer_metres);

@@ -20,6 +20,8 @@ constexpr double kSuddenChange = 50;
 constexpr double kLeastAcceleration = 0.7;
 // Of the most that a course could lead by. All of it is best only if the curve never changes.
 constexpr double kLeadShare = 0.6;
+// A course that follows so brief a one will hardly last long enough for its last bits to matter.
+constexpr double kBriefCourseSeconds = 0.5;
 
 double ToleranceOf(const Fix& fix) {
   // Less a little, since a client's arithmetic may round otherwise.
@@ -33,7 +35,7 @@ double DegreesBetween(double one, double other) {
 
 std::int32_t YawFor(double degrees, const Course& course) {
   const double ahead = internal::YawDegreesOf(internal::ToMetres(course.velocity));
-  if (!course.is_still() && DegreesBetween(degrees, ahead) < 0.7 * kAheadToleranceDegrees) {
+  if (!course.is_still() && DegreesBetween(degrees, ahead) < 0.8 * kAheadToleranceDegrees) {
     return internal::kYawAhead;
   }
   return internal::YawStepOf(degrees);
@@ -45,6 +47,17 @@ Vec3 LeadFor(const Vec3& acceleration, double tolerance) {
   const double size = Length(acceleration);
   if (size < kLeastAcceleration) return {};
   return acceleration * (kLeadShare * std::sqrt(2 * tolerance / size));
+}
+
+// The velocity nearest to `wanted` that a coarse change leads to.
+internal::Steps CoarselyFrom(const internal::Steps& before, internal::Steps wanted) {
+  for (std::size_t axis = 0; axis < wanted.size(); ++axis) {
+    const double change = static_cast<double>(wanted[axis]) - before[axis];
+    const double coarse =
+        std::floor(change / internal::kCoarseSteps + 0.5) * internal::kCoarseSteps;
+    wanted[axis] = internal::NearestStep(before[axis] + coarse);
+  }
+  return wanted;
 }
 
 // An upper bound on how far the two put a point that is a metre from the centre.
@@ -75,7 +88,13 @@ bool Reckoner::Advance(const Fix& fix, double tick_hz, bool must_change) {
   const bool must_stop = fix.is_asleep && !motion_.course.is_still();
   if (!is_off && !HasTurned(fix) && !must_stop && !must_change) return false;
   const Vec3 acceleration = pace.steady_change * (tick_hz / fix.tick_interval);
-  SetMotion(fix, pace.velocity + LeadFor(acceleration, tolerance));
+  const internal::Steps velocity =
+      internal::ToSteps(pace.velocity + LeadFor(acceleration, tolerance));
+  const bool was_brief =
+      !motion_.course.is_still() &&
+      static_cast<double>(Raw(fix.tick) - Raw(motion_.tick)) < kBriefCourseSeconds * tick_hz;
+  const bool may_round = was_brief && velocity != internal::Steps{};
+  SetMotion(fix, may_round ? CoarselyFrom(motion_.course.velocity, velocity) : velocity);
   return true;
 }
 
@@ -110,14 +129,14 @@ Reckoner::Pace Reckoner::MeasurePace(const Fix& fix, double tick_hz) {
                       LengthSquared(measured) > LengthSquared(before);
   if (jumped) return {before};
   if (measured == Vec3{} || Dot(change, change_before) <= 0) return {measured};
-  return {measured, LengthSquared(change) < LengthSquared(change_before) ? change : change_before};
+  return {measured, change};
 }
 
-void Reckoner::SetMotion(const Fix& fix, const Vec3& velocity) {
+void Reckoner::SetMotion(const Fix& fix, const internal::Steps& velocity) {
   const Vec3 offset = fix.position - fix.origin;
   const bool truth_will_do = Length(offset - fix.target) + kRoundingMetres < ToleranceOf(fix);
   Course course{.position = internal::ToSteps(truth_will_do ? offset : fix.target),
-                .velocity = internal::ToSteps(velocity)};
+                .velocity = velocity};
   if (!fix.rotation) course.yaw = YawFor(fix.yaw_degrees, course);
   motion_ = internal::Motion::From(course, fix.tick);
   shown_yaw_degrees_ = internal::YawDegreesOf(course);

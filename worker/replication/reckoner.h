@@ -55,7 +55,7 @@ class Reckoner {
 
   Pace MeasurePace(const Fix& fix, double tick_hz);
   bool HasTurned(const Fix& fix) const;
-  void SetMotion(const Fix& fix, const Vec3& velocity);
+  void SetMotion(const Fix& fix, const internal::Steps& velocity);
 
   internal::Motion motion_;
   double shown_yaw_degrees_ = 0;

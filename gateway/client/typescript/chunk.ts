@@ -30,9 +30,11 @@ const Order = {
   velocity: 8,
   correction: 3,
   acceleration: 7,
+  coarseAcceleration: 4,
 } as const;
 
-const YAW_BITS = 9;
+const COARSE_STEPS = 8;
+const YAW_BITS = 8;
 const MAX_SLOTS = 16_384;
 const MAX_EVENTS_IN_SECTION = 2 ** 18;
 const FLOAT = { name: "", type: "float", size: 4 } as const;
@@ -122,14 +124,17 @@ export class ChunkReader {
   private readMotionChange(motion: Motion, hasHeight: boolean): void {
     const { position, velocity } = motion;
     advance(motion, this.readTick(), this.schema.tickHz);
+    const isCoarse = this.input.flag();
+    const order = isCoarse ? Order.coarseAcceleration : Order.acceleration;
+    const unit = isCoarse ? COARSE_STEPS : 1;
     position.x = this.stepsFrom(position.x, Order.correction);
-    velocity.x = this.stepsFrom(velocity.x, Order.acceleration);
+    velocity.x = this.stepsFrom(velocity.x, order, unit);
     if (hasHeight) {
       position.y = this.stepsFrom(position.y, Order.correction);
-      velocity.y = this.stepsFrom(velocity.y, Order.acceleration);
+      velocity.y = this.stepsFrom(velocity.y, order, unit);
     }
     position.z = this.stepsFrom(position.z, Order.correction);
-    velocity.z = this.stepsFrom(velocity.z, Order.acceleration);
+    velocity.z = this.stepsFrom(velocity.z, order, unit);
     if (this.input.flag()) motion.yaw = this.readYaw();
   }
 
@@ -160,15 +165,13 @@ export class ChunkReader {
   }
 
   private readYaw(): number {
-    const yaw = this.input.bits(YAW_BITS);
-    check(yaw <= YAW_AHEAD, "a yaw is out of range");
-    return yaw;
+    return this.input.flag() ? this.input.bits(YAW_BITS) : YAW_AHEAD;
   }
 
   private readSteps(order: number): Vec3 {
     return {
       x: this.stepsFrom(0, order),
-      y: this.stepsFrom(0, order),
+      y: this.input.flag() ? this.stepsFrom(0, order) : 0,
       z: this.stepsFrom(0, order),
     };
   }
@@ -181,8 +184,8 @@ export class ChunkReader {
     return attitude;
   }
 
-  private stepsFrom(start: number, order: number): number {
-    const steps = start + this.input.signed(order);
+  private stepsFrom(start: number, order: number, unit = 1): number {
+    const steps = start + this.input.signed(order) * unit;
     check(Math.abs(steps) <= MOST_STEPS, "a position or velocity is out of range");
     return steps;
   }

@@ -78,7 +78,8 @@ void MeasureWalkers(const char* title, const Crowd& crowd) {
   MeasureTraffic(rig, rig.AddClient({.viewpoint = middle, .radius = crowd.side}));
 }
 
-// Of the views from where some of the travellers are, it takes the one that holds nearest to 200.
+// Of the views from where some of the travellers are, it takes the one that holds nearest to 200,
+// which is in a busy town.
 void MeasureCaravans(bool avoidance) {
   absl::PrintF("Caravans, with avoidance %s\n", avoidance ? "on" : "off");
   Game game;

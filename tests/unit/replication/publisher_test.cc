@@ -105,6 +105,27 @@ TEST(Publisher, ReadsNeitherSleepersNorEntitiesThatNobodySees) {
   EXPECT_THAT(client.section, IsEmpty());
 }
 
+TEST(Publisher, AStraightWalkCostsNothingAndACurveLessThanItsTangents) {
+  Harbour harbour;
+  harbour.Seed({{50, 0, 50}}, {.heading = 90, .speed = 10});
+  Rig rig(harbour.game, Spec(), 1, 500);
+  rig.AddClient({.viewpoint = Vec3{50, 0, 50}});
+  const auto updates_in = [&](int ticks) {
+    const std::uint64_t before = rig.interest().Counters().updates;
+    EXPECT_TRUE(rig.Step(ticks));
+    return rig.interest().Counters().updates - before;
+  };
+  updates_in(5);
+  EXPECT_EQ(updates_in(120), 0);
+  harbour.script = [&](Container& container) {
+    for (const Entity<Walker> entity : container.Entities(harbour.walker)) {
+      entity.state.heading += 0.5;
+    }
+  };
+  // A tangent is 5 cm off after 8 ticks.
+  EXPECT_LE(updates_in(320), 320 / 8 * 6 / 10);
+}
+
 TEST(Publisher, DoesNothingOnceNobodyWatches) {
   Harbour harbour;
   harbour.Seed({{50, 0, 50}}, {.speed = 1});

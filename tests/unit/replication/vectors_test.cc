@@ -91,7 +91,7 @@ std::string Opening() {
 VectorCase ChangesCase() {
   const Motion standing{{.position = {64, 0, -128}, .yaw = 64}};
   const Motion walking{{{66, 0, -128}, {100, 0, -301}, internal::kYawAhead}, Tick{1001}};
-  const Motion jumping{{{115, 3, -280}, {90, 400, -301}, 200}, Tick{1032}};
+  const Motion jumping{{{115, 3, -280}, {84, 400, -301}, 200}, Tick{1032}};
   v1::KindSchema walker;
   walker.add_fields()->set_size(2);
   walker.add_fields()->set_size(6);

@@ -16,6 +16,8 @@ namespace tessera::internal {
 
 inline constexpr double kStepsPerMetre = 64;
 inline constexpr double kMostSteps = 1 << 30;
+// A change of velocity that is a multiple of this on every axis takes fewer bits.
+inline constexpr std::int32_t kCoarseSteps = 8;
 inline constexpr std::int32_t kYawSteps = 256;
 // In place of a yaw: it faces the way that it moves.
 inline constexpr std::int32_t kYawAhead = kYawSteps;
