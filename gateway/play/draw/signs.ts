@@ -31,7 +31,8 @@ export function drawSignposts(brush: Brush, { camera, client }: Game): void {
   const objective = objectiveOf(client);
   const town = nearestTown(camera.centre);
   if (objective) drawSignpost(brush, camera, { ...objective, name: `★ ${objective.name}` }, 0.72);
-  if (town && town.name !== objective?.name) drawSignpost(brush, camera, town, 0.48);
+  const isObjective = town && objective && distance(town, objective) < 1;
+  if (town && !isObjective) drawSignpost(brush, camera, town, 0.48);
 }
 
 export function drawGoal(brush: Brush, { camera, steering }: Game): void {

@@ -15,8 +15,16 @@ const TOWN_RADIUS_METRES = 60;
 const HEAVIEST_TRAFFIC = 14_000;
 const LEAST_TRAFFIC_SHOWN = 0.25;
 
+function distinctName(id: string, name: string): string {
+  const hasNamesake = atlas.towns.some((other) => other.name === name && other.id !== id);
+  return hasNamesake ? `${name} ${id}` : name;
+}
+
 const townsById = new Map(
-  atlas.towns.map(({ id, name, at: [x = 0, z = 0] }) => [id, { name, x, z }]),
+  atlas.towns.map(({ id, name, at: [x = 0, z = 0] }) => [
+    id,
+    { name: distinctName(id, name), x, z },
+  ]),
 );
 export const TOWNS: readonly Landmark[] = [...townsById.values()];
 

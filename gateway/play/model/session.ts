@@ -70,7 +70,11 @@ export class Session {
     const isTicketRefused = closed.reason === "bad_ticket" || closed.reason === "ticket_expired";
     if (!closed.isFinal) {
       const hasJoined = this.client.character !== 0n;
-      this.status.set({ phase: hasJoined ? "reconnecting" : "connecting", closed });
+      // What the gateway said as it went tells more than the failures to reach it since.
+      const { value: before } = this.status;
+      const said = before.phase === "playing" ? undefined : before.closed;
+      const cause = closed.reason === "link_lost" ? (said ?? closed) : closed;
+      this.status.set({ phase: hasJoined ? "reconnecting" : "connecting", closed: cause });
     } else if (closed.reason === "expired") {
       this.joinAgain();
     } else if (isTicketRefused && !this.hasGivenTicket && this.client.ticket !== "") {
