@@ -72,6 +72,7 @@ function entitiesNote({ frame }: Scene): string {
   const { pending = true, truncated = false } = frame.sent.entities ?? {};
   if (pending && frame.entities.count === 0) return "Asking for entities…";
   const listed = plural(frame.entities.count, "entity", "entities");
+  if (pending) return `${listed} so far`;
   return truncated ? `A sample of ${listed}` : listed;
 }
 

@@ -10,7 +10,7 @@ import { rebalance, setPolicy } from "../api/deeds.ts";
 import { nameIn } from "../api/methods.ts";
 import { Choice } from "../ui/choice.tsx";
 import { Confirm } from "../ui/confirm.tsx";
-import { count, percent, ratio, sentence } from "../ui/format.ts";
+import { compareNames, count, percent, ratio, sentence } from "../ui/format.ts";
 import { Empty, Fact, Refusal } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
 
@@ -37,9 +37,11 @@ function Forecast({ plan }: { plan: RebalanceResponse }): JSX.Element {
         <Fact label="Imbalance">
           {change(ratio(plan.imbalanceBefore), ratio(plan.imbalanceAfter))}
         </Fact>
-        {plan.workers.map(({ worker, before, after }) => (
-          <Fact label={`Load of ${worker}`}>{change(percent(before), percent(after))}</Fact>
-        ))}
+        {plan.workers
+          .toSorted((first, second) => compareNames(first.worker, second.worker))
+          .map(({ worker, before, after }) => (
+            <Fact label={`Load of ${worker}`}>{change(percent(before), percent(after))}</Fact>
+          ))}
       </dl>
       {plan.moves.length > 0 && (
         <Table
