@@ -1,5 +1,6 @@
 #include "gateway/interest/journal.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "absl/container/inlined_vector.h"
@@ -67,9 +68,10 @@ std::optional<Journal::Replay> Journal::ReplayOf(Bookmark latest, Version from,
   Replay replay{.tick = latest.tick, .count = steps.size()};
   replay.chunks.reserve(bytes);
   client::ByteWriter writer(replay.chunks);
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    writer.Varint(step->ticks);
-    writer.Bytes(step->chunk);
+  std::ranges::reverse(steps);
+  for (const Step& step : steps) {
+    writer.Varint(step.ticks);
+    writer.Bytes(step.chunk);
   }
   return replay;
 }

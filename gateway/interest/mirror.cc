@@ -1,5 +1,6 @@
 #include "gateway/interest/mirror.h"
 
+#include <cmath>
 #include <tuple>
 
 #include "common/prefetch.h"
@@ -139,9 +140,8 @@ void Mirror::OnWorkerLost(WorkerId worker) {
   }
   std::ranges::sort(ids);
   // No feed comes while nothing changes course, but clients have gone on extrapolating.
-  const double quiet_ticks = ToSeconds(frame_time_ - tick_time_) * tick_hz_;
-  const Tick present = std::max(
-      tick_, Tick{Raw(stage_.journal().tick()) + static_cast<std::uint64_t>(quiet_ticks + 0.5)});
+  const std::uint64_t quiet_ticks = std::llround(ToSeconds(frame_time_ - tick_time_) * tick_hz_);
+  const Tick present = std::max(tick_, Tick{Raw(stage_.journal().tick()) + quiet_ticks});
   for (const EntityId id : ids) {
     Entity& entity = *Find(id);
     Copy& copy = *entity.CopyOf(worker);

@@ -242,14 +242,14 @@ void MeasureWorker() {
   Print("publishing while every entity is watched, ms", run());
 }
 
-}  // namespace
-}  // namespace tessera::replication
-
-int main(int argc, char** argv) {
-  using namespace tessera::replication;
-  const std::string wanted = argc > 1 ? argv[1] : "";
+void MeasureFrames(const std::string& wanted) {
   for (const Case& spec : Cases()) {
     if (absl::StartsWith(spec.title, wanted)) Race(spec).Run();
   }
   if (absl::StartsWith("worker", wanted)) MeasureWorker();
 }
+
+}  // namespace
+}  // namespace tessera::replication
+
+int main(int argc, char** argv) { tessera::replication::MeasureFrames(argc > 1 ? argv[1] : ""); }

@@ -101,11 +101,7 @@ void MeasureCaravans(bool avoidance) {
   MeasureTraffic(rig, chosen);
 }
 
-}  // namespace
-}  // namespace tessera::replication
-
-int main() {
-  using namespace tessera::replication;
+void MeasureAll() {
   MeasureWalkers("200 walkers at 1 to 6 m/s, each turning twice a second",
                  {200, 200, 1, 6, 2.0 / kTickHz});
   MeasureWalkers("200 runners at 8 to 16 m/s, each turning twice a second",
@@ -114,3 +110,8 @@ int main() {
   MeasureCaravans(/*avoidance=*/false);
   MeasureCaravans(/*avoidance=*/true);
 }
+
+}  // namespace
+}  // namespace tessera::replication
+
+int main() { tessera::replication::MeasureAll(); }

@@ -153,7 +153,7 @@ TEST(Interest, ASlotAndAnIdThatAreUsedAgainWhileAClientIsSkippedMisleadNobody) {
     container.Despawn(revenant);
   });
   once([&](Container& container) {
-    if (container.Entities(harbour.walker).size() == 0) return;
+    if (container.Entities(harbour.walker).empty()) return;
     heir = container.Spawn(harbour.walker, {51, 0, 50}, {.health = 1}).value();
   });
   rig.Insert(0, first_life);

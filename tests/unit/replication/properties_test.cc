@@ -214,8 +214,8 @@ TEST_P(SeededTest, AMovingViewerHasAllWithinItsRadiusAndLittleBeyond) {
 
 TEST_P(SeededTest, NothingBlinksOrPausesAtASeamAMoveACutOrARegionsEdge) {
   Harbour harbour;
-  std::vector<Vec3> line;
-  for (int made = 0; made < 20; ++made) line.push_back({80 + made * 5.0, 0, 50});
+  std::vector<Vec3> line(20);
+  for (int place = 0; place < 20; ++place) line[place] = {80 + place * 5.0, 0, 50};
   const std::vector<EntityId>& ids = harbour.Seed(line, {.heading = 90, .speed = 20});
   Rig rig(harbour.game, Spec(), 3, kRegionSize);
   const Rig::Client& ample = rig.AddClient({.viewpoint = Vec3{200, 0, 50}, .radius = 190});
