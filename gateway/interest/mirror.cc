@@ -12,6 +12,8 @@ constexpr std::size_t kMaxEntities = std::size_t{1} << 22;
 constexpr std::size_t kMaxEventsInFrame = std::size_t{1} << 16;
 // An arrival within this of where it was expected has walked over a seam, and walks on.
 constexpr double kSameWalkMetres = 2;
+// How many entities ahead a region is fetched. The entity itself has come by then.
+constexpr std::size_t kRegionLead = 4;
 
 }  // namespace
 
@@ -165,6 +167,8 @@ void Mirror::UpdateStage(Instant now) {
   Expire(now);
   for (std::size_t next = 0; next < changed_.size(); ++next) {
     PrefetchAhead(changed_, next);
+    const Seat& soon = changed_[std::min(next + kRegionLead, changed_.size() - 1)]->seat;
+    if (soon.region != nullptr) soon.region->Prefetch();
     Entity& entity = *changed_[next];
     const Change change = std::exchange(entity.change, Change::kNone);
     if (change == Change::kOnlyMotion && entity.seat.region != nullptr) {

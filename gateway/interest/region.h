@@ -31,6 +31,11 @@ class alignas(64) Region {
 
   // Of the frame that is being made.
   ChunkWriter& changes() { return changes_; }
+  // Begins to fetch what a change and its commit will touch.
+  [[gnu::always_inline]] void Prefetch() const {
+    __builtin_prefetch(&latest_);
+    __builtin_prefetch(&changes_);
+  }
   // False if this frame has no room for another.
   bool AdmitEvent(std::size_t record_size);
   // Makes those changes the latest chunk.
