@@ -4,6 +4,7 @@ add_subdirectory(roleplay)
 
 tessera_library(tessera_worker_core
   SOURCES core/attendance.cc core/core.cc core/holdings.cc core/routes.cc core/telemetry_document.cc
+          core/telemetry_sample.cc
           ghosts/borders.cc ghosts/farewells.cc ghosts/frame.cc ghosts/frontier.cc ghosts/gallery.cc
           ghosts/ghosts.cc ghosts/hinterland.cc ghosts/inlet.cc ghosts/lookouts.cc ghosts/mirror.cc
           ghosts/outlet.cc ghosts/rims.cc ghosts/send_offs.cc ghosts/sieve.cc ghosts/stills.cc

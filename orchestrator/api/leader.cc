@@ -87,16 +87,18 @@ absl::Status Leader::CheckLeading() const { return leading_ ? absl::OkStatus() :
 
 absl::Status Leader::WithCore(absl::FunctionRef<void(Core&, Instant now)> use) {
   TESSERA_RETURN_IF_ERROR(CheckLeading());
-  core_loop_.Call([&] { use(*core_, Now()); });
+  core_loop_.Call([&] {
+    const Instant began = Now();
+    use(*core_, began);
+    visit_seconds_.Observe(ToSeconds(Now() - began));
+  });
   return absl::OkStatus();
 }
 
 absl::StatusOr<bool> Leader::PostTelemetry(std::string text) {
   absl::StatusOr<telemetry::Document> document = telemetry::ParseDocument(std::move(text));
-  absl::StatusOr<bool> detail;
-  TESSERA_RETURN_IF_ERROR(WithCore(
-      [&](Core& core, Instant now) { detail = core.AcceptTelemetry(std::move(document), now); }));
-  return detail;
+  TESSERA_RETURN_IF_ERROR(CheckLeading());
+  return core_loop_.Call([&] { return core_->AcceptTelemetry(std::move(document), Now()); });
 }
 
 rpc::StreamRoute Leader::ControlRoute() {

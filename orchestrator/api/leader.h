@@ -55,6 +55,8 @@ class Leader final : private Port {
   absl::StatusOr<bool> PostTelemetry(std::string text);
 
   const Histogram& ledger_write_seconds() const { return ledger_write_seconds_; }
+  // How long each WithCore has kept the core.
+  const Histogram& visit_seconds() const { return visit_seconds_; }
   const Histogram& save_seconds() const { return save_seconds_; }
 
  private:
@@ -83,6 +85,7 @@ class Leader final : private Port {
   const Callbacks callbacks_;
   Histogram ledger_write_seconds_;
   Histogram save_seconds_;
+  Histogram visit_seconds_{{0.0001, 0.001, 0.01, 0.1, 1}};
   std::atomic<bool> leading_ = false;
   std::atomic<std::uint64_t> last_connection_ = 0;
 

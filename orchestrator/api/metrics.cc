@@ -145,6 +145,9 @@ void WriteMetrics(Leader& leader, MetricsSink& sink) {
   sink.Distribution("tessera_ledger_write_duration_seconds",
                     "Time for a lease write to wait its turn and commit.",
                     leader.ledger_write_seconds());
+  sink.Distribution("tessera_core_visit_duration_seconds",
+                    "Time for which an API call or a scrape has the core's thread to itself.",
+                    leader.visit_seconds());
   sink.Distribution("tessera_save_duration_seconds",
                     "Time for a worker's save to wait its turn and commit.", leader.save_seconds());
 }

@@ -24,10 +24,11 @@ tessera_library(tessera_gold_trial
   PUBLIC tessera_harness
   PRIVATE caravans tessera_store)
 
+tessera_standard_proto(tessera_reflection_proto grpc/reflection/v1alpha/reflection.proto)
 tessera_test(e2e_test
-  SOURCES api_test.cc caravans_test.cc life_cycle_test.cc steering_test.cc up_test.cc
+  SOURCES admin_test.cc api_test.cc caravans_test.cc life_cycle_test.cc steering_test.cc up_test.cc
   LIBRARIES tessera_harness tessera_event_check tessera_gold_trial tessera_rpc tessera_services
-            tessera_test_stores)
+            tessera_health_proto tessera_reflection_proto tessera_test_stores)
 target_compile_definitions(e2e_test PRIVATE
   TESSERA_RELEASED_STORE="${PROJECT_SOURCE_DIR}/tests/unit/store/format_1.db")
 

@@ -361,20 +361,18 @@ void Core::PostTelemetry(Instant now) {
   if (now - telemetry_time_ < (detail_ ? 500ms : 1000ms)) return;
   const Duration window = now - std::exchange(telemetry_time_, now);
   stats_.dormant = simulation_->dormant_count();
-  v1::AttendRequest message;
   // Detail lasts for one document: without a reply, the next has none.
-  message.set_telemetry(WriteTelemetry({.name = options_.name,
-                                        .worker = self_,
-                                        .tick = stats_.tick,
-                                        .detail = std::exchange(detail_, false),
-                                        .geometry = *geometry_,
-                                        .holdings = holdings_,
-                                        .simulation = *simulation_,
-                                        .ghosts = ghosts_.CountByContainer(),
-                                        .bytes_sent = seams_.TakeBytes(),
-                                        .window = window,
-                                        .interest = gateways_.publisher().Sample()}));
-  port_.SendControl(message);
+  TelemetryCounts counts{.name = options_.name,
+                         .worker = self_,
+                         .tick = stats_.tick,
+                         .detail = std::exchange(detail_, false),
+                         .ghosts = ghosts_.CountByContainer(),
+                         .bytes_sent = seams_.TakeBytes(),
+                         .window = window,
+                         .interest = gateways_.publisher().Sample()};
+  const auto sample = std::make_shared<TelemetrySample>(
+      SampleTelemetry(std::move(counts), *geometry_, holdings_, *simulation_));
+  port_.SendTelemetry([sample] { return WriteTelemetry(std::move(*sample)); });
 }
 
 CoreStats Core::Stats() const {

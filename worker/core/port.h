@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -23,6 +24,13 @@ class Port {
   virtual ~Port() = default;
 
   virtual void SendControl(const v1::AttendRequest& message) = 0;
+  // `write` makes the document. It may be called on any thread, and a shell that has another to
+  // spare keeps it off the game's.
+  virtual void SendTelemetry(const std::function<std::string()>& write) {
+    v1::AttendRequest message;
+    message.set_telemetry(write());
+    SendControl(message);
+  }
 
   // `address` is where that peer has always been.
   virtual void SendSeam(const std::string& address, const v1::CrossRequest& message) = 0;

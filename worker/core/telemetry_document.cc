@@ -28,7 +28,6 @@ constexpr Cap kContainersCap{8192, 1600 * kKiB};
 constexpr Cap kCarriedCap{1024, 400 * kKiB};
 constexpr Cap kGatewaysCap{256, 32 * kKiB};
 constexpr Cap kSeamsCap{8192, 400 * kKiB};
-constexpr std::size_t kMaxEntities = 4096;
 constexpr std::size_t kMaxContainersOfAGroup = 64;
 
 // An empty container is worth a row only if the game still spends time on it.
@@ -57,27 +56,27 @@ struct Row {
 
 class DocumentWriter {
  public:
-  explicit DocumentWriter(const TelemetrySource& source)
-      : source_(source), geometry_(source.geometry), sample_(source.simulation.Sample()) {}
+  explicit DocumentWriter(TelemetrySample& sample)
+      : sample_(sample), counts_(sample.counts), geometry_(sample.geometry), world_(sample.world) {}
 
   std::string Write() {
-    json_.BeginObject().Key("worker").String(source_.name);
-    json_.Key("index").Integer(static_cast<std::uint16_t>(Raw(source_.worker)));
-    json_.Key("tick").Integer(static_cast<std::uint32_t>(Raw(source_.tick)));
-    json_.Key("detail").Bool(source_.detail);
+    json_.BeginObject().Key("worker").String(counts_.name);
+    json_.Key("index").Integer(static_cast<std::uint16_t>(Raw(counts_.worker)));
+    json_.Key("tick").Integer(static_cast<std::uint32_t>(Raw(counts_.tick)));
+    json_.Key("detail").Bool(counts_.detail);
     WriteInterest();
     if (geometry_.spec().has_grid()) WriteCells();
     WriteHolds();
     WriteCohesion();
-    WriteList("portalLinks", sample_.portals, kPortalLinksCap, &DocumentWriter::WritePortal);
+    WriteList("portalLinks", world_.portals, kPortalLinksCap, &DocumentWriter::WritePortal);
     ShareOutBytes();
     std::vector<Row> rows = ListRows();
     rows.resize(WriteList("containers", rows, kContainersCap, &DocumentWriter::WriteRow));
     std::erase_if(rows, [](const Row& row) { return row.leased == nullptr; });
     WriteCarried();
     WriteSeams();
-    if (sample_.allows_splitting) WriteCrowds();
-    if (source_.detail) WriteEntities(rows);
+    if (world_.allows_splitting) WriteCrowds();
+    if (counts_.detail) WriteEntities(rows);
     return json_.EndObject().Take();
   }
 
@@ -115,7 +114,7 @@ class DocumentWriter {
   }
 
   void WriteInterest() {
-    const InterestSample& interest = source_.interest;
+    const InterestSample& interest = counts_.interest;
     json_.Key("interest").BeginObject().Key("regions").Integer(interest.columns);
     json_.Key("filterMs").Number(ToMilliseconds(interest.publish_time)).Key("global").Bool(false);
     WriteRate("entriesSent", interest.entries_sent);
@@ -135,8 +134,8 @@ class DocumentWriter {
     json_.Key("origin");
     WriteCell(Cell());
     std::vector<Cell> cells;
-    for (const auto& [container, holding] : source_.holdings.all()) {
-      if (!holding.prepared || !geometry_.IsCell(container)) continue;
+    for (const ContainerKey container : sample_.prepared) {
+      if (!geometry_.IsCell(container)) continue;
       cells.push_back(geometry_.CellOf(container).value_or(Cell()));
     }
     WriteList("loadedCells", cells, kLoadedCellsCap, &DocumentWriter::WriteCell);
@@ -149,7 +148,7 @@ class DocumentWriter {
 
   void WriteHolds() {
     std::vector<Row> held;
-    for (const ContainerSample& container : sample_.containers) {
+    for (const ContainerSample& container : world_.containers) {
       if (container.hold > Duration::zero()) held.push_back({&container});
     }
     WriteList("holds", held, kHoldsCap, &DocumentWriter::WriteHold);
@@ -168,10 +167,10 @@ class DocumentWriter {
 
   // Groups that bind several containers come first.
   void WriteCohesion() {
-    std::ranges::sort(sample_.groups, {}, [](const GroupSample& group) {
+    std::ranges::sort(world_.groups, {}, [](const GroupSample& group) {
       return std::pair(group.containers.size() == 1, group.group);
     });
-    WriteList("cohesion", sample_.groups, kCohesionCap, &DocumentWriter::WriteGroup);
+    WriteList("cohesion", world_.groups, kCohesionCap, &DocumentWriter::WriteGroup);
   }
 
   void WritePortal(const PortalSample& portal) {
@@ -187,33 +186,38 @@ class DocumentWriter {
   // What was bound for another worker's container counts for those that it came from.
   void ShareOutBytes() {
     absl::flat_hash_map<ContainerKey, double> arrivals;
-    for (const SeamSample& seam : sample_.seams) arrivals[seam.to] += seam.crossings_per_second;
+    for (const SeamSample& seam : world_.seams) arrivals[seam.to] += seam.crossings_per_second;
     const auto rate_of = [&](ContainerKey container) {
-      const auto sent = source_.bytes_sent.find(container);
-      if (sent == source_.bytes_sent.end()) return 0.0;
-      return static_cast<double>(sent->second) / ToSeconds(source_.window);
+      const auto sent = counts_.bytes_sent.find(container);
+      if (sent == counts_.bytes_sent.end()) return 0.0;
+      return static_cast<double>(sent->second) / ToSeconds(counts_.window);
     };
-    for (const ContainerSample& container : sample_.containers) {
+    for (const ContainerSample& container : world_.containers) {
       bytes_out_[container.container] = rate_of(container.container);
     }
-    for (const SeamSample& seam : sample_.seams) {
-      if (source_.holdings.IsOpen(seam.to) || arrivals[seam.to] <= 0) continue;
+    for (const SeamSample& seam : world_.seams) {
+      if (IsOpen(seam.to) || arrivals[seam.to] <= 0) continue;
       bytes_out_[seam.from] += rate_of(seam.to) * seam.crossings_per_second / arrivals[seam.to];
     }
   }
 
+  bool IsOpen(ContainerKey container) const {
+    return std::ranges::binary_search(world_.containers, container, {},
+                                      &ContainerSample::container);
+  }
+
   std::size_t GhostsIn(ContainerKey container) const {
-    const auto found = source_.ghosts.find(container);
-    return found == source_.ghosts.end() ? 0 : found->second;
+    const auto found = counts_.ghosts.find(container);
+    return found == counts_.ghosts.end() ? 0 : found->second;
   }
 
   // The leased containers, the dearest first if they may not all fit, then the carried ones, and
   // then other workers'.
   std::vector<Row> ListRows() const {
     std::vector<Row> rows;
-    for (const ContainerSample& container : sample_.containers) {
+    for (const ContainerSample& container : world_.containers) {
       const bool idle = container.occupancy.total() == 0 && container.tick_time < kNegligible &&
-                        !source_.interest.containers.contains(container.container);
+                        !counts_.interest.containers.contains(container.container);
       if (!idle) rows.push_back({&container});
     }
     if (rows.size() > kContainersCap.rows / 4) {
@@ -221,11 +225,11 @@ class DocumentWriter {
         return std::pair(row.leased->tick_time, row.leased->container);
       });
     }
-    for (const ContainerSample& container : sample_.containers) {
+    for (const ContainerSample& container : world_.containers) {
       for (const CarriedSample& carried : container.carried) rows.push_back({&container, &carried});
     }
-    for (const auto& [container, ghosts] : source_.ghosts) {
-      if (!source_.holdings.IsOpen(container)) rows.push_back({.foreign = container});
+    for (const auto& [container, ghosts] : counts_.ghosts) {
+      if (!IsOpen(container)) rows.push_back({.foreign = container});
     }
     return rows;
   }
@@ -263,8 +267,8 @@ class DocumentWriter {
   void WriteTraffic(const Row& row) {
     InterestSample::Container traffic;
     if (row.carried == nullptr) {
-      const auto found = source_.interest.containers.find(row.leased->container);
-      if (found != source_.interest.containers.end()) traffic = found->second;
+      const auto found = counts_.interest.containers.find(row.leased->container);
+      if (found != counts_.interest.containers.end()) traffic = found->second;
       traffic.bytes_out += bytes_out_[row.leased->container];
     }
     WriteRate("bytesOut", traffic.bytes_out);
@@ -300,7 +304,7 @@ class DocumentWriter {
 
   void WriteCarried() {
     std::vector<Row> decks;
-    for (const ContainerSample& container : sample_.containers) {
+    for (const ContainerSample& container : world_.containers) {
       for (const CarriedSample& carried : container.carried)
         decks.push_back({&container, &carried});
     }
@@ -314,15 +318,15 @@ class DocumentWriter {
   }
 
   void WriteSeams() {
-    std::ranges::sort(sample_.seams, {}, [](const SeamSample& seam) {
+    std::ranges::sort(world_.seams, {}, [](const SeamSample& seam) {
       return std::tuple(-seam.crossings_per_second, seam.from, seam.to);
     });
-    WriteList("seams", sample_.seams, kSeamsCap, &DocumentWriter::WriteSeam);
+    WriteList("seams", world_.seams, kSeamsCap, &DocumentWriter::WriteSeam);
   }
 
   void WriteCrowds() {
     json_.Key("splittable").Bool(true).Key("crowds").BeginArray();
-    for (const CrowdSample& crowd : sample_.crowds) {
+    for (const CrowdSample& crowd : world_.crowds) {
       json_.BeginObject().Key("id").String(geometry_.IdOf(crowd.container));
       json_.Key("points").BeginArray();
       for (const auto& [position, bond] : crowd.points) {
@@ -334,56 +338,48 @@ class DocumentWriter {
     json_.EndArray();
   }
 
-  void WriteEntity(const EntitySample& entity, int slot) {
-    const bool awake = entity.presence == v1::PRESENCE_AWAKE;
-    json_.BeginArray().String(std::to_string(Raw(entity.id)));
-    const std::optional<SessionKind> session =
-        entity.carries ? std::nullopt : SessionKindOf(entity.traits);
-    if (session) {
-      json_.String(session == SessionKind::kBot ? "b" : "p");
-    } else {
-      json_.String(entity.carries ? "v" : (awake ? "n" : "o"));
-    }
+  void WriteEntity(const ListedEntity& entity, int slot) {
+    json_.BeginArray().String(std::to_string(Raw(entity.id))).String({&entity.kind, 1});
     json_.Number(entity.position.x, 2).Number(entity.position.y, 2).Number(entity.position.z, 2);
     json_.Number(entity.yaw_degrees, 0).Integer(slot);
-    if (session) json_.String(entity.traits->character().name());
+    if (entity.name != ListedEntity::kNoText) json_.String(sample_.texts[entity.name]);
     json_.EndArray();
   }
 
-  // With too many entities, each container shows its share, so that the map is thinned evenly.
+  // Those in a leased container whose row did not fit are left out with it.
   void WriteEntities(std::span<const Row> rows) {
-    absl::flat_hash_map<std::string, int> slots;
-    for (const Row& row : rows) slots.try_emplace(IdOf(row), slots.size());
-    const std::size_t count = source_.simulation.entity_count();
-    std::size_t passed = 0;
+    absl::flat_hash_map<ContainerKey, int> ground_slots;
+    absl::flat_hash_map<std::string, int> deck_slots;
+    for (int slot = 0; const Row& row : rows) {
+      (row.carried ? deck_slots[row.carried->id] : ground_slots[row.leased->container]) = slot++;
+    }
     std::size_t written = 0;
     json_.Key("entities").BeginArray();
-    for (const Row& row : rows) {
-      if (row.carried != nullptr) break;
-      passed += row.occupancy().total();
-      for (const CarriedSample& carried : row.leased->carried) passed += carried.occupancy.total();
-      const std::size_t quota = passed * kMaxEntities / std::max(count, kMaxEntities);
-      source_.simulation.VisitEntities(row.leased->container, [&](const EntitySample& entity) {
-        if (written == quota) return false;
-        if (entity.presence == v1::PRESENCE_ENDED) return true;
-        const auto slot = slots.find(std::string(entity.container));
-        WriteEntity(entity, slot == slots.end() ? -1 : slot->second);
-        ++written;
-        return true;
-      });
+    for (const ListedEntity& entity : sample_.entities) {
+      const auto ground = ground_slots.find(entity.container);
+      if (ground == ground_slots.end()) continue;
+      int slot = ground->second;
+      if (entity.deck != ListedEntity::kNoText) {
+        const auto deck = deck_slots.find(sample_.texts[entity.deck]);
+        slot = deck == deck_slots.end() ? -1 : deck->second;
+      }
+      WriteEntity(entity, slot);
+      ++written;
     }
-    json_.EndArray().Key("entitiesTruncated").Bool(written < count);
+    json_.EndArray().Key("entitiesTruncated").Bool(written < sample_.entity_count);
   }
 
-  const TelemetrySource& source_;
+  const TelemetrySample& sample_;
+  const TelemetryCounts& counts_;
   const Geometry& geometry_;
-  WorldSample sample_;
+  // Its lists are put in order of importance.
+  WorldSample& world_;
   absl::flat_hash_map<ContainerKey, double> bytes_out_;
   JsonWriter json_;
 };
 
 }  // namespace
 
-std::string WriteTelemetry(const TelemetrySource& source) { return DocumentWriter(source).Write(); }
+std::string WriteTelemetry(TelemetrySample sample) { return DocumentWriter(sample).Write(); }
 
 }  // namespace tessera::worker

@@ -95,6 +95,7 @@ Network::Network(Arguments arguments, Mailbox& mailbox, const Vitals& vitals)
     : arguments_(std::move(arguments)), mailbox_(mailbox), vitals_(vitals) {}
 
 Network::~Network() {
+  telemetry_loop_.Stop();
   control_loop_.Stop();
   save_loop_.Stop();
 }
@@ -205,6 +206,10 @@ void Network::DialSaves(const std::string& address) {
 
 void Network::SendControl(const v1::AttendRequest& message) {
   control_loop_.Post([this, message] { control_->Send(message); });
+}
+
+void Network::SendTelemetry(const std::function<std::string()>& write) {
+  telemetry_loop_.Post([this, write] { Port::SendTelemetry(write); });
 }
 
 void Network::SendSeam(const std::string& address, const v1::CrossRequest& message) {

@@ -25,6 +25,7 @@ class Network final : public Port {
   absl::Status Start(v1::Hello hello);
 
   void SendControl(const v1::AttendRequest& message) override;
+  void SendTelemetry(const std::function<std::string()>& write) override;
   void SendSeam(const std::string& address, const v1::CrossRequest& message) override;
   void HangUp(WorkerId peer) override;
   void Save(std::shared_ptr<const v1::SaveRequest> save) override;
@@ -59,6 +60,8 @@ class Network final : public Port {
   std::unique_ptr<ControlClient> control_;
   Instant give_up_on_game_at_ = Instant::max();
   bool lost_ = false;
+
+  EventLoop telemetry_loop_;
 
   EventLoop save_loop_;
   std::unique_ptr<SaveClient> saves_;

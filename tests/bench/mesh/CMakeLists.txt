@@ -19,7 +19,7 @@ tessera_benchmark(seamless_bench SOURCES seamless_bench.cc stage.cc LIBRARIES te
 target_compile_definitions(seamless_bench PRIVATE TESSERA_SCENES_GAME="$<TARGET_FILE:scenes-game>")
 add_dependencies(seamless_bench scenes-game)
 
-foreach(name chaos_bench failover_bench festival_bench postgres_bench recovery_bench
-             saturation_bench)
+foreach(name admin_bench chaos_bench failover_bench festival_bench postgres_bench recovery_bench
+             saturation_bench watching_bench)
   tessera_benchmark(${name} SOURCES ${name}.cc LIBRARIES tessera_mesh_figures)
 endforeach()

@@ -39,6 +39,9 @@ HttpReply Send(const std::string& url, const std::string* body, const std::strin
     throw std::runtime_error(url + ": " + curl_easy_strerror(code));
   }
   curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &reply.status);
+  const char* redirect = nullptr;
+  curl_easy_getinfo(curl.get(), CURLINFO_REDIRECT_URL, &redirect);
+  if (redirect != nullptr) reply.redirect = redirect;
   return reply;
 }
 

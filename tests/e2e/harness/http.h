@@ -9,6 +9,8 @@ namespace tessera::e2e {
 struct HttpReply {
   long status = 0;
   std::string body;
+  // Where it sends the client, if anywhere.
+  std::string redirect;
 };
 
 // `address` is HOST:PORT. An empty token sends no Authorization header.

@@ -48,7 +48,8 @@ std::string DocumentOf(const std::string& world_file, bool detail) {
   holdings.Advance([] { return true; });
   Alone alone;
   simulation->RunTick(Tick{9}, alone);
-  return WriteTelemetry({"w1", WorkerId{1}, Tick{9}, detail, geometry, holdings, *simulation});
+  return WriteTelemetry(
+      SampleTelemetry({"w1", WorkerId{1}, Tick{9}, detail}, geometry, holdings, *simulation));
 }
 
 TEST(TelemetryDocumentTest, ReportsCellsHoldsRowsAndOnRequestEntities) {
