@@ -101,7 +101,7 @@ void Transaction::Fence(WorkerId worker) {
 
 v1::LedgerChange Transaction::Finish() {
   geometry_changed_ |= std::ranges::any_of(was_vacant_, [&](const auto& entry) {
-    return !IsHome(entry.first) && ledger_.TenureOf(entry.first).vacant() != entry.second;
+    return ledger_.TenureOf(entry.first).vacant() != entry.second;
   });
   if (geometry_changed_) EditWorld().set_geometry_version(ledger_.world().geometry_version() + 1);
 

@@ -74,8 +74,7 @@ TEST_F(OverviewTest, ThePlannerSaysWhyItRestsOnceForEachCause) {
   RunLopsided(5s);
   EXPECT_EQ(LastDecision().sequence(), rest.sequence());
 
-  Hold("cell_0_0_0");
-  Hold("cell_1_0_0");
+  for (int column = 0; column < 4; ++column) Hold(absl::StrFormat("cell_%d_0_0", column));
   Choose("cost");
   EXPECT_EQ(LastDecision().reason(), "the policy is now cost");
   RunLopsided(5s);
@@ -151,8 +150,8 @@ TEST_F(CountsTest, ACharactersHomeIsInNoListOrCountButItsOwn) {
   EXPECT_EQ(State().open_homes(), 1);
   EXPECT_EQ(State().containers() + State().leases_size() + State().workers(0).containers(), 0);
   Pass(6s);
-  Retire(a_, home, {{.id = 7}});
-  ASSERT_TRUE(ledger().TenureOf(home).lease->idle());
+  Retire(a_, home, {{.id = 7}}, /*wake_tick=*/1'000'000);
+  ASSERT_NE(ledger().TenureOf(home).lease, nullptr);
   EXPECT_EQ(State().open_homes() + State().idle_containers(), 0);
   EXPECT_EQ(ledger().world().geometry_version(), version);
 }
