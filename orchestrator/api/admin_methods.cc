@@ -111,8 +111,10 @@ void AddReads(Leader& leader, const AdminOptions& options, Admin& admin) {
   });
 }
 
-absl::StatusOr<v1::CreateSignInCodeResponse> CreateSignInCode(Credentials& credentials,
+absl::StatusOr<v1::CreateSignInCodeResponse> CreateSignInCode(const Leader& leader,
+                                                              Credentials& credentials,
                                                               const std::string& http_address) {
+  TESSERA_RETURN_IF_ERROR(leader.CheckLeading());
   TESSERA_ASSIGN_OR_RETURN(Address address, ParseAddress(http_address));
   if (address.host == "0.0.0.0" || address.host == "::") address.host = "localhost";
   v1::CreateSignInCodeResponse response;
@@ -133,10 +135,10 @@ absl::StatusOr<v1::SignInResponse> SignIn(Credentials& credentials,
   return response;
 }
 
-void AddSignIn(const AdminOptions& options, Admin& admin) {
+void AddSignIn(const Leader& leader, const AdminOptions& options, Admin& admin) {
   using enum Purpose;
-  admin.AddUnary<v1::CreateSignInCodeRequest>(kInvite, [&admin, options](const auto&, const Call&) {
-    return CreateSignInCode(admin.credentials(), options.describe_process().http_address());
+  admin.AddUnary<v1::CreateSignInCodeRequest>(kInvite, [&, options](const auto&, const Call&) {
+    return CreateSignInCode(leader, admin.credentials(), options.describe_process().http_address());
   });
   admin.AddUnary<v1::SignInRequest>(kSignIn, [&admin](const auto& request, const Call&) {
     return SignIn(admin.credentials(), request);
@@ -153,7 +155,7 @@ std::unique_ptr<Admin> MakeAdmin(Leader& leader, const AdminOptions& options) {
       options.token, [geometry](Message& response) { AddContainerNames(geometry, response); });
   AddActs(leader, *admin);
   AddReads(leader, options, *admin);
-  AddSignIn(options, *admin);
+  AddSignIn(leader, options, *admin);
   return admin;
 }
 
