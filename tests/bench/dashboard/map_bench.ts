@@ -66,7 +66,7 @@ async function measure(page: Page, mesh: Mesh, world: World): Promise<void> {
   page.setDefaultTimeout(PATIENCE_MS);
   await page.addInitScript(installInstruments);
   await visit(page, mesh, "/map");
-  const entities = page.getByRole("region", { name: "Legend" }).getByText(/\d entities/);
+  const entities = page.getByRole("region", { name: "Legend" }).getByText(/\d entities$/);
   await entities.waitFor();
   const [firstMs = NaN] = await page.evaluate(() => window.readings.updateMs.splice(0));
   const [, watchingMs] = await withThreadMs(page, () =>

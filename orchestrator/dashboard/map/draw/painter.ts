@@ -110,8 +110,8 @@ export class Painter {
     drawBadges(sheet, badges);
     if (!scene.hidden.includes("links")) drawLinks(sheet);
     if (!scene.hidden.includes("labels")) {
-      drawWorkerNames(sheet);
       drawContainerNames(sheet);
+      drawWorkerNames(sheet);
     }
     return fastest;
   }
