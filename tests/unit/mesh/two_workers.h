@@ -47,6 +47,8 @@ class TwoWorkers {
     void Save(std::shared_ptr<const v1::SaveRequest> /*save*/) override {}
     void Load(const v1::LoadRequest& /*load*/) override {}
     void RedialStore() override {}
+    void SendGateway(GatewayStream /*stream*/, const v1::ServeResponse& /*message*/) override {}
+    void CloseGateway(GatewayStream /*stream*/) override {}
 
     WorkerId TakerOf(ContainerKey container) override {
       return WorkerId{RouteOf(container).worker()};
