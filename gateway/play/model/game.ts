@@ -72,8 +72,9 @@ export class Game {
     this.steering.update(this.client, me.position, performance.now());
   }
 
-  /** Whether it was taken. Between two connections, it waits for the next. */
+  /** Whether it was taken. A player who cannot see their own place would not hear themselves. */
   say(text: string): boolean {
+    if (this.client.state !== "playing" || this.client.view.size === 0) return false;
     return this.client.send("say", { text }) !== undefined;
   }
 

@@ -65,10 +65,18 @@ describe("/play", () => {
       for (const { pid } of workers.filter(({ id }) => id === "w2")) process.kill(pid, "SIGKILL");
       await awaitAnnouncement(page, "Back at your last save");
 
-      for (const { pid } of gateways) process.kill(pid, "SIGKILL");
-      await awaitAnnouncement(page, "Reconnecting");
-      await page.getByLabel("Say something").fill("Is anyone there?");
-      await page.keyboard.press("Enter");
+      await withPlayer(mesh, "bystander", async (bystander) => {
+        for (const { pid } of gateways) process.kill(pid, "SIGKILL");
+        // The command outlives the gateway, and is applied after the resume.
+        const travel = travelTo(bystander, "Denver");
+        await Promise.all([travel, awaitAnnouncement(page, "Reconnecting")]);
+      });
+      const field = page.getByLabel("Say something");
+      await field.fill("Is anyone there?");
+      await until("the page to take the words", async () => {
+        await field.press("Enter");
+        return (await field.inputValue()) === "";
+      });
       await page.getByRole("log").getByText("Is anyone there?").waitFor();
     });
   });
