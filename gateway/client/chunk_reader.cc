@@ -31,6 +31,8 @@ class ChunkReader {
       } else if (const std::uint64_t slot = Below(kMaxSlots, kSlotOrder);
                  change == ViewChange::kEnter) {
         ReadEnter(slot);
+      } else if (change == ViewChange::kGroundMotion || change == ViewChange::kMotion) {
+        ReadMotion(slot, /*has_height=*/change == ViewChange::kMotion);
       } else {
         ReadChange(change, slot);
       }
@@ -39,13 +41,10 @@ class ChunkReader {
 
  private:
   void ReadChange(ViewChange change, std::uint64_t slot) {
-    const auto found = region_.slots.find(slot);
-    if (found == region_.slots.end()) return bits_.Fail();
-    Replica& replica = found->second->replica;
+    Replica* const found = region_.Find(slot);
+    if (found == nullptr) return bits_.Fail();
+    Replica& replica = *found;
     switch (change) {
-      case ViewChange::kGroundMotion:
-      case ViewChange::kMotion:
-        return ReadMotion(replica.motion, /*has_height=*/change == ViewChange::kMotion);
       case ViewChange::kFields:
         return ReadFields(replica);
       case ViewChange::kAttitude:
@@ -80,20 +79,17 @@ class ChunkReader {
     if (!bits_.ok() || !scene_.Enter(region_, slot, std::move(replica))) bits_.Fail();
   }
 
-  void ReadMotion(Motion& motion, bool has_height) {
-    const Tick tick = ReadTick();
-    Course course = motion.course;
-    course.position = internal::StepsAt(motion, tick, schema_.tick_hz);
+  void ReadMotion(std::uint64_t slot, bool has_height) {
+    Scene::Correction correction{.tick = ReadTick()};
     const bool is_coarse = bits_.Flag();
-    for (std::size_t axis = 0; axis < course.position.size(); axis += has_height ? 1 : 2) {
-      course.position[axis] = Checked(course.position[axis] + bits_.Signed(kCorrectionOrder));
-      const std::int64_t change =
+    for (std::size_t axis = 0; axis < correction.position.size(); axis += has_height ? 1 : 2) {
+      correction.position[axis] = bits_.Signed(kCorrectionOrder);
+      correction.velocity[axis] =
           is_coarse ? bits_.Signed(kCoarseAccelerationOrder) * internal::kCoarseSteps
                     : bits_.Signed(kAccelerationOrder);
-      course.velocity[axis] = Checked(course.velocity[axis] + change);
     }
-    if (bits_.Flag()) course.yaw = ReadYaw();
-    motion = Motion::From(course, tick);
+    if (bits_.Flag()) correction.yaw = ReadYaw();
+    scene_.Correct(region_, slot, correction);
   }
 
   void ReadFields(Replica& replica) {

@@ -27,7 +27,7 @@ class View::Decoder {
   Pose PoseOf(const Scene::Seat& seat, double at) const;
 
   const Schema schema;
-  Scene scene;
+  Scene scene{schema.tick_hz};
   Tick tick{};
   bool is_complete = true;
   std::map<std::uint64_t, std::string> workers;
@@ -55,7 +55,7 @@ bool View::Decoder::Apply(std::string_view section) {
   ByteReader input(section);
   if (has_failed_ || !std::isfinite(schema.tick_hz) || schema.tick_hz <= 0) input.Fail();
   if (input.remaining() > 0) ReadSection(input);
-  has_failed_ = !input.ok();
+  has_failed_ = !scene.ApplyCorrections() || !input.ok();
   if (has_failed_) {
     scene.CloseAll();
     heard_.clear();
