@@ -116,6 +116,7 @@ int Main(int argc, char** argv) {
   if (configured) status = RunGateway(line.options);
   if (status.ok()) return kExitDone;
   log::Error("the gateway is ending", {{"reason", status}});
+  if (absl::IsAborted(status)) return kExitRestart;
   return !configured || absl::IsUnauthenticated(status) ? kExitBadUsage : kExitFailed;
 }
 

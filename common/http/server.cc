@@ -1,8 +1,6 @@
 // All sockets live on one thread. Only handlers run elsewhere.
 #include "common/http/server.h"
 
-#include <sys/socket.h>
-
 #include <atomic>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -23,6 +21,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/synchronization/mutex.h"
 #include "common/json.h"
+#include "common/process/acceptor.h"
 #include "common/process/address.h"
 #include "common/process/clock.h"
 #include "common/process/event_loop.h"
@@ -137,7 +136,7 @@ int HttpStatusOf(absl::StatusCode code) {
 // Serves one client's requests in turn.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Site& site, tcp::socket socket)
+  Connection(Site& site, Acceptor::Socket socket)
       : site_(site), socket_(std::move(socket)), deadline_(site.io) {
     buffer_.reserve(kBufferBytes);
     site_.connections.insert(this);
@@ -310,7 +309,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   Site& site_;
-  tcp::socket socket_;
+  Acceptor::Socket socket_;
   asio::steady_timer deadline_;
   Instant idle_since_;
   boost::beast::flat_buffer buffer_{kBufferBytes};
@@ -320,7 +319,6 @@ class Connection : public std::enable_shared_from_this<Connection> {
   wire::response<wire::string_body> response_;
 };
 
-// Asio cannot make a socket close-on-exec as it opens or accepts it, so those two calls are ours.
 class Listener final : public Server {
  public:
   explicit Listener(ServerOptions options) : site_{.options = std::move(options)} {}
@@ -332,64 +330,18 @@ class Listener final : public Server {
   }
 
   absl::Status Listen() {
-    TESSERA_ASSIGN_OR_RETURN(Address address, ParseAddress(site_.options.address));
-    try {
-      Bind(address);
-      address.port = acceptor_.local_endpoint().port();
-    } catch (const boost::system::system_error& error) {
-      return absl::UnavailableError("cannot listen for HTTP on " + address.ToString() + ": " +
-                                    error.code().message());
-    }
-    address_ = address.ToString();
+    TESSERA_RETURN_IF_ERROR(acceptor_.Listen(site_.options.address, "HTTP"));
     for (Route& route : site_.options.routes) site_.routes.emplace_back(std::move(route));
-    AwaitConnection();
     thread_ = std::thread([this] { site_.io.run(); });
     return absl::OkStatus();
   }
 
-  const std::string& address() const override { return address_; }
+  const std::string& address() const override { return acceptor_.address(); }
   void BeginShutdown() override { site_.shutting_down = true; }
 
  private:
-  void Bind(const Address& address) {
-    const auto endpoints = tcp::resolver(site_.io).resolve(
-        address.host, std::to_string(address.port), tcp::resolver::numeric_service);
-    endpoint_ = endpoints.begin()->endpoint();
-    const int descriptor = socket(endpoint_.protocol().family(), SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (descriptor < 0) throw boost::system::system_error(errno, boost::system::system_category());
-    acceptor_.assign(endpoint_.protocol(), descriptor);
-    acceptor_.set_option(tcp::acceptor::reuse_address(true));
-    acceptor_.non_blocking(true);
-    acceptor_.bind(endpoint_);
-    acceptor_.listen();
-  }
-
-  void AwaitConnection() {
-    acceptor_.async_wait(tcp::acceptor::wait_read, [this](const ErrorCode&) { Accept(); });
-  }
-
-  void Accept() {
-    const int descriptor = accept4(acceptor_.native_handle(), nullptr, nullptr, SOCK_CLOEXEC);
-    if (descriptor >= 0) {
-      Serve(descriptor);
-      asio::post(site_.io, [this] { Accept(); });
-    } else if (errno == EAGAIN) {
-      AwaitConnection();
-    } else {
-      // Most likely the process is out of descriptors, and trying again at once would spin.
-      pause_.expires_after(std::chrono::milliseconds(50));
-      pause_.async_wait([this](const ErrorCode&) { Accept(); });
-    }
-  }
-
-  void Serve(int descriptor) {
-    tcp::socket socket(site_.io);
-    ErrorCode error;
-    socket.assign(endpoint_.protocol(), descriptor, error);
-    if (error) close(descriptor);
-    if (error || !MakeRoom()) return;
-    socket.set_option(tcp::no_delay(true), error);
-    std::make_shared<Connection>(site_, std::move(socket))->ReadHeader();
+  void Serve(Acceptor::Socket socket) {
+    if (MakeRoom()) std::make_shared<Connection>(site_, std::move(socket))->ReadHeader();
   }
 
   bool MakeRoom() {
@@ -403,10 +355,7 @@ class Listener final : public Server {
   }
 
   Site site_;
-  tcp::endpoint endpoint_;
-  tcp::acceptor acceptor_{site_.io};
-  asio::steady_timer pause_{site_.io};
-  std::string address_;
+  Acceptor acceptor_{site_.io, [this](Acceptor::Socket socket) { Serve(std::move(socket)); }};
   std::thread thread_;
 };
 

@@ -71,10 +71,7 @@ class Swarm {
   }
 
   void Leave() {
-    for (Bot& bot : bots_) {
-      bot.LogOut();
-      transport_.Poll();
-    }
+    for (Bot& bot : bots_) bot.LogOut();
     const Instant deadline = Now() + kLogoutPatience;
     while (!HaveAllEnded() && Now() < deadline) transport_.Poll(kStepPeriod);
     for (Bot& bot : bots_) bot.GiveUp();

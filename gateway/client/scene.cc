@@ -61,7 +61,8 @@ void Scene::Empty(Region& region, Parting parting) {
 
 bool Scene::Enter(Region& region, std::uint64_t slot, Replica replica) {
   Leave(region, slot, Parting::kAtOnce);
-  const std::size_t new_slots = std::max<std::size_t>(slot + 1, region.slots.size()) - region.slots.size();
+  const std::size_t new_slots =
+      std::max<std::size_t>(slot + 1, region.slots.size()) - region.slots.size();
   if (slot_count_ + new_slots > kMaxEntities || entities_.size() >= 2 * kMaxEntities) return false;
   Entity& entity = entities_[replica.id];
   if (!entity.is_announced) unsettled_.try_emplace(replica.id);

@@ -10,6 +10,8 @@ namespace {
 constexpr Duration kBeatPeriod = std::chrono::milliseconds(500);
 // Counted, and not timed, so that a gateway that has itself stood still does not blame the leader.
 constexpr int kMostUnansweredBeats = 6;
+// In a row. A deposed leader doubts itself, and falls silent, well before it has sent so many.
+constexpr int kMostStaleGuides = 10;
 
 }  // namespace
 
@@ -47,7 +49,14 @@ void GuideStream::OnGuide(const v1::GuideResponse& guide) {
   if (!std::exchange(is_attached_, true)) {
     log::Info("attached to the orchestrator", {{"address", client_->address()}});
   }
-  handlers_.on_guide(guide);
+  if (world_.empty()) world_ = guide.world();
+  if (guide.world() == world_ && guide.revision() >= revision_) {
+    revision_ = guide.revision();
+    stale_guides_ = 0;
+    handlers_.on_guide(guide);
+  } else if (++stale_guides_ == kMostStaleGuides) {
+    handlers_.on_estranged();
+  }
 }
 
 void GuideStream::OnLost(const absl::Status& status) {

@@ -19,7 +19,10 @@ class GuideStream {
  public:
   struct Handlers {
     std::function<v1::GuideRequest()> heartbeat;
+    // Never with one that is older than the last.
     std::function<void(const v1::GuideResponse&)> on_guide;
+    // The leader has another world than before, or an earlier one, as from a backup.
+    std::function<void()> on_estranged;
     // A stream has ended or could not be opened. Returns whether the gateway carries on.
     std::function<bool(const absl::Status&)> on_lost;
   };
@@ -44,6 +47,9 @@ class GuideStream {
   bool is_attached_ = false;
   bool has_warned_ = false;
   int unanswered_beats_ = 0;
+  std::string world_;
+  std::uint64_t revision_ = 0;
+  int stale_guides_ = 0;
   std::unique_ptr<Client> client_;
 };
 

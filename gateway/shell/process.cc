@@ -58,7 +58,7 @@ class Process final : Port, ClientEvents {
   absl::Status Run() {
     const SignalWatcher signals([this, asked = false](int) mutable {
       if (std::exchange(asked, true)) _exit(kExitFailed);
-      loop_.Post([this] { End(absl::OkStatus(), "it was asked to"); });
+      loop_.Post([this] { End(absl::OkStatus()); });
     });
     TESSERA_RETURN_IF_ERROR(loop_.Call([this] { return Start(); }));
     return ended_.get_future().get();
@@ -71,12 +71,7 @@ class Process final : Port, ClientEvents {
     http::ServerOptions http{.address = options_.http, .token = options_.mesh.token};
     http::AddOperations(Operations(), http.routes);
     TESSERA_ASSIGN_OR_RETURN(http_, http::Server::Start(std::move(http)));
-    guide_.emplace(
-        loop_, options_.mesh,
-        GuideStream::Handlers{
-            .heartbeat = [this] { return Heartbeat(); },
-            .on_guide = [this](const v1::GuideResponse& guide) { OnGuide(guide); },
-            .on_lost = [this](const absl::Status& cause) { return OnGuideLost(cause); }});
+    guide_.emplace(loop_, options_.mesh, GuideHandlers());
     log::Info("listening", {{"url", ClientUrl()}, {"http", http_->address()}});
     return absl::OkStatus();
   }
@@ -84,6 +79,16 @@ class Process final : Port, ClientEvents {
   std::string ClientUrl() const {
     if (!options_.advertise.empty()) return options_.advertise;
     return "ws://" + listener_->address() + std::string(kWebSocketPath);
+  }
+
+  GuideStream::Handlers GuideHandlers() {
+    const auto start_afresh = [this] {
+      End(absl::AbortedError("the mesh now runs another world, or an earlier save of it"));
+    };
+    return {.heartbeat = [this] { return Heartbeat(); },
+            .on_guide = [this](const v1::GuideResponse& guide) { OnGuide(guide); },
+            .on_estranged = start_afresh,
+            .on_lost = [this](const absl::Status& cause) { return OnGuideLost(cause); }};
   }
 
   v1::GuideRequest Heartbeat() const {
@@ -109,9 +114,9 @@ class Process final : Port, ClientEvents {
   }
 
   bool OnGuideLost(const absl::Status& cause) {
-    if (is_world_stopping_) End(absl::OkStatus(), "the world has stopped");
+    if (is_world_stopping_) End(absl::OkStatus());
     if (absl::IsUnauthenticated(cause) && !TakesClients()) {
-      End(absl::UnauthenticatedError("the orchestrator refused the token"), "it cannot join");
+      End(absl::UnauthenticatedError("the orchestrator refused the token"));
     }
     return !is_ending_;
   }
@@ -161,9 +166,10 @@ class Process final : Port, ClientEvents {
     });
   }
 
-  void End(const absl::Status& outcome, const char* cause) {
+  void End(const absl::Status& outcome) {
     if (std::exchange(is_ending_, true)) return;
-    log::Info("draining", {{"cause", cause}, {"clients", core_.Stats().clients}});
+    log::Info(is_world_stopping_ ? "ending with the world" : "draining",
+              {{"clients", core_.Stats().clients}});
     listener_->StopAccepting();
     core_.Drain(Stir());
     loop_.Every(kDrainReviewPeriod,

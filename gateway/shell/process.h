@@ -26,7 +26,7 @@ struct ProcessOptions {
 };
 
 // Returns once a signal has drained it, or the world has stopped. UNAUTHENTICATED if the
-// orchestrator refuses the token.
+// orchestrator refuses the token, and ABORTED if it has to be started afresh.
 absl::Status RunGateway(const ProcessOptions& options);
 
 }  // namespace tessera::gateway

@@ -217,8 +217,11 @@ rpc::StreamHandlers<v1::GuideRequest> Leader::AcceptGateway(const GuideStream& s
 void Leader::RunGuideErrands(Instant now) {
   Guide& guide = core_->guide();
   const Guide::Errands errands = guide.TakeErrands(now);
-  for (const Connection connection : errands.send_current) {
-    guide_streams_[connection].Send(*guide.current());
+  // Another orchestrator may be leading by now, and silence sends the gateways to look for it.
+  if (!core_->store().InDoubt(now)) {
+    for (const Connection connection : errands.send_current) {
+      guide_streams_[connection].Send(*guide.current());
+    }
   }
   for (const Connection connection : errands.close) guide_streams_[connection].Cancel();
 }

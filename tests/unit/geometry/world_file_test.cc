@@ -73,6 +73,10 @@ rotation = [0.1, 0.5, 0.7, -0.5]
 [saves]
 flush_seconds = 3
 event_minutes = 0.25
+[players]
+frame_hz = 20
+linger_seconds = 0
+region_size = 48
 [planner]
 policy = "cost"
 interval_seconds = 5
@@ -104,6 +108,7 @@ count = 9007199254740993
 TEST(WorldFileTest, FillsInEveryDefault) {
   ExpectConfig(Parse(Grid()), R"(
     world { name: "world" tick_hz: 60 flush_seconds: 1
+      players { frame_hz: 30 linger_seconds: 10 }
       geometry { ghost_band_margin: 4 handover_hysteresis: 0.35
         grid { cell_size { x: 10 y: 10 z: 10 } cells_x: 2 cells_y: 1 cells_z: 2 } } }
     planner { policy: "cost" interval_seconds: 2 tolerance: 0.1 max_moves: 8 cooldown_seconds: 10
@@ -119,6 +124,7 @@ TEST(WorldFileTest, FillsInEveryDefault) {
 TEST(WorldFileTest, ReadsEveryKey) {
   ExpectConfig(Parse(kEveryKey), R"(
     world { name: "Isles" tick_hz: 30 flush_seconds: 3
+      players { frame_hz: 20 region_size: 48 }
       geometry { ghost_band_margin: 6 handover_hysteresis: 0.5
         grid { origin { x: -1 y: -2 z: -3.5 } cell_size { x: 4 y: 5 z: 6 }
                cells_x: 7 cells_y: 8 cells_z: 9 }
@@ -177,6 +183,8 @@ TEST(WorldFileTest, AWrongValueGetsFileLineKeyAndExpectation) {
       {"[planner]\nmax_moves = 1.5", "w.toml:2: planner.max_moves: expected a whole number"},
       {"[planner]\npolicy = 'best'",
        "w.toml:2: planner.policy: unknown policy; expected cost, pack"},
+      {"[players]\nframe_hz = 0", "w.toml:2: players.frame_hz: expected a number from 1 to 240"},
+      {"[players]\nregion_size = 2", "w.toml:2: players.region_size: expected at least 4, or 0"},
       {"[game]\nlist = [1]", "w.toml:2: game.list: expected true, false, a finite number"},
   });
 }
