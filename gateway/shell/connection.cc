@@ -106,23 +106,37 @@ void Connection::Send(std::string_view message) {
 void Connection::Close(std::uint16_t code, std::string_view text) {
   closing_.emplace(static_cast<websocket::close_code>(code), text);
   is_client_ = false;
-  EnterLobby();
-  site_.clients.erase(id_);
   if (!is_writing_) AwaitTurn();
+  // Not before its turn, or in a drain it could be crowded out with its reason unsent.
+  if (awaits_turn_) {
+    ++site_.closing_writers;
+  } else {
+    EnterLobby();
+  }
+  site_.clients.erase(id_);
 }
 
 void Connection::AwaitTurn() {
-  is_writing_ = true;
+  is_writing_ = awaits_turn_ = true;
   if (site_.writers.empty()) boost::asio::post(site_.io, [&site = site_] { TakeTurns(site); });
   site_.writers.push_back(shared_from_this());
 }
 
 void Connection::TakeTurns(Site& site) {
   for (int count = 0; count < kWritesInTurn && !site.writers.empty(); ++count) {
-    site.writers.front()->Write();
+    site.writers.front()->TakeTurn();
     site.writers.pop_front();
   }
   if (!site.writers.empty()) boost::asio::post(site.io, [&site] { TakeTurns(site); });
+}
+
+void Connection::TakeTurn() {
+  awaits_turn_ = false;
+  if (closing_) {
+    --site_.closing_writers;
+    EnterLobby();
+  }
+  Write();
 }
 
 void Connection::Write() {

@@ -37,6 +37,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void OnRead(const ErrorCode& error);
   void CountFragment();
   void AwaitTurn();
+  void TakeTurn();
   // The outgoing message, or else the close.
   void Write();
   void OnWritten(const ErrorCode& error);
@@ -55,6 +56,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   // From the wait for a turn to the end of the last write.
   bool is_writing_ = false;
+  bool awaits_turn_ = false;
   std::string outgoing_;
   // Seldom used, since the core sends little to a client that is not clear.
   std::list<std::string> later_;

@@ -28,7 +28,7 @@ class BeastListener final : public Listener {
 
   ListenerStats Stats() const override {
     ListenerStats stats = site_.stats;
-    stats.sockets = site_.clients.size() + site_.lobby.size();
+    stats.sockets = site_.clients.size() + site_.closing_writers + site_.lobby.size();
     return stats;
   }
 

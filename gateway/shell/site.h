@@ -32,6 +32,8 @@ struct Site {
   std::uint64_t last_client = 0;
   // Those that have a message to write, in the order in which they were given it.
   std::deque<std::shared_ptr<Connection>> writers;
+  // Those of them that are no longer clients, and not yet in the lobby.
+  std::size_t closing_writers = 0;
   ListenerStats stats;
 };
 

@@ -21,7 +21,7 @@ namespace {
 constexpr double kTargetP99Ms = 70;
 constexpr double kTargetOutageMs = 1000;
 // At this density, a view of 100 m holds about 200 walkers.
-constexpr double kSquareMetresEach = 220;
+constexpr double kSquareMetresEach = 208;
 constexpr int kFewClients = 200;
 
 bots::Plan OpenFor(e2e::Mesh& mesh, int clients, int gateways) {

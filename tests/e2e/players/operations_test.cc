@@ -3,9 +3,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/process/exit_code.h"
+#include "common/process/open_files.h"
 #include "common/process/token.h"
+#include "gateway/shell/listener.h"
 #include "tests/e2e/harness/proxy.h"
 #include "tests/e2e/players/plaza_test.h"
+#include "tests/e2e/players/raw_socket.h"
 
 namespace tessera::e2e {
 namespace {
@@ -71,6 +74,26 @@ TEST_F(GatewayOperationsTest, ByHandItRefusesBadSettingsTurnsTheExcessAwayAndDra
   process.Signal(SIGTERM);
   PlayUntil("the drain", [&] { return first.closed() && process.HasExited(); });
   EXPECT_EQ(EndOf(first), CloseReason::kGatewayDraining);
+  EXPECT_EQ(process.AwaitExit(), kExitDone);
+}
+
+TEST_F(GatewayOperationsTest, ADrainTellsItsReasonToMoreClientsThanTheLobbyHolds) {
+  constexpr std::size_t kClients = gateway::kLobbyCapacity + 100;
+  ASSERT_GT(RaiseOpenFileLimit(), 3 * kClients);
+  UsePlaza(*this);
+  StartOrchestrator(1);
+  StartWorker("w1");
+  Process& process = StartGateway("g");
+  const client::GatewayUrl url = UrlOf(AwaitGateway(*this, "g"));
+  std::list<RawSocket> sockets;
+  while (sockets.size() < kClients) sockets.emplace_back(url).Upgrade();
+
+  process.Signal(SIGTERM);
+  for (; !sockets.empty(); sockets.pop_front()) {
+    // On a slow machine, the first have waited too long to say hello.
+    ASSERT_THAT(sockets.front().AwaitClose(),
+                testing::AnyOf(CloseReason::kGatewayDraining, CloseReason::kSilent));
+  }
   EXPECT_EQ(process.AwaitExit(), kExitDone);
 }
 
