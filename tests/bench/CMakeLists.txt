@@ -1,3 +1,4 @@
+add_subdirectory(cli)
 add_subdirectory(diagnostics)
 add_subdirectory(geometry)
 add_subdirectory(telemetry)

@@ -1,0 +1,1 @@
+tessera_benchmark(cli_bench SOURCES cli_bench.cc LIBRARIES tessera_mesh_figures)
