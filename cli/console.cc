@@ -25,8 +25,8 @@ absl::Status WriteOutput(const std::string& text) {
 }  // namespace
 
 absl::Status Console::Print(const std::string& text) {
-  static const bool kToTerminal = isatty(STDOUT_FILENO) != 0;
-  return kToTerminal ? WriteOutput(Printable(text)) : WriteOutput(text);
+  static const bool to_terminal = isatty(STDOUT_FILENO) != 0;
+  return to_terminal ? WriteOutput(Printable(text)) : WriteOutput(text);
 }
 
 absl::Status Console::Report(const std::string& text, JsonWriter& object) const {

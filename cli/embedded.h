@@ -1,8 +1,8 @@
 // What the build puts into the command.
 #pragma once
 
+#include <span>
 #include <string_view>
-#include <vector>
 
 namespace tessera::cli {
 
@@ -17,7 +17,7 @@ extern const std::string_view kVersion;
 extern const std::string_view kDefaultWorld;
 
 // The files of cli/starter/ and cli/shells/.
-std::vector<EmbeddedFile> StarterFiles();
-std::vector<EmbeddedFile> CompletionScripts();
+std::span<const EmbeddedFile> StarterFiles();
+std::span<const EmbeddedFile> CompletionScripts();
 
 }  // namespace tessera::cli

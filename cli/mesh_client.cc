@@ -63,8 +63,8 @@ std::string FindOperatorName() {
 
 // For the orchestrator's log of actions.
 const std::string& OperatorName() {
-  static const std::string kName = FindOperatorName();
-  return kName;
+  static const std::string name = FindOperatorName();
+  return name;
 }
 
 absl::Status NobodyServes(const std::string& where) {

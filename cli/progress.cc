@@ -18,8 +18,8 @@ constexpr const char* kEraseLine = "\r\x1b[2K";
 }  // namespace
 
 bool Progress::IsDue() const {
-  static const bool kOnTerminal = TerminalAt(STDERR_FILENO).has_value();
-  return kOnTerminal && (!drawn_ || Now() - *drawn_ >= kRedrawPeriod);
+  static const bool on_terminal = TerminalAt(STDERR_FILENO).has_value();
+  return on_terminal && (!drawn_ || Now() - *drawn_ >= kRedrawPeriod);
 }
 
 void Progress::Show(const std::string& text) {

@@ -49,7 +49,7 @@ std::string NamesText(const Ids& ids, const ContainerNames& names) {
   constexpr int kMostShown = 20;
   std::vector<std::string> shown;
   for (int i = 0; i < std::min(ids.size(), kMostShown); ++i) shown.push_back(NameOf(ids[i], names));
-  const std::string list = absl::StrJoin(shown, ", ");
+  std::string list = absl::StrJoin(shown, ", ");
   if (ids.size() <= kMostShown) return list;
   return absl::StrCat(list, " and ", ids.size() - kMostShown, " more");
 }

@@ -19,6 +19,7 @@ constexpr std::size_t kNarrowestProse = 24;
 
 Table::Table(std::vector<Column> columns) : columns_(std::move(columns)), widths_(columns_.size()) {
   std::vector<std::string> headings;
+  headings.reserve(columns_.size());
   for (const Column& column : columns_) headings.push_back(column.heading);
   AddRow(std::move(headings));
 }

@@ -34,8 +34,8 @@ Character FirstCharacterOf(std::string_view text) {
   if (lead < 0x80) return {.printable = !IsControl(lead)};
 
   // Names are UTF-8, whatever the user's locale.
-  static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t former = uselocale(kUtf8);
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t former = uselocale(utf8);
   wchar_t code = 0;
   std::mbstate_t state{};
   const std::size_t bytes = std::mbrtowc(&code, text.data(), text.size(), &state);

@@ -40,7 +40,7 @@ class SupervisorTest : public e2e::MeshTest {
   }
 
   Process& Launch(const e2e::Arguments& more = {}) {
-    e2e::Arguments arguments = {"up", "--workers", "1", "--data", data_folder()};
+    e2e::Arguments arguments = {"up", "--workers", "1", "--gateways", "0", "--data", data_folder()};
     arguments.insert(arguments.end(), more.begin(), more.end());
     return sandbox().Start(
         {sandbox().folder() / "tessera", arguments, {{kTokenVariable, FakeOrchestrator::kToken}}});
