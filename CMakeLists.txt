@@ -19,7 +19,7 @@ add_subdirectory(examples)
 target_compile_features(tessera_sdk INTERFACE cxx_std_20)
 target_compile_features(tessera_client INTERFACE cxx_std_20)
 # A game sees the public headers, and not the root of the source.
-foreach(library tessera_worker tessera_testing tessera_client_websocket)
+foreach(library tessera_worker tessera_testing tessera_client tessera_client_websocket)
   get_target_property(folders ${library} INTERFACE_INCLUDE_DIRECTORIES)
   list(REMOVE_ITEM folders ${PROJECT_SOURCE_DIR})
   set_target_properties(${library} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${folders}")
