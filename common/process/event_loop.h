@@ -10,7 +10,7 @@
 #include "common/time.h"
 
 namespace boost::asio {
-class io_context;
+class io_context;  // NOLINT(readability-identifier-naming)
 }  // namespace boost::asio
 
 namespace tessera {

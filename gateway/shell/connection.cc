@@ -15,6 +15,12 @@ namespace websocket = boost::beast::websocket;
 
 constexpr double kFragmentsPerSecond = 200;
 constexpr double kMostFragmentsAtOnce = 1000;
+// Twice what the core allows in messages. Each read counts for more than its bytes.
+constexpr double kBytesPerSecond = 256 << 10;
+constexpr double kMostBytesAtOnce = 1 << 20;
+constexpr double kBytesOfOneRead = 256;
+// What is still on its way at a close is read, or a reset could destroy the reason on its own way.
+constexpr double kMostBytesAfterClose = 4 << 20;
 // A round of frames takes milliseconds to write, and commands are read between its turns.
 constexpr int kWritesInTurn = 64;
 // The kernel would otherwise take megabytes of frames for a slow client, all going stale.
@@ -24,10 +30,11 @@ constexpr int kMostUnsentBytes = 4096;
 
 Connection::Connection(Site& site, ByteStream stream, bool is_local)
     : site_(site),
-      socket_(std::move(stream)),
+      socket_(std::move(stream), [this](std::size_t bytes) { CountBytes(bytes); }),
       id_(ClientId{++site.last_client}),
       is_local_(is_local),
-      fragments_(kFragmentsPerSecond, kMostFragmentsAtOnce, Now()) {
+      fragments_(kFragmentsPerSecond, kMostFragmentsAtOnce, Now()),
+      bytes_(kBytesPerSecond, kMostBytesAtOnce, Now()) {
   setsockopt(socket_.next_layer().native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT,
              &kMostUnsentBytes, sizeof(kMostUnsentBytes));
   socket_.binary(true);
@@ -88,6 +95,12 @@ void Connection::CountFragment() {
   if (is_client_ && !fragments_.Spend(1, Now())) site_.events.OnBreach(id_, CloseReason::kFlood);
 }
 
+void Connection::CountBytes(std::size_t bytes) {
+  if (bytes_.Spend(static_cast<double>(bytes) + kBytesOfOneRead, Now())) return;
+  if (is_client_) return site_.events.OnBreach(id_, CloseReason::kFlood);
+  End();
+}
+
 // A lone ping does not count, or each would cost the client the frame that follows it.
 bool Connection::IsClear() const {
   return !is_writing_ || (outgoing_.size() == sizeof(client::GatewayMessage) && later_.empty());
@@ -106,6 +119,7 @@ void Connection::Send(std::string_view message) {
 void Connection::Close(std::uint16_t code, std::string_view text) {
   closing_.emplace(static_cast<websocket::close_code>(code), text);
   is_client_ = false;
+  bytes_ = Allowance(/*per_second=*/0, kMostBytesAfterClose, Now());
   if (!is_writing_) AwaitTurn();
   // Not before its turn, or in a drain it could be crowded out with its reason unsent.
   if (awaits_turn_) {
@@ -140,7 +154,7 @@ void Connection::TakeTurn() {
 }
 
 void Connection::Write() {
-  if (!socket_.is_open()) return;
+  if (!socket_.is_open() || !socket_.next_layer().is_open()) return End();
   if (outgoing_.empty()) {
     return socket_.async_close(*closing_,
                                [self = shared_from_this()](const ErrorCode&) { self->End(); });

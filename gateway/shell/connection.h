@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "gateway/sessions/allowance.h"
+#include "gateway/shell/metered_stream.h"
 #include "gateway/shell/site.h"
 
 namespace tessera::gateway {
@@ -36,6 +37,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void Read();
   void OnRead(const ErrorCode& error);
   void CountFragment();
+  void CountBytes(std::size_t bytes);
   void AwaitTurn();
   void TakeTurn();
   // The outgoing message, or else the close.
@@ -44,7 +46,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void End();
 
   Site& site_;
-  boost::beast::websocket::stream<ByteStream, /*deflateSupported=*/false> socket_;
+  boost::beast::websocket::stream<MeteredStream, /*deflateSupported=*/false> socket_;
   const ClientId id_;
   const bool is_local_;
   bool is_client_ = false;
@@ -53,6 +55,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   boost::beast::flat_buffer incoming_;
   // For what the core never sees: control frames, and the pieces of a message.
   Allowance fragments_;
+  // For all that comes on the wire.
+  Allowance bytes_;
 
   // From the wait for a turn to the end of the last write.
   bool is_writing_ = false;

@@ -1,5 +1,6 @@
 // Sockets that break the rules are cut off with their reason, and a player beside them plays on.
 #include <future>
+#include <thread>
 
 #include "tessera/client/protocol.h"
 #include "tests/e2e/players/plaza_test.h"
@@ -29,7 +30,7 @@ CloseReason ReasonFor(const client::GatewayUrl& url, const std::string& ticket,
   client::Core core(ticket);
   socket.Join(core);
   // Both ends would stall if this one did not read while it wrote.
-  const auto writing = std::async(std::launch::async, [&] { socket.Write(bytes); });
+  const std::jthread writer([&] { socket.Write(bytes); });
   return socket.AwaitClose();
 }
 
@@ -54,6 +55,10 @@ void BreakWebSockets(const client::GatewayUrl& url, const std::string& ticket) {
   EXPECT_EQ(reason_for(Repeated(Encode({.payload = pong}), 10'000)), CloseReason::kFlood);
   EXPECT_EQ(reason_for(Repeated(Encode({Opcode::kPong}), 10'000)), CloseReason::kFlood);
   EXPECT_EQ(reason_for(Repeated(Encode({Opcode::kPing}), 10'000)), CloseReason::kFlood);
+  const std::string empty_fragments =
+      Encode({.is_final = false}) +
+      Repeated(Encode({.opcode = Opcode::kContinuation, .is_final = false}), 500'000);
+  EXPECT_EQ(reason_for(empty_fragments), CloseReason::kFlood);
 }
 
 using AbuseTest = PlazaTest;
@@ -89,7 +94,7 @@ TEST_F(AbuseTest, FloodsSilenceAndOversizedMessagesAreCutOffWithoutHarmToOthers)
   ExpectCounted(bystander, sent);
   EXPECT_FALSE(bystander.closed());
   EXPECT_EQ(MetricOf(gateway, R"(tessera_gateway_refusals_total{cause="silent"})"), 2);
-  EXPECT_EQ(MetricOf(gateway, R"(tessera_gateway_closes_total{reason="flood"})"), 3);
+  EXPECT_EQ(MetricOf(gateway, R"(tessera_gateway_closes_total{reason="flood"})"), 4);
   PlayUntil("the sockets to be freed",
             [&] { return MetricOf(gateway, "tessera_gateway_sockets") == 1; });
 }

@@ -59,7 +59,7 @@ TEST_F(AdmissionTest, AnonymousPlayIsOnlyForThisMachineAndOnlyUnderUp) {
 
   for (const std::string& headers :
        {std::string("Origin: https://games.example\r\n"),
-        "Host: games.example" + port + "Origin: http://games.example" + port,
+        absl::StrCat("Host: games.example", port, "Origin: http://games.example", port),
         std::string("X-Forwarded-For: 192.0.2.1\r\n")}) {
     EXPECT_EQ(RefusalOfGuest(local, headers), CloseReason::kBadTicket) << headers;
   }

@@ -1,4 +1,5 @@
 // What real clients can count on while the mesh changes and fails beneath them.
+#include <array>
 #include <csignal>
 #include <map>
 
@@ -144,9 +145,9 @@ TEST_F(PlayTest, ClientsPlayOnAnotherGatewayAfterAKillAndTheDeadOneComesBackOnIt
 TEST_F(PlayTest, GoldIsConservedThroughLogoutsAndKillsAndAWorkersDeathDropsNoClient) {
   constexpr int kHeroes = 4;
   Open(1);
-  std::vector<client::Core*> heroes;
+  std::array<client::Core*, kHeroes> heroes{};
   const auto name_of = [](int index) { return absl::StrCat("trader-", index); };
-  for (int index = 0; index < kHeroes; ++index) heroes.push_back(&LogIn(name_of(index)));
+  for (int index = 0; index < kHeroes; ++index) heroes[index] = &LogIn(name_of(index));
   const auto gold_of = [](const client::Core* hero) {
     return hero->owner_fields().Number("gold").value_or(0);
   };

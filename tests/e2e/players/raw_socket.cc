@@ -32,8 +32,9 @@ std::string Encode(const WebSocketFrame& frame) {
   const std::size_t size = frame.payload.size();
   const int length_bytes = size < kTwoByteLength ? 0 : size <= UINT16_MAX ? 2 : 8;
   const std::size_t mark = length_bytes == 8 ? kEightByteLength : std::min(size, kTwoByteLength);
-  std::string bytes = {static_cast<char>(kFinalBit | static_cast<std::uint8_t>(frame.opcode)),
-                       static_cast<char>(kMaskBit | mark)};
+  std::string bytes = {
+      static_cast<char>((frame.is_final ? kFinalBit : 0) | static_cast<std::uint8_t>(frame.opcode)),
+      static_cast<char>(kMaskBit | mark)};
   for (int place = length_bytes - 1; place >= 0; --place) {
     bytes += static_cast<char>(size >> (8 * place));
   }

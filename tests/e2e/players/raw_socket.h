@@ -10,11 +10,19 @@
 
 namespace tessera::e2e {
 
-enum class Opcode : std::uint8_t { kText = 1, kBinary = 2, kClose = 8, kPing = 9, kPong = 10 };
+enum class Opcode : std::uint8_t {
+  kContinuation = 0,
+  kText = 1,
+  kBinary = 2,
+  kClose = 8,
+  kPing = 9,
+  kPong = 10
+};
 
 struct WebSocketFrame {
   Opcode opcode = Opcode::kBinary;
   std::string payload;
+  bool is_final = true;
 };
 
 // As a client would send it.
