@@ -160,7 +160,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     site_.connections.erase(this);
   }
 
-  // The end of time while a request is being served.
+  // The end of time while a request is being served. On an open route that is only while its
+  // handler runs, so that no stranger can keep a connection by sending or reading slowly.
   Instant idle_since() const { return idle_since_; }
 
  private:
@@ -186,8 +187,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void OnHeader(const ErrorCode& error) {
     if (error) return OnUnreadable(error);
-    idle_since_ = Instant::max();
     if (std::optional<Response> refusal = Admit()) return Respond(*std::move(refusal));
+    if (HasPresentedToken()) idle_since_ = Instant::max();
     if (route_->route.method == Method::kGet || parser_->is_done()) return Dispatch({});
     StartDeadline();
     if (!boost::beast::iequals(parser_->get()[wire::field::expect], "100-continue")) {
@@ -196,6 +197,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
     response_.result(wire::status::continue_);
     wire::async_write(socket_, response_, Then(&Connection::ReadBody));
   }
+
+  // Of a request that has been admitted.
+  bool HasPresentedToken() const { return route_->route.access == Access::kToken; }
 
   // Chooses the route, or refuses the request on its header alone.
   std::optional<Response> Admit() {
@@ -260,6 +264,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void Dispatch(Request request) {
     deadline_.cancel();
+    idle_since_ = Instant::max();
     AddOrigin(request);
     in_hand_ = site_.in_hand.Add();
     route_->thread.Post([self = shared_from_this(), request = std::move(request)]() mutable {
@@ -268,6 +273,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       if (!io.stopped()) response = self->route_->route.handler(std::move(request));
       // The reference goes back too, so that the connection is never destroyed on this thread.
       asio::post(io, [self = std::move(self), response = std::move(response)]() mutable {
+        if (!self->HasPresentedToken()) self->idle_since_ = Now();
         self->Respond(std::move(response));
       });
     });

@@ -56,7 +56,7 @@ class Admin {
   // A method is known by its request's type. `run` may block. It takes the request and the Call,
   // and returns a StatusOr of the response.
   template <typename Request, typename Run>
-  void AddUnary(Purpose purpose, Run run) {
+  void AddUnary(Purpose purpose, const Run& run) {
     AddStream<Request>(purpose, [this, run](const Request& request, const Call& call) {
       auto response = run(request, call);
       if (!response.ok()) return response.status();
@@ -67,7 +67,7 @@ class Admin {
 
   // The same for a `run` that writes its own responses, and returns a Status.
   template <typename Request, typename Run>
-  void AddStream(Purpose purpose, Run run) {
+  void AddStream(Purpose purpose, const Run& run) {
     const auto run_untyped = [run](const Message& request, const Call& call) {
       return run(static_cast<const Request&>(request), call);
     };

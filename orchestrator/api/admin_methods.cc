@@ -8,6 +8,7 @@
 #include "orchestrator/api/admin_streams.h"
 #include "orchestrator/api/container_names.h"
 #include "orchestrator/api/map_source.h"
+#include "orchestrator/api/store_readers.h"
 #include "orchestrator/leases/diagnostic_actions.h"
 #include "orchestrator/leases/operator_actions.h"
 #include "orchestrator/leases/state.h"
@@ -101,13 +102,16 @@ void AddReads(Leader& leader, const AdminOptions& options, Admin& admin) {
   admin.AddUnary<v1::ListActionsRequest>(kRead, [&](const auto& request, const Call&) {
     return ListActions(leader, admin.actions(), request);
   });
-  admin.AddUnary<v1::GetCharacterRequest>(kRead, [options](const auto& request, const Call&) {
-    return GetCharacter(options.store_url, request);
+  // Exports take long, so they have a limit of their own.
+  const auto lookups = std::make_shared<StoreReaders>();
+  const auto exports = std::make_shared<StoreReaders>();
+  admin.AddUnary<v1::GetCharacterRequest>(kRead, [=](const auto& request, const Call&) {
+    return lookups->Run([&] { return GetCharacter(options.store_url, request); });
   });
   admin.AddStream<v1::RecordTraceRequest>(
       kRead, [&leader](const auto&, const Call& call) { return StreamTrace(leader, call); });
-  admin.AddStream<v1::ExportSaveRequest>(kRead, [options](const auto&, const Call& call) {
-    return StreamSave(options.store_url, call);
+  admin.AddStream<v1::ExportSaveRequest>(kRead, [=](const auto&, const Call& call) {
+    return exports->Run([&] { return StreamSave(options.store_url, call); });
   });
 }
 

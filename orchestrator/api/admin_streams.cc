@@ -1,10 +1,8 @@
 #include "orchestrator/api/admin_streams.h"
 
-#include <semaphore>
 #include <thread>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "orchestrator/leases/operator_checks.h"
 #include "orchestrator/store/export.h"
 #include "orchestrator/store/sql/open.h"
@@ -12,7 +10,6 @@
 namespace tessera::orchestrator {
 namespace {
 
-constexpr int kMaxExports = 4;
 constexpr auto kTracePollPeriod = std::chrono::milliseconds(50);
 
 absl::Status WriteLine(std::string line, const Call& call) {
@@ -52,9 +49,6 @@ absl::Status StreamTrace(Leader& leader, const Call& call) {
 }
 
 absl::Status StreamSave(const std::string& store_url, const Call& call) {
-  static std::counting_semaphore<kMaxExports> exports{kMaxExports};
-  if (!exports.try_acquire()) return absl::ResourceExhaustedError("too many exports at once");
-  const absl::Cleanup release = [] { exports.release(); };
   TESSERA_ASSIGN_OR_RETURN(const auto database, store::OpenReader(store_url));
   return store::ExportSave(*database, [&](std::string lines) {
     v1::ExportSaveResponse response;

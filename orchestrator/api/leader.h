@@ -45,7 +45,7 @@ class Leader final : private Port {
   template <typename Result, typename Use>
   absl::StatusOr<Result> Ask(const Use& use) {
     absl::StatusOr<Result> result;
-    const absl::Status status = WithCore([&](Core& core, Instant now) { result = use(core, now); });
+    absl::Status status = WithCore([&](Core& core, Instant now) { result = use(core, now); });
     if (!status.ok()) return status;
     return result;
   }

@@ -9,6 +9,7 @@
 
 #include "common/process/token.h"
 #include "orchestrator/api/admin_http.h"
+#include "orchestrator/api/store_readers.h"
 #include "tessera/v1/admin.pb.h"
 
 namespace tessera::orchestrator {
@@ -90,12 +91,44 @@ TEST(ActionLogTest, StrangersCannotPushOutWhatOperatorsDid) {
   EXPECT_EQ(log.List({}).actions_size(), 100);
 }
 
+TEST(ActionLogTest, StrangersTakeOnlyASmallPartOfAShortList) {
+  ActionLog log;
+  for (const Credential credential : {Credential::kToken, Credential::kNone}) {
+    for (int call = 0; call < 30; ++call) {
+      log.Record({.credential = credential}, "Hold", "", absl::UnauthenticatedError(""), kNoon);
+    }
+  }
+  v1::ListActionsRequest request;
+  request.set_limit(20);
+  const v1::ListActionsResponse listed = log.List(request);
+  EXPECT_EQ(listed.actions_size(), 20);
+  EXPECT_EQ(std::ranges::count(listed.actions(), "token", &v1::OperatorAction::credential), 16);
+}
+
+TEST(ActionLogTest, AnActionWhoseCallerLeftHasNotFailed) {
+  ActionLog log;
+  log.Record({.credential = Credential::kToken}, "Drain", "{}", absl::CancelledError(), kNoon);
+  EXPECT_EQ(log.List({}).actions(0).outcome(), "UNKNOWN");
+}
+
 TEST(ActionLogTest, ALongRequestIsCutBetweenCharacters) {
   std::string request = "x";
   for (int letter = 0; letter < 600; ++letter) request += "é";
   ActionLog log;
   log.Record({.credential = Credential::kToken}, "Hold", request, absl::OkStatus(), kNoon);
   EXPECT_EQ(log.List({}).actions(0).request(), request.substr(0, 511));
+}
+
+TEST(StoreReadersTest, RefusesOneTooManyAndFreesEachPlace) {
+  StoreReaders readers;
+  int running = 0;
+  const std::function<absl::Status()> read_and_begin_another = [&] {
+    ++running;
+    return readers.Run(read_and_begin_another);
+  };
+  EXPECT_TRUE(absl::IsResourceExhausted(readers.Run(read_and_begin_another)));
+  EXPECT_EQ(running, StoreReaders::kMost);
+  EXPECT_TRUE(readers.Run(absl::OkStatus).ok());
 }
 
 // A few methods behind the real routes.

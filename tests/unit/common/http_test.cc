@@ -100,6 +100,7 @@ class HttpServer : public ::testing::Test {
         {Method::kPost, "/api/size",
          [](const Request& request) { return Json(std::to_string(request.body.size())); }},
         {Method::kGet, "/api/slow", [this](const Request&) { return AnswerWhenTold(); }},
+        {Method::kPost, "/open", [](const Request&) { return Json("{}"); }, Access::kOpen},
     };
     AddOperations({.write_metrics = [this](MetricsSink& sink) { WriteMetrics(sink); },
                    .readiness = [this] { return readiness_.Take(); }},
@@ -220,6 +221,15 @@ TEST_F(HttpServer, AtTheLimitAnIdleConnectionMakesRoomButABusyOneStays) {
   EXPECT_EQ(idle.Receive().status, 0);
   slow_answer_.Put("1");
   EXPECT_EQ(busy.Receive().body, "1");
+}
+
+TEST_F(HttpServer, AStrangerWhoWithholdsABodyMakesRoomToo) {
+  Restart({.max_connections = 1});
+  Client stranger = Connect();
+  stranger.SendHeader("POST /open", "Expect: 100-continue\r\n" + Client::Length(5));
+  ASSERT_EQ(stranger.ReceiveHeader().status, 100);
+  EXPECT_EQ(Connect().Get("/healthz").status, 200);
+  EXPECT_EQ(stranger.Receive().status, 0);
 }
 
 TEST_F(HttpServer, WhileShuttingDownOnlyOpenRoutesAnswer) {
