@@ -130,10 +130,10 @@ TEST(WorldFileTest, ReadsEveryKey) {
                cells_x: 7 cells_y: 8 cells_z: 9 }
         boxes { id: "inn" center { x: 1 y: 2 z: 3 } size { x: 4 y: 5 z: 6 }
                 rotation { x: 0.1 y: 0.5 z: 0.7 w: -0.5 } } }
-      game { key: "avoid" flag: false origin: "w.toml:42" }
-      game { key: "count" integer: 9007199254740993 origin: "w.toml:44" }
-      game { key: "map" text: "north" origin: "w.toml:43" }
-      game { key: "speed" number: 1.5 origin: "w.toml:41" } }
+      game { key: "avoid" flag: false origin: "w.toml:46" }
+      game { key: "count" integer: 9007199254740993 origin: "w.toml:48" }
+      game { key: "map" text: "north" origin: "w.toml:47" }
+      game { key: "speed" number: 1.5 origin: "w.toml:45" } }
     planner { policy: "cost" interval_seconds: 5 tolerance: 0.2 max_moves: 4
               target_utilization: 0.6 shrink_seconds: 20
               split: true split_load: 0.1 max_parts: 32 }
