@@ -39,5 +39,8 @@ export function judgeConnection(
     return { label: "Stale", tone: "warning", explanation: "The orchestrator is slow to answer." };
   }
   if (answeredAt === undefined) return { label: "Connecting", tone: "plain", explanation: "" };
+  if (now - answeredAt > STALE_MS) {
+    return { label: "Connecting", tone: "plain", explanation: "The page is catching up." };
+  }
   return { label: "Live", tone: "good", explanation: "" };
 }

@@ -7,8 +7,7 @@ import { view } from "../app/navigation.tsx";
 import { decimal, duration } from "../ui/format.ts";
 import { Notice } from "../ui/parts.tsx";
 import type { Scene } from "./draw/scene.ts";
-
-const STALE_SECONDS = 5;
+import { silentWorkers, STALE_SECONDS } from "./model/silence.ts";
 
 function whyEmpty({ slice }: Scene): string | undefined {
   const { scope } = view.value;
@@ -25,9 +24,9 @@ function whyStale(mesh: GetStateResponse, { frame }: Scene): string | undefined 
   const lagSeconds = (Number(mesh.unixMs) - Number(frame.sent.unixMs)) / 1000;
   if (lagSeconds > STALE_SECONDS && !document.hidden)
     return `This map is ${duration(lagSeconds)} old.`;
-  const silent = frame.sent.workers.filter(({ ageSeconds = 0 }) => ageSeconds > STALE_SECONDS);
+  const silent = silentWorkers(frame);
   if (silent.length === 0) return undefined;
-  return `Costs and entities are out of date for ${silent.map(({ id }) => id).join(", ")}.`;
+  return `Costs and entities are missing or out of date for ${silent.join(", ")}.`;
 }
 
 export function MapNotices({ mesh, scene }: { mesh: GetStateResponse; scene: Scene }): JSX.Element {

@@ -4,6 +4,7 @@ import type { OperatorAction } from "@proto/history";
 import type { JSX } from "preact";
 
 import { call } from "../api/client.ts";
+import { effectOf } from "../api/outcome.ts";
 import { usePoll } from "../api/polling.ts";
 import { clockTime, sentence } from "../ui/format.ts";
 import { Badge, Card, Empty } from "../ui/parts.tsx";
@@ -38,7 +39,8 @@ function Entry({ action }: { action: OperatorAction }): JSX.Element {
         <div class="headline">
           <b>{METHOD_NAMES[method] ?? method}</b>
           <span>{inWords(request)}</span>
-          {outcome !== "OK" && <Badge tone="danger">Refused</Badge>}
+          {effectOf(outcome) === "refused" && <Badge tone="danger">Refused</Badge>}
+          {effectOf(outcome) === "unknown" && <Badge tone="warning">Outcome unknown</Badge>}
         </div>
         <p class="muted">
           By {statedName === "" ? peer : `“${statedName}” at ${peer}`}

@@ -4,7 +4,7 @@ import type { GatewayState, GetStateResponse, WorkerState } from "@proto/state";
 import type { JSX } from "preact";
 
 import { DrainButton } from "../panels/drain_button.tsx";
-import { capitalised, count, duration, milliseconds, percent } from "../ui/format.ts";
+import { capitalised, count, duration, milliseconds, percent, tickTime } from "../ui/format.ts";
 import { WorkerName } from "../ui/names.tsx";
 import { Badge, Card, Meter } from "../ui/parts.tsx";
 import { type Column, Table } from "../ui/table.tsx";
@@ -23,9 +23,9 @@ function State({
 }
 
 function workerColumns(mesh: GetStateResponse): Column<WorkerState>[] {
-  const tickTime = ({ id, tickMs }: WorkerState) => (
+  const budgetUsed = ({ id, tickMs }: WorkerState) => (
     <span class="metered">
-      <span>{milliseconds(tickMs)}</span>
+      <span>{tickTime(tickMs)}</span>
       <Meter share={tickMs / mesh.tickPeriodMs} label={`Share of its budget that ${id} uses`} />
     </span>
   );
@@ -40,7 +40,7 @@ function workerColumns(mesh: GetStateResponse): Column<WorkerState>[] {
       title: "State",
       cell: ({ state, atCapacity }) => <State state={state} atCapacity={atCapacity} />,
     },
-    { title: `Tick time, of ${milliseconds(mesh.tickPeriodMs)}`, class: "wide", cell: tickTime },
+    { title: `Tick time, of ${milliseconds(mesh.tickPeriodMs)}`, class: "wide", cell: budgetUsed },
     { title: "Load", class: "number minor", cell: ({ load }) => percent(load) },
     { title: "Containers", class: "number minor", cell: ({ containers }) => count(containers) },
     { title: "Entities", class: "number minor", cell: ({ entities }) => count(Number(entities)) },

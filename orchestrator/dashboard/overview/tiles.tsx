@@ -3,7 +3,7 @@
 import type { GetStateResponse, WorkerState } from "@proto/state";
 import type { JSX } from "preact";
 
-import { count, duration, milliseconds, percent, plural, ratio } from "../ui/format.ts";
+import { count, duration, milliseconds, percent, plural, ratio, tickTime } from "../ui/format.ts";
 import { type Tone, toneOfLoad } from "../ui/tone.ts";
 import { oldestSave, toneOfSaveAge } from "./saves.ts";
 
@@ -38,7 +38,7 @@ export function Tiles({ mesh }: { mesh: GetStateResponse }): JSX.Element {
       />
       <Tile
         label="Slowest tick"
-        value={orDash(milliseconds(slowestMs))}
+        value={tickTime(slowestMs)}
         note={`${percent(budgetShare)} of ${milliseconds(mesh.tickPeriodMs)}`}
         tone={toneOfLoad(budgetShare)}
       />

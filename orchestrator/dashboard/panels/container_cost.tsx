@@ -5,13 +5,25 @@ import type { JSX } from "preact";
 import { call } from "../api/client.ts";
 import { usePoll } from "../api/polling.ts";
 import { componentColour } from "../map/draw/scales.ts";
-import { COMPONENTS, type Cost } from "../map/model/frame.ts";
+import { COMPONENTS, type Frame } from "../map/model/frame.ts";
+import { silentWorkers } from "../map/model/silence.ts";
 import { Chart } from "../ui/chart.tsx";
 import type { Series } from "../ui/chart_options.ts";
 import { bytesPerSecond, capitalised, count, milliseconds, percent } from "../ui/format.ts";
 import { Fact } from "../ui/parts.tsx";
 
-export function ContainerCost({ cost }: { cost: Cost | undefined }): JSX.Element {
+export function ContainerCost({
+  frame,
+  container,
+}: {
+  frame: Frame;
+  container: number;
+}): JSX.Element {
+  const cost = frame.costOf(container);
+  const owner = frame.ownerOf(container);
+  if (cost === undefined && (owner === undefined || silentWorkers(frame).includes(owner))) {
+    return <p class="muted">Unknown: no worker has reported on it lately.</p>;
+  }
   if (cost === undefined) return <p class="muted">Its owner reports no entities and no cost.</p>;
   return (
     <dl class="figures">

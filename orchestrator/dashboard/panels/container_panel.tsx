@@ -73,7 +73,7 @@ function Details({
         <ContainerActions mesh={mesh} scene={scene} container={container} />
       </section>
       <Section title="Cost">
-        <ContainerCost cost={frame.costOf(container)} />
+        <ContainerCost frame={frame} container={container} />
         <ContainerHistory name={name} />
       </Section>
       <Explanation explained={explained} />

@@ -8,7 +8,7 @@ import type { Scene } from "../map/draw/scene.ts";
 import type { Cost } from "../map/model/frame.ts";
 import { TickChart } from "../overview/charts.tsx";
 import { Decisions } from "../overview/decisions.tsx";
-import { capitalised, count, duration, milliseconds, percent } from "../ui/format.ts";
+import { capitalised, count, duration, percent, tickTime } from "../ui/format.ts";
 import { ContainerName } from "../ui/names.tsx";
 import { Badge, Empty, Fact } from "../ui/parts.tsx";
 import { type Column, Table } from "../ui/table.tsx";
@@ -43,7 +43,7 @@ function Figures({ worker }: { worker: WorkerState }): JSX.Element {
   return (
     <dl class="figures">
       <Fact label="Load">{percent(worker.load)}</Fact>
-      <Fact label="Tick time">{milliseconds(worker.tickMs)}</Fact>
+      <Fact label="Tick time">{tickTime(worker.tickMs)}</Fact>
       <Fact label="Containers">{count(worker.containers)}</Fact>
       <Fact label="Entities">{count(Number(worker.entities))}</Fact>
       <Fact label="Players">{count(worker.players)}</Fact>

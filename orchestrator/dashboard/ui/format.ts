@@ -27,6 +27,11 @@ export function milliseconds(value: number): string {
   return value < 100 ? `${value.toFixed(value < 10 ? 2 : 1)} ms` : `${count(value)} ms`;
 }
 
+/** A worker's, where 0 stands for no report. */
+export function tickTime(value: number): string {
+  return value === 0 ? "–" : milliseconds(value);
+}
+
 export function percent(share: number): string {
   if (share === 0 || share >= 0.0995) return `${count(share * 100)}%`;
   return share < 0.00005 ? "<0.01%" : `${(share * 100).toFixed(share < 0.00095 ? 2 : 1)}%`;

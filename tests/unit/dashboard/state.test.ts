@@ -7,13 +7,21 @@ import type { GetHistoryResponse, WorkerHistory } from "@proto/history";
 
 import { extendHistory, NO_HISTORY } from "../../../orchestrator/dashboard/api/history.ts";
 import { nameIn } from "../../../orchestrator/dashboard/api/methods.ts";
+import { effectOf } from "../../../orchestrator/dashboard/api/outcome.ts";
 import { batchesOf } from "../../../orchestrator/dashboard/api/passes.ts";
 import { judgeConnection } from "../../../orchestrator/dashboard/app/connection.ts";
+import { Frame } from "../../../orchestrator/dashboard/map/model/frame.ts";
+import { silentWorkers } from "../../../orchestrator/dashboard/map/model/silence.ts";
 import { SteadyLoads } from "../../../orchestrator/dashboard/map/model/steady_loads.ts";
 import { TransferWatch } from "../../../orchestrator/dashboard/map/model/transfers.ts";
 import { chartData } from "../../../orchestrator/dashboard/ui/chart_options.ts";
-import { duration, percent, sentence } from "../../../orchestrator/dashboard/ui/format.ts";
-import { frameOf, grid, layoutOf } from "./maps.ts";
+import {
+  duration,
+  percent,
+  sentence,
+  tickTime,
+} from "../../../orchestrator/dashboard/ui/format.ts";
+import { frameOf, grid, layoutOf, sentFrame } from "./maps.ts";
 
 function samples(unixMs: number[], ticks: Record<string, number[]>): GetHistoryResponse {
   const workers = Object.entries(ticks).map(([worker, tickMs]): WorkerHistory => ({
@@ -112,6 +120,30 @@ describe("decisions", () => {
   });
 });
 
+describe("a worker that owns containers", () => {
+  it("is silent when its report is old or has expired", () => {
+    const workers = [
+      { id: "fresh", ageSeconds: 1 },
+      { id: "old", ageSeconds: 9 },
+      { id: "expired" },
+      { id: "idle" },
+    ];
+    const frame = new Frame({ ...sentFrame([], [1, 2, 3]), workers }, 0);
+    assert.deepEqual(silentWorkers(frame), ["old", "expired"]);
+    assert.deepEqual([0, 1.5].map(tickTime), ["–", "1.50 ms"]);
+  });
+});
+
+describe("an action whose caller stopped waiting", () => {
+  it("is not called refused", () => {
+    assert.deepEqual(["OK", "CANCELLED", "NOT_FOUND"].map(effectOf), [
+      "done",
+      "unknown",
+      "refused",
+    ]);
+  });
+});
+
 describe("the connection", () => {
   const failing = (code: string) => ({
     answeredAt: 0,
@@ -125,10 +157,10 @@ describe("the connection", () => {
     assert.deepEqual(labels, ["Standby", "Disconnected", "Failing"]);
   });
 
-  it("is stale when answers stop, but not because the tab was hidden", () => {
+  it("is live only with a fresh answer, also when the tab has been hidden", () => {
     assert.equal(judgeConnection({ answeredAt: 1000 }, 0, 2000).label, "Live");
     assert.equal(judgeConnection({ answeredAt: 1000 }, 0, 9000).label, "Stale");
-    assert.equal(judgeConnection({ answeredAt: 1000 }, 8900, 9000).label, "Live");
+    assert.equal(judgeConnection({ answeredAt: 1000 }, 8900, 9000).label, "Connecting");
   });
 });
 
