@@ -49,11 +49,11 @@ void Scheduler::AddCommands(Instant now, Commands& commands) {
   const bool observe = now >= next_observation_;
   bool rebalance = now >= next_rebalance_;
   if (IsGathering(now)) return;
-  if (const std::vector<ContainerKey> summoned = Summoned(); IsFleetLarge()) {
-    GrantWithoutPlan(summoned, commands);
-  } else {
-    placement_due_ |= !summoned.empty();
-  }
+  // Homes have the highest keys, and come and go with every login.
+  const std::vector<ContainerKey> summoned = Summoned();
+  const auto unplanned = IsFleetLarge() ? summoned.begin() : std::ranges::find_if(summoned, IsHome);
+  GrantWithoutPlan({unplanned, summoned.end()}, commands);
+  placement_due_ |= unplanned != summoned.begin();
   if (!(placement_due_ || observe || rebalance)) return;
   placement_due_ = false;
 
@@ -318,8 +318,11 @@ planner::Fleet Scheduler::TakeStock() const {
     fleet.placements.push_back(PlacementOf(ContainerKey{index}));
   }
   for (const ContainerKey container : demand_.live()) {
-    if (IsFleetLarge() && demand_.summoned().contains(container)) continue;
-    fleet.placements.push_back(PlacementOf(container));
+    if ((IsFleetLarge() || IsHome(container)) && demand_.summoned().contains(container)) continue;
+    const planner::Placement placement = PlacementOf(container);
+    // A home weighs nothing and is soon gone, so the planner sees it only if it needs a new owner.
+    const bool stays = placement.owner != kNoWorker && !mesh_.exits().IsLeaving(placement.owner);
+    if (!IsHome(container) || !stays) fleet.placements.push_back(placement);
   }
   for (const ContainerKey container : Quarantined()) {
     const planner::Index index = fleet.IndexOf(container);

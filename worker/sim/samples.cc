@@ -121,7 +121,7 @@ WorldSample SampleWorld(World& world, std::uint64_t ticks) {
   WorldSample sample;
   sample.containers.reserve(world.residents.containers().size());
   for (const auto& [key, container] : world.residents.containers()) {
-    sample.containers.push_back(SampleContainer(world, *container));
+    if (!IsHome(key)) sample.containers.push_back(SampleContainer(world, *container));
   }
   for (const GroupId group : world.groups.List()) {
     GroupSample members = SampleGroup(world, group);

@@ -6,3 +6,7 @@ target_compile_definitions(sdk_bench PRIVATE TESSERA_EXAMPLES="${PROJECT_SOURCE_
 tessera_benchmark(messages_bench
   SOURCES messages_bench.cc
   LIBRARIES tessera::testing benchmark::benchmark_main)
+
+tessera_benchmark(characters_bench
+  SOURCES characters_bench.cc
+  LIBRARIES tessera::testing tessera_cluster benchmark::benchmark_main)
