@@ -64,15 +64,18 @@ absl::StatusOr<SavedCharacter> DescribeCharacter(Database& database, const v1::B
   return saved;
 }
 
-// The true copy is on the indexed shelf, unless it has since left in a saved departure.
+// The true copy is on the indexed shelf, unless it is in a saved departure.
 absl::StatusOr<SavedCharacter> ReadCharacter(Database& database, EntityId id) {
   TESSERA_ASSIGN_OR_RETURN(const std::optional<Shelf> shelf, IndexedShelfOf(database, id));
-  if (!shelf) return absl::NotFoundError("no such character has been saved");
-  TESSERA_ASSIGN_OR_RETURN(std::vector<v1::Batch> batches, ReadBatchesOn(database, *shelf));
+  std::vector<v1::Batch> batches;
+  if (shelf) {
+    TESSERA_ASSIGN_OR_RETURN(batches, ReadBatchesOn(database, *shelf));
+  }
   TESSERA_ASSIGN_OR_RETURN(HandoverLog handovers, ReadJournals(database));
   for (const v1::Departure& departure : handovers.InFlight()) batches.push_back(departure.batch());
   const auto is_true_copy = [&](const v1::EntityBlock& block, std::size_t row) {
-    return IdAt(block, row) == id && !handovers.IsStale(block, row);
+    return IdAt(block, row) == id && block.presence() != v1::PRESENCE_ENDED &&
+           !handovers.IsStale(block, row);
   };
   for (const v1::Batch& batch : batches) {
     v1::Batch copy;
@@ -80,6 +83,7 @@ absl::StatusOr<SavedCharacter> ReadCharacter(Database& database, EntityId id) {
     AppendRows(batch, is_true_copy, copy);
     if (EntityCount(copy) > 0) return DescribeCharacter(database, copy);
   }
+  if (!shelf) return absl::NotFoundError("no such character has been saved");
   return absl::DataLossError(
       absl::StrCat("character ", Raw(id), " is not where the store's index has it"));
 }
