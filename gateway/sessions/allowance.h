@@ -15,14 +15,20 @@ class Allowance {
 
   // False, with nothing spent, if there is too little.
   bool Spend(double cost, Instant now) {
-    left_ = std::min(most_, left_ + std::max(0.0, ToSeconds(now - counted_at_)) * per_second_);
+    left_ = LeftAt(now);
     counted_at_ = now;
     if (left_ < cost) return false;
     left_ -= cost;
     return true;
   }
 
+  bool IsFull(Instant now) const { return LeftAt(now) >= most_; }
+
  private:
+  double LeftAt(Instant now) const {
+    return std::min(most_, left_ + std::max(0.0, ToSeconds(now - counted_at_)) * per_second_);
+  }
+
   double per_second_;
   double most_;
   double left_;

@@ -18,9 +18,7 @@ std::size_t CommandQueue::Forward(v1::Commands& commands) {
   for (const v1::Command& command : waiting_) {
     if (command.sequence() <= forwarded_) continue;
     v1::Command& copy = *commands.add_commands() = command;
-    if (command.sequence() <= doubtful_ && command.rejection() == 0) {
-      copy.set_rejection(Raw(Rejection::kRolledBack));
-    }
+    if (command.sequence() <= doubtful_) copy.set_rejection(Raw(Rejection::kRolledBack));
     if (command.sequence() <= exposed_) ++again;
     forwarded_ = command.sequence();
   }

@@ -126,10 +126,7 @@ class Core::State {
       OnReport(worker, report, now);
     }
     for (const v1::Counteroffer& counteroffer : message.sessions().counteroffers()) {
-      Client* client = FindLinked(counteroffer.link());
-      if (client != nullptr && !client->link->search().OnCounteroffer(counteroffer, now)) {
-        Close(*client, {CloseReason::kReplaced}, now);
-      }
+      OnCounteroffer(counteroffer, now);
     }
   }
 
@@ -246,7 +243,9 @@ class Core::State {
     }
     if (hello != nullptr) return Greet(client, *hello, now);
     const auto* commands = std::get_if<std::vector<SentCommand>>(&message);
-    return commands != nullptr ? client.link->OnCommands(*commands, now) : std::nullopt;
+    if (commands != nullptr) return client.link->OnCommands(*commands, now);
+    client.link->search().OnPong(now);
+    return std::nullopt;
   }
 
   std::optional<Closure> Greet(Client& client, const Hello& hello, Instant now) {
@@ -282,6 +281,14 @@ class Core::State {
     if (report.has_stay()) stirred_.push_back(client->number);
   }
 
+  void OnCounteroffer(const v1::Counteroffer& counteroffer, Instant now) {
+    Client* client = FindLinked(counteroffer.link());
+    if (client == nullptr) return;
+    const Search::Step step = client->link->search().OnCounteroffer(counteroffer);
+    if (step == Search::Step::kPingClient) Send(*client, EncodePing(), now);
+    if (step == Search::Step::kClose) Close(*client, {CloseReason::kReplaced}, now);
+  }
+
   void Send(Client& client, std::string_view message, Instant now) {
     client.sent_at = now;
     if (!client.hung_up) port_.Send(client.id, message);
@@ -309,6 +316,7 @@ class Core::State {
   void Review(Instant now) {
     if (now - next_review_ > kStall) forgiving_until_ = now + kTimeToCatchUp;
     next_review_ = now + kReviewPeriod;
+    for (const auto& build : workers_.Builds()) build->rates.Sweep(now);
     std::vector<std::pair<Client*, Closure>> overdue;
     for (const auto& [number, client] : clients_) {
       if (client->link) {

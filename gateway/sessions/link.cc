@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/vectors.h"
+#include "gateway/sessions/screen.h"
 
 namespace tessera::gateway {
 
@@ -27,7 +28,8 @@ Link::~Link() {
 }
 
 std::optional<Closure> Link::OnCommands(std::span<const SentCommand> commands, Instant now) {
-  if (!screen_) return Closure{CloseReason::kMalformed, "a command came before the welcome"};
+  if (!is_attached()) return Closure{CloseReason::kMalformed, "a command came before the welcome"};
+  const Sender sender{character_, role_, viewer_};
   for (const SentCommand& sent : commands) {
     if (sent.sequence != commands_.received() + 1 || is_logging_out()) {
       return Closure{CloseReason::kMalformed, "a command is out of sequence"};
@@ -39,7 +41,8 @@ std::optional<Closure> Link::OnCommands(std::span<const SentCommand> commands, I
     v1::Command command;
     if (!sent.type) {
       command.set_logout(true);
-    } else if (const Rejection reason = screen_->Check(sent, now); reason != Rejection::kNone) {
+    } else if (const Rejection reason = Screen(*build_, sender, sent, now);
+               reason != Rejection::kNone) {
       command.set_rejection(Raw(reason));
     } else {
       command.set_type(*sent.type);
@@ -69,7 +72,6 @@ bool Link::IsLater(const v1::Stay& stay) const {
 void Link::Attach(std::shared_ptr<Build> build, const v1::Stay& stay, Instant now) {
   build_ = std::move(build);
   viewer_ = build_->interest.AddViewer();
-  screen_.emplace(build_->schema, build_->interest, viewer_, role_, now);
   character_ = EntityId{stay.character()};
   if (search_.is_login()) generation_ = generation_told_ = stay.lineage().generation();
   ++(search_.is_login() ? stats_.logins : stats_.resumes);
@@ -126,8 +128,7 @@ void Link::Look(const v1::Outlook& outlook) {
 }
 
 void Link::ReportIfWarmed() {
-  if (passage_tick_ == 0 || worker_ == kNoWorker || !build_->interest.HasShown(viewer_, character_))
-    return;
+  if (passage_tick_ == 0 || worker_ == kNoWorker || !build_->interest.IsFilled(viewer_)) return;
   v1::Warmed& warmed = *workers_.OrdersFor(worker_).add_warmed();
   warmed.set_link(number_);
   warmed.set_character(Raw(character_));

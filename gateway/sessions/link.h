@@ -9,7 +9,6 @@
 
 #include "gateway/sessions/command_queue.h"
 #include "gateway/sessions/core.h"
-#include "gateway/sessions/screen.h"
 #include "gateway/sessions/search.h"
 #include "gateway/sessions/trail.h"
 
@@ -82,7 +81,6 @@ class Link {
 
   std::shared_ptr<Build> build_;
   ViewerId viewer_{};
-  std::optional<Screen> screen_;
   std::optional<std::string> welcome_;
   // Of the latest outlook, until the worker has been told that its view is filled; or 0.
   std::uint64_t passage_tick_ = 0;

@@ -2,34 +2,19 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "gateway/interest/interest.h"
-#include "gateway/sessions/allowance.h"
 #include "gateway/sessions/messages.h"
+#include "gateway/sessions/workers.h"
 
 namespace tessera::gateway {
 
-// For one connection.
-class Screen {
- public:
-  // `schema` and `interest` outlive it.
-  Screen(const v1::Schema& schema, const Interest& interest, ViewerId viewer,
-         const std::string& role, Instant now);
-
-  // For any command but a logout.
-  Rejection Check(const SentCommand& command, Instant now);
-
- private:
-  struct Type {
-    bool is_allowed;
-    Allowance rate;
-  };
-
-  const v1::Schema& schema_;
-  const Interest& interest_;
-  const ViewerId viewer_;
-  std::vector<Type> types_;
+struct Sender {
+  EntityId character{};
+  const std::string& role;
+  ViewerId viewer{};
 };
+
+// For any command but a logout.
+Rejection Screen(Build& build, const Sender& sender, const SentCommand& command, Instant now);
 
 }  // namespace tessera::gateway

@@ -29,6 +29,7 @@ void Search::Begin(Instant now, bool handed_over) { due_ = handed_over ? now + k
 
 void Search::End() {
   due_.reset();
+  unproven_ordinal_.reset();
   offer_.set_established(true);
   if (std::exchange(rounds_, 0) == 0) return;
   for (const WorkerId worker : workers_.reached()) {
@@ -56,14 +57,21 @@ void Search::OnWorkerReached(Instant now) {
   if (due_) due_ = std::min(*due_, now);
 }
 
-bool Search::OnCounteroffer(const v1::Counteroffer& counteroffer, Instant now) {
-  if (counteroffer.offered() != offer_.ordinal()) return true;
-  if (offer_.established()) return false;
-  offer_.set_ordinal(counteroffer.ordinal());
-  if (is_login_) offer_.set_session(counteroffer.ordinal());
+Search::Step Search::OnCounteroffer(const v1::Counteroffer& counteroffer) {
+  if (counteroffer.offered() != offer_.ordinal() || unproven_ordinal_) return Step::kNone;
+  if (offer_.established()) return Step::kClose;
+  unproven_ordinal_ = counteroffer.ordinal();
+  due_.reset();
+  return Step::kPingClient;
+}
+
+void Search::OnPong(Instant now) {
+  const std::optional<std::uint64_t> ordinal = std::exchange(unproven_ordinal_, std::nullopt);
+  if (!ordinal) return;
+  offer_.set_ordinal(*ordinal);
+  if (is_login_) offer_.set_session(*ordinal);
   due_ = now + kRoundPeriod;
   Offer();
-  return true;
 }
 
 }  // namespace tessera::gateway

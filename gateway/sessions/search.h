@@ -26,8 +26,17 @@ class Search {
 
   void Advance(Instant now);
   void OnWorkerReached(Instant now);
-  // False if a link that was attached has since been outranked.
-  bool OnCounteroffer(const v1::Counteroffer& counteroffer, Instant now);
+
+  // An ordinal is offered only once the client has shown that it was still there after a worker
+  // named it. Otherwise a connection that it gave up while joining could replace its next.
+  enum class Step : std::uint8_t {
+    kNone,
+    kPingClient,
+    // The link was attached, and has since been outranked.
+    kClose,
+  };
+  Step OnCounteroffer(const v1::Counteroffer& counteroffer);
+  void OnPong(Instant now);
 
  private:
   void Offer();
@@ -35,8 +44,9 @@ class Search {
   Workers& workers_;
   const bool is_login_;
   v1::Offer offer_;
-  // Of the next offers. Nothing while there is no search.
+  // Of the next offers. Nothing while there is no search, or it waits for the client.
   std::optional<Instant> due_;
+  std::optional<std::uint64_t> unproven_ordinal_;
   std::size_t rounds_ = 0;
 };
 

@@ -10,6 +10,7 @@
 
 #include "absl/container/btree_map.h"
 #include "gateway/interest/interest.h"
+#include "gateway/sessions/command_rates.h"
 #include "gateway/sessions/port.h"
 
 namespace tessera::gateway {
@@ -24,6 +25,7 @@ struct Build {
   // As a welcome has it.
   const std::string encoded_schema;
   Interest interest;
+  CommandRates rates;
 };
 
 class Workers {

@@ -20,7 +20,7 @@ class GatewayProcess final : public Process, private gateway::Port {
   GatewayProcess(Cluster& cluster, std::string name);
 
   const std::string& name() const { return address(); }
-  const gateway::Core& core() const { return core_; }
+  gateway::Core& core() { return core_; }
 
   void Kill(bool silently = false);
   // As SIGTERM does.

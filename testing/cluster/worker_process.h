@@ -26,6 +26,7 @@ class WorkerProcess final : public Process, private worker::Port {
   // kNoWorker, and null, until it has been welcomed.
   WorkerId id() const { return id_; }
   const worker::Core* core() const { return core_.get(); }
+  worker::Core* core() { return core_.get(); }
   const std::optional<worker::Exit>& exit() const { return exit_; }
   // Its game's thread is free to tick.
   bool IsRunning() const;

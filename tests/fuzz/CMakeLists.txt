@@ -15,3 +15,7 @@ endfunction()
 tessera_fuzzer(client FUNCTION FuzzClient LIBRARIES tessera::client)
 tessera_fuzzer(gateway FUNCTION FuzzGateway LIBRARIES tessera_gateway_core)
 tessera_fuzzer(view FUNCTION FuzzView LIBRARIES tessera::client)
+
+tessera_test(mutants_test
+  SOURCES mutants_test.cc
+  LIBRARIES client_fuzzer gateway_fuzzer tessera::sdk)

@@ -50,6 +50,7 @@ void Join(gateway::Core& core, Instant now) {
   core.OnClient(kPlaying, client.TakeOutgoing().front(), now);
 
   v1::ServeResponse response;
+  response.mutable_schema()->set_region_size(32);
   v1::CommandSchema& command = *response.mutable_schema()->add_commands();
   command.set_per_second(10);
   v1::FieldSchema& field = *command.add_fields();

@@ -89,6 +89,17 @@ TEST_F(PlayersTest, EachRejectionCarriesItsReason) {
   EXPECT_THAT(speeds_, IsEmpty());
 }
 
+TEST_F(PlayersTest, ANewConnectionBringsNoNewAllowance) {
+  Start();
+  Client& queen = mesh_->Connect("maud", {.role = "queen", .gateway = "g1"});
+  queen.Send("decree");
+  EXPECT_EQ(FateOf(queen, queen.Send("decree")), Rejection::kNone);
+  queen.Resume("g1");
+  EXPECT_EQ(FateOf(queen, queen.Send("decree")), Rejection::kRate);
+  mesh_->Step(kSecond);
+  EXPECT_EQ(FateOf(queen, queen.Send("decree")), Rejection::kNone);
+}
+
 TEST_F(PlayersTest, AClientRefusesWhatDoesNotFitTheSchemaOrTheWindow) {
   Start();
   Client& ines = mesh_->Connect("ines");

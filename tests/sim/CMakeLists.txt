@@ -13,7 +13,8 @@ target_link_libraries(simulate PRIVATE tessera_simulator)
 set_target_properties(simulate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 tessera_test(sim_test
-  SOURCES failure_test.cc operation_test.cc seeds_test.cc splitting_test.cc steering_test.cc
+  SOURCES failure_test.cc operation_test.cc players_test.cc seeds_test.cc
+          splitting_test.cc steering_test.cc
   LIBRARIES tessera_simulator)
 # A seed takes fifty times as long under a sanitizer.
 target_compile_definitions(sim_test PRIVATE TESSERA_SEEDS=$<IF:$<BOOL:${TESSERA_SANITIZE}>,40,500>)

@@ -18,7 +18,8 @@ using namespace std::chrono_literals;
 constexpr Duration kStormLength = 15s;
 
 // Seeds take these in turn.
-constexpr std::array kWorkloads = {ChooseWalkers, ChooseAdventures, ChooseLookers, ChooseTraders, ChooseGuests};
+constexpr std::array kWorkloads = {ChooseWalkers, ChooseAdventures, ChooseLookers, ChooseTraders,
+                                   ChooseGuests};
 
 Setup ChooseSetup(std::uint64_t seed, Random& random) {
   Setup setup{.seed = seed};

@@ -153,6 +153,7 @@ void Core::OnUpdate(const v1::Update& update, Instant now) {
   }
   for (const std::uint64_t peer : update.fenced_peers()) links_.RemovePeer(WorkerId{peer}, now);
   saver_->OnFences(update.fences());
+  simulation_->world().players.OnFences(update.fences());
   if (update.save_now()) saver_->SaveSoon();
   if (saver_->is_frozen()) return;
   if (!MustFinish(duty_)) duty_ = update.duty();

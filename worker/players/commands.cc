@@ -32,6 +32,15 @@ void ForgetOldRejections(v1::Session& session) {
   session.mutable_rejected()->erase(session.rejected().begin(), kept);
 }
 
+// A gap before the next command is what a gateway saw settled, and a rollback has undone. A client
+// that resumes elsewhere may not have heard of those.
+void RejectUndone(v1::Session& session, std::uint64_t next) {
+  const std::uint64_t gap = std::min(next - session.last_sequence() - 1, kMaxUnsettledCommands);
+  for (std::uint64_t sequence = next - gap; sequence < next; ++sequence) {
+    NoteRejected(session, sequence, Rejection::kRolledBack);
+  }
+}
+
 // Takes out the older command of this one's type, if there is one.
 void Coalesce(const v1::Command& newer, std::vector<internal::ArrivedCommand>& arrived,
               std::vector<Fate>& fates) {
@@ -57,6 +66,7 @@ void Admit(std::span<const internal::CommandDeclaration> types, const v1::Comman
       fate.reason = diagnostics::Reason::kStaleRevision;
       continue;
     }
+    RejectUndone(session, command.sequence());
     session.set_last_sequence(command.sequence());
     std::string body;
     if (command.logout()) {

@@ -17,6 +17,10 @@ namespace {
 
 // A viewpoint that follows an entity moves in steps of this many metres, to spare most reports.
 constexpr double kFollowingStep = 0.5;
+// A generation is lost only with a fenced worker, so one that is numbered by the count of fences
+// is above all that the store never heard of. The tick would not do: it goes back when every
+// process crashes.
+constexpr std::uint64_t kGenerationsOfFence = 16;
 
 std::uint64_t TicksIn(double seconds, double tick_hz) {
   return static_cast<std::uint64_t>(std::ceil(seconds * tick_hz));
@@ -114,7 +118,7 @@ bool Players::Answer(std::uint64_t gateway, Line& line, const v1::Offer& offer,
     case Verdict::kAttached:
       return true;
     case Verdict::kOutranked:
-      // Ticks rise even across a rollback, which therefore does not change who is the later.
+      // Ticks rise through a worker's crash, which therefore does not change who is the later.
       line.Counter(offer, std::max(facts.ordinal() + 1, Raw(tick_)));
       return false;
     case Verdict::kReplaced:
@@ -166,7 +170,7 @@ void Players::Review(EntityId id, Surroundings& surroundings) {
   const v1::Session& session = SessionOf(character);
   if (session.lineage().generation() == 0) {
     EditSession(character).mutable_lineage()->set_generation(
-        std::max(Raw(tick_), session.lineage().previous() + 1));
+        std::max(fences_ * kGenerationsOfFence, session.lineage().previous()) + 1);
   }
   if (session.has_next_settings()) {
     *EditSession(character).mutable_settings() = session.next_settings();

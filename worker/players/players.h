@@ -23,6 +23,8 @@ class Players {
   // Between ticks.
   Lines& lines() { return lines_; }
   Characters& characters() { return characters_; }
+  // See WorldRecord.fences.
+  void OnFences(std::uint64_t fences) { fences_ = fences; }
   // Its entities have just come from the store.
   void OnRestored(OpenContainer& container);
 
@@ -57,6 +59,7 @@ class Players {
   const std::uint64_t patience_ticks_;
   Characters characters_{parts_};
   Lines lines_;
+  std::uint64_t fences_ = 0;
 
   // Of this tick.
   Tick tick_{};

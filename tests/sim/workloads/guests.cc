@@ -169,6 +169,7 @@ class Host final : public Checker {
   struct Truth {
     Vec3 position;
     Guest guest;
+    v1::Character character;
   };
 
   Random& random() { return cluster().timeline().random(); }
@@ -270,6 +271,7 @@ class Host final : public Checker {
         if (IsHome(container)) continue;
         worker->core()->simulation().VisitEntities(container, [&](const auto& entity) {
           truth[entity.id].position = entity.position;
+          if (entity.traits != nullptr) truth[entity.id].character = entity.traits->character();
           std::memcpy(&truth[entity.id].guest, entity.state.data(), sizeof(Guest));
           return true;
         });
@@ -301,17 +303,20 @@ class Host final : public Checker {
   // Empty if there is none.
   std::string FindFault() {
     const std::map<EntityId, Truth> truth = ListTruth();
-    std::size_t playing = 0;
+    std::set<EntityId> played;
     for (const Visit& visit : visits_) {
       if (visit.client->state() == ClientState::kEnded) continue;
-      ++playing;
       const std::string fault = FindFault(visit, truth);
       if (!fault.empty()) return absl::StrCat(visit.guest, " in visit ", visit.number, " ", fault);
+      if (!played.insert(visit.client->character()).second) return visit.guest + " has two clients";
     }
     for (const WorkerProcess* worker : LivingWorkers()) {
       if (worker->core()->Stats().mail.waiting > 0) return "coins are still in the post";
     }
-    return playing == truth.size() ? "" : "the world's characters are not those of the clients";
+    for (const auto& [id, real] : truth) {
+      if (!played.contains(id)) return "nobody plays " + real.character.ShortDebugString();
+    }
+    return "";
   }
 
   const GuestOptions options_;

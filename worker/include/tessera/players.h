@@ -120,7 +120,7 @@ struct CommandOptions {
   Fields<Body> fields;
   // Who may send it. Empty for anybody.
   std::vector<std::string> roles;
-  // For each connection, which can save up one second's worth.
+  // For each character on each gateway. It can save up one second's worth.
   double per_second = 30;
   // Sees nothing but the command, and rejects it by returning false.
   std::function<bool(const Body&)> check;
