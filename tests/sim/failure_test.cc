@@ -6,8 +6,8 @@
 namespace tessera::sim {
 namespace {
 
-using testing::ElementsAre;
-using testing::IsEmpty;
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
 using FailureTest = Scenario;
 
 TEST_F(FailureTest, AKilledWorkersContainersAreSharedOutWithinAFractionOfASecond) {
@@ -73,7 +73,7 @@ TEST_F(FailureTest, ASecondWorkerUnderOneNameIsRefused) {
   Start({.restart_workers = false});
   const WorkerProcess& twin = cluster().StartWorker("w1");
   Await([&] { return !twin.is_alive(); });
-  EXPECT_THAT(twin.exit().value_or(worker::Exit()).reason, testing::HasSubstr("under that name"));
+  EXPECT_THAT(twin.exit().value_or(worker::Exit()).reason, ::testing::HasSubstr("under that name"));
   EXPECT_EQ(ledger().world().fences(), 0);
 }
 
@@ -268,7 +268,7 @@ TEST_F(FailureTest, AShutdownThatCannotSaveSaysSo) {
   Await([&] { return !Worker("w1").is_alive(); });
   const worker::Exit exit = Worker("w1").exit().value_or(worker::Exit());
   EXPECT_EQ(exit.code, kExitFailed);
-  EXPECT_THAT(exit.reason, testing::HasSubstr("could not save"));
+  EXPECT_THAT(exit.reason, ::testing::HasSubstr("could not save"));
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 namespace tessera::sim {
 namespace {
 
-using testing::HasSubstr;
-using testing::IsEmpty;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
 
 class OperationTest : public Scenario {
  protected:

@@ -16,7 +16,7 @@ namespace tessera::sim {
 
 using namespace std::chrono_literals;
 
-class Scenario : public testing::Test {
+class Scenario : public ::testing::Test {
  protected:
   // The balancer is off unless a story turns it on, so that only the story moves containers.
   void Start(sim::Setup setup) {

@@ -25,7 +25,7 @@ TEST(SeedsTest, ASeedReplaysTheSameStory) {
 
 TEST(SeedsTest, AFailureNamesTheCommandThatReplaysIt) {
   EXPECT_THAT(Describe({"conservation", "entity 5 is live twice"}, 1234),
-              testing::HasSubstr("./dev simulate 1234"));
+              ::testing::HasSubstr("./dev simulate 1234"));
 }
 
 struct BrokenRule {
@@ -35,7 +35,7 @@ struct BrokenRule {
   const char* message;
 };
 
-class BrokenRuleTest : public testing::TestWithParam<BrokenRule> {};
+class BrokenRuleTest : public ::testing::TestWithParam<BrokenRule> {};
 
 TEST_P(BrokenRuleTest, IsCaughtByItsChecker) {
   const BrokenRule& rule = GetParam();
@@ -43,12 +43,12 @@ TEST_P(BrokenRuleTest, IsCaughtByItsChecker) {
   for (std::uint64_t seed = 1; seed <= 100 && !absl::StrContains(message, rule.message); ++seed) {
     message = RunTrial(seed, rule.sabotage, rule.checker).failure.value_or(Failure()).message;
   }
-  EXPECT_THAT(message, testing::HasSubstr(rule.message));
+  EXPECT_THAT(message, ::testing::HasSubstr(rule.message));
 }
 
 INSTANTIATE_TEST_SUITE_P(
     Sabotage, BrokenRuleTest,
-    testing::Values(
+    ::testing::Values(
         BrokenRule{"UnstoredEpochs", Sabotage::kEpochsAreNotStored, "one owner", "before it was"},
         BrokenRule{"LostEntities", Sabotage::kJournalsAreDropped, "conservation", "was lost"},
         BrokenRule{"DoubledEntities", Sabotage::kJournalsAreDropped, "conservation", "twice"},

@@ -8,7 +8,7 @@
 namespace tessera::sim {
 namespace {
 
-using testing::HasSubstr;
+using ::testing::HasSubstr;
 
 constexpr const char* kSquare = "cell_1_0_1";
 

@@ -8,10 +8,10 @@
 namespace tessera::sim {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::SizeIs;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::SizeIs;
 
 // A row of twelve cells, each of which costs what a story says. A tick has 50 ms.
 class Row final : public Workload {
