@@ -27,7 +27,10 @@ absl::StatusOr<v1::TakeCensusResponse> TakeCensus(MeshClient& mesh, Duration tim
     census = mesh.Call<v1::TakeCensusResponse>(v1::TakeCensusRequest());
     return !absl::IsAborted(census.status());
   };
-  WaitUntil(concluded, timeout, absl::OkStatus()).IgnoreError();
+  TESSERA_RETURN_IF_ERROR(WaitUntil(
+      concluded, timeout,
+      absl::DeadlineExceededError("every census was called off, as workers came or went; see "
+                                  "`tessera status`, or allow a longer --timeout")));
   return census;
 }
 

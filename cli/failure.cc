@@ -10,8 +10,7 @@ namespace tessera::cli {
 
 int ExitCodeFor(const absl::Status& status) {
   if (status.ok()) return kExitDone;
-  if (absl::IsInvalidArgument(status)) return kExitBadUsage;
-  return absl::IsDeadlineExceeded(status) ? kExitTimedOut : kExitFailed;
+  return absl::IsInvalidArgument(status) ? kExitBadUsage : kExitFailed;
 }
 
 void PrintFailure(const absl::Status& status, Console console) {

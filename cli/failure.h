@@ -6,11 +6,10 @@
 
 namespace tessera::cli {
 
-// As timeout(1) has it. What the command began may yet happen.
+// When a --timeout that the user gave runs out, as timeout(1) has it. The work carries on.
 inline constexpr int kExitTimedOut = 124;
 
-// kExitBadUsage for INVALID_ARGUMENT, kExitTimedOut for DEADLINE_EXCEEDED, and kExitFailed for any
-// other error.
+// kExitBadUsage for INVALID_ARGUMENT, and kExitFailed for any other error.
 int ExitCodeFor(const absl::Status& status);
 
 // On standard error, as a sentence or a line of JSON.

@@ -10,7 +10,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "cli/embedded.h"
-#include "cli/terminal.h"
 #include "common/config/world_file.h"
 #include "common/process/shell_word.h"
 #include "common/status.h"
@@ -112,7 +111,7 @@ std::string NextSteps(const fs::path& folder) {
 absl::Status Init(const fs::path& folder, Console console) {
   TESSERA_ASSIGN_OR_RETURN(const std::vector<std::string> written, WriteStarter(folder));
   JsonWriter json;
-  json.BeginObject().Key("folder").String(Printable(folder.string())).Key("files").Strings(written);
+  json.BeginObject().Key("folder").String(folder.string()).Key("files").Strings(written);
   return console.Report(
       absl::StrCat("Wrote ", absl::StrJoin(written, ", "), ".\n\n", NextSteps(folder)), json);
 }

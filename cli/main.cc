@@ -9,6 +9,7 @@
 #include "cli/arguments/parser.h"
 #include "cli/commands.h"
 #include "cli/failure.h"
+#include "common/process/clock.h"
 #include "common/process/exit_code.h"
 
 namespace tessera::cli {
@@ -17,6 +18,16 @@ namespace {
 int Finish(const absl::Status& status, Console console) {
   if (!status.ok()) PrintFailure(status, console);
   return ExitCodeFor(status);
+}
+
+int Run(const Subcommand& command) {
+  const Context& context = command.context();
+  const Instant deadline = Now() + context.timeout();
+  const absl::Status status = command.Run();
+  const int code = Finish(status, context.console);
+  // A single call has a deadline of its own, which may come first.
+  const bool timed_out = absl::IsDeadlineExceeded(status) && Now() >= deadline;
+  return timed_out && context.timeout_seconds ? kExitTimedOut : code;
 }
 
 int Main(const std::vector<std::string>& words) {
@@ -40,7 +51,7 @@ int Main(const std::vector<std::string>& words) {
       Console::Note(absl::StrCat("Run `", command.Path(), " --help` for the usage."));
     return kExitBadUsage;
   }
-  return Finish(command.Run(), command.context().console);
+  return Run(command);
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/synchronization/notification.h"
@@ -160,6 +161,12 @@ absl::Status MeshClient::CallOnce(const std::vector<std::string>& addresses,
   if (timeout) context.set_deadline(std::chrono::system_clock::now() + *timeout);
   const absl::Status status = attempt(context);
   if (!LeaderIsAway(status)) return WithAdvice(status, address_);
+  // It has answered, so asking again helps only if another has taken the lead.
+  if (absl::StartsWith(status.message(), "the store failed") && !AnotherLeads()) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(status.message(),
+                     "; mend the store, and try again once `tessera status` shows no failure"));
+  }
   channel_.reset();
   return NobodyServes(DescribeRefusal(address_, MessageOf(status)));
 }

@@ -93,9 +93,9 @@ Subcommand& Subcommand::TakesStore() {
 }
 
 Subcommand& Subcommand::TakesTimeout() {
-  Option(
-      "--timeout SECONDS", Seconds(context_.timeout_seconds),
-      absl::StrCat("How long to wait for the outcome; ", context_.timeout_seconds, " by default"));
+  Option("--timeout SECONDS", Seconds(context_.timeout_seconds),
+         absl::StrCat("How long to wait for the outcome; ", Context::kDefaultTimeoutSeconds,
+                      " by default"));
   return *this;
 }
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -57,13 +58,15 @@ struct Parameter {
 
 // The values of the options that many commands take.
 struct Context {
-  Duration timeout() const { return FromSeconds(timeout_seconds); }
+  static constexpr double kDefaultTimeoutSeconds = 180;
+
+  Duration timeout() const { return FromSeconds(timeout_seconds.value_or(kDefaultTimeoutSeconds)); }
 
   Console console;
   MeshLocation mesh;
   // Empty for the data folder's own.
   std::string store_url;
-  double timeout_seconds = 180;
+  std::optional<double> timeout_seconds;
 };
 
 class Subcommand {

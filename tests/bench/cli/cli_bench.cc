@@ -43,7 +43,8 @@ void MeasureWorld(e2e::Mesh& mesh, int containers, int runs, Figures& figures) {
   add("status --leases", tessera + " status --leases" + data, kPromptMs);
   add("status --json", tessera + " status --json" + data, kPromptMs);
   const std::string typed = ShellWord("tessera hold" + data + " cell_1");
-  add("Completing a container", "printf %s " + typed + " | " + tessera + " __complete", kPromptMs);
+  add("Completing a container",
+      "printf %s " + typed + " | " + tessera + " __complete | grep cell_10_", kPromptMs);
 }
 
 void MeasureCommands(int containers, int runs) {

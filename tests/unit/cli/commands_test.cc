@@ -180,6 +180,20 @@ TEST_F(CommandsTest, AMoveThatIsCalledOffOrNeverEndsFails) {
   ExpectFailure({"move", "c1", "w2", "--timeout", "0.1"}, 124, "still under way");
 }
 
+TEST_F(CommandsTest, OnlyATimeoutThatWasGivenHasAnExitCodeOfItsOwn) {
+  Serve({.refusal = absl::DeadlineExceededError("frozen")});
+  ExpectFailure({"hold", "c1"}, 1, "did not finish in time");
+  ExpectFailure({"audit", "--timeout", "600"}, 1, "did not finish in time");
+  Serve({.refusal = absl::AbortedError("a worker came")});
+  ExpectFailure({"audit", "--timeout", "0.1"}, 124, "every census was called off");
+}
+
+TEST_F(CommandsTest, AFailingStoreIsNamedAndNotAskedAgain) {
+  Serve({.refusal = absl::UnavailableError("the store failed: disk full")});
+  ExpectFailure({"hold", "c1"}, 1, "tessera: the store failed: disk full; mend the store");
+  EXPECT_THAT(orchestrator_->calls(), ElementsAre("Hold c1 120"));
+}
+
 TEST_F(CommandsTest, DrainWaitsForThatIncarnationAlone) {
   Serve({.states = {"workers { id: 'w1' incarnation: 1 state: 'draining' }",
                     "workers { id: 'w1' incarnation: 2 state: 'ready' }",

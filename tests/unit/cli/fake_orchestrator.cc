@@ -51,7 +51,7 @@ class Services final : public v1::AdminService::Service, public v1::EventService
     response->mutable_hold()->set_container(request->container());
     response->mutable_hold()->set_seconds(request->seconds());
     return Answer(*context, absl::StrCat("Hold ", request->container(), " ", request->seconds()),
-                  absl::OkStatus);
+                  [&] { return script_.refusal; });
   }
 
   grpc::Status AddContainer(grpc::ServerContext* context, const v1::AddContainerRequest* request,
@@ -78,7 +78,9 @@ class Services final : public v1::AdminService::Service, public v1::EventService
 
   grpc::Status TakeCensus(grpc::ServerContext* context, const v1::TakeCensusRequest* /*request*/,
                           v1::TakeCensusResponse* response) override {
-    return Answer(*context, "TakeCensus", [&] { return Parse(script_.census, response); });
+    return Answer(*context, "TakeCensus", [&] {
+      return script_.refusal.ok() ? Parse(script_.census, response) : script_.refusal;
+    });
   }
 
   grpc::Status ExportSave(grpc::ServerContext* context, const v1::ExportSaveRequest* /*request*/,

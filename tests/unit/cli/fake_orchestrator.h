@@ -24,6 +24,8 @@ class FakeOrchestrator {
     // Protobuf text of MoveResponse and TakeCensusResponse.
     std::string move;
     std::string census;
+    // How a hold and a census end.
+    absl::Status refusal;
     // How an export ends.
     absl::Status export_end;
     // Their cursors count from 1. Each call sends one, and breaks off unless it was the last.

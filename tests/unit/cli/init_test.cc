@@ -29,6 +29,8 @@ TEST_F(InitTest, TheWorldTakesItsFoldersNameIfItCan) {
     EXPECT_EQ(Init(name).code, 0);
     EXPECT_EQ(WorldIn(name), "starter");
   }
+  const std::string json = sandbox().Run(InShell("tessera init --json 'c\td'")).output;
+  EXPECT_EQ(e2e::Json(json)["folder"].Text(), "c\td");
   EXPECT_THAT(Init("-a b").output, HasSubstr("cd './-a b'\n"));
 }
 
