@@ -45,7 +45,7 @@ function Details({
 }: ContainerPanelProps & { container: number }): JSX.Element {
   const { layout, frame } = scene;
   const owner = frame.ownerOf(container);
-  const explained = usePoll(() => call("Explain", { container: name }), 2000);
+  const explained = usePoll(() => call("Explain", { container: name }), 5000);
   const reveal = () => revealContainer(viewer, layout, container);
   // A link may name a container of another scope or height than the one on show.
   useEffect(() => {

@@ -109,7 +109,7 @@ async function run(world: World): Promise<void> {
   // The mesh shares this machine with the browser, so it ticks slowly.
   const settings = {
     "game.travellers": world.entities,
-    "world.tick_hz": 1,
+    "world.tick_hz": 5,
     "saves.flush_seconds": 60,
     "mesh.worker_timeout_seconds": 120,
     "mesh.hang_timeout_seconds": 120,
