@@ -9,7 +9,6 @@ namespace tessera::gateway {
 
 void CommandQueue::Add(v1::Command command) {
   command.set_sequence(++received_);
-  has_logout_ |= command.logout();
   if (received_ > settled_ || command.logout()) waiting_.push_back(std::move(command));
 }
 

@@ -17,7 +17,6 @@ class CommandQueue {
 
   std::uint64_t received() const { return received_; }
   std::uint64_t settled() const { return settled_; }
-  bool has_logout() const { return has_logout_; }
   // Some that a rollback made doubtful are still to be settled.
   bool is_in_doubt() const { return settled_ < doubtful_; }
 
@@ -41,7 +40,6 @@ class CommandQueue {
   // The last that any worker may have seen.
   std::uint64_t exposed_;
   std::uint64_t doubtful_ = 0;
-  bool has_logout_ = false;
 };
 
 }  // namespace tessera::gateway

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/btree_map.h"
+#include "absl/container/btree_set.h"
 #include "absl/container/flat_hash_map.h"
 #include "common/log.h"
 #include "common/status.h"
@@ -21,6 +22,8 @@ constexpr double kDefaultFrameHz = 30;
 constexpr Duration kReviewPeriod = 100ms;
 constexpr Duration kHelloTimeout = 5s;
 constexpr Duration kJoinTimeout = 30s;
+// While some worker is out of reach. Another gateway may reach it before the session expires.
+constexpr Duration kJoinTimeoutWhileCutOff = 3s;
 constexpr Duration kSilenceTimeout = 15s;
 constexpr Duration kSlownessTimeout = 30s;
 // For the logout of a client that has not waited for it.
@@ -63,15 +66,15 @@ struct Client {
   bool hung_up = false;
 };
 
-std::optional<Closure> Overdue(const Client& client, Instant now) {
+std::optional<Closure> Overdue(const Client& client, Duration join_timeout, Instant now) {
   if (client.hung_up) {
     if (now - client.heard_at > kLogoutTimeout) return Closure{CloseReason::kLinkLost};
   } else if (!client.link) {
     if (now - client.opened_at > kHelloTimeout) {
       return Closure{CloseReason::kSilent, "no hello came"};
     }
-  } else if (!client.link->is_attached() && now - client.opened_at > kJoinTimeout) {
-    return Closure{CloseReason::kUnavailable, "no worker has brought the character into the world"};
+  } else if (!client.link->is_attached() && now - client.opened_at > join_timeout) {
+    return Closure{CloseReason::kLinkLost, "no worker has brought the character into the world"};
   } else if (now - client.clear_at > kSlownessTimeout) {
     return Closure{CloseReason::kTooSlow};
   } else if (now - client.heard_at > kSilenceTimeout) {
@@ -143,7 +146,12 @@ class Core::State {
     by_id_[id] = &client;
     if (draining_) return Close(client, {CloseReason::kGatewayDraining}, now);
     if (stopping_) return Close(client, {CloseReason::kWorldStopping}, now);
-    if (clients_.size() > max_clients_) Close(client, {CloseReason::kGatewayFull}, now);
+    if (clients_.size() > max_clients_) {
+      if (without_hello_.empty()) return Close(client, {CloseReason::kGatewayFull}, now);
+      // Connections that show no ticket must not keep players out.
+      Close(*clients_.at(*without_hello_.begin()), {CloseReason::kSilent, "no hello came"}, now);
+    }
+    without_hello_.insert(number);
   }
 
   void OnClient(ClientId id, std::string_view message, Instant now) {
@@ -260,6 +268,7 @@ class Core::State {
         std::max(ticket->character.size(), ticket->role.size()) > kMaxTicketNameBytes) {
       return Closure{CloseReason::kBadTicket, "its character has no name, or a name is too long"};
     }
+    without_hello_.erase(client.number);
     client.link.emplace(client.number, *ticket, hello, std::move(replacement), workers_, stats_,
                         client.trail, now);
     return std::nullopt;
@@ -306,6 +315,7 @@ class Core::State {
     }
     ++stats_.closes[closure.reason];
     by_id_.erase(client.id);
+    without_hello_.erase(client.number);
     clients_.erase(std::uint64_t{client.number});
   }
 
@@ -317,6 +327,8 @@ class Core::State {
     if (now - next_review_ > kStall) forgiving_until_ = now + kTimeToCatchUp;
     next_review_ = now + kReviewPeriod;
     for (const auto& build : workers_.Builds()) build->rates.Sweep(now);
+    const bool is_cut_off = workers_.reached().size() < std::max<std::size_t>(workers_.living(), 1);
+    const Duration join_timeout = is_cut_off ? kJoinTimeoutWhileCutOff : kJoinTimeout;
     std::vector<std::pair<Client*, Closure>> overdue;
     for (const auto& [number, client] : clients_) {
       if (client->link) {
@@ -324,7 +336,8 @@ class Core::State {
         PingIfDue(*client, now);
       }
       if (now < forgiving_until_) continue;
-      if (auto closure = Overdue(*client, now)) overdue.emplace_back(client.get(), *closure);
+      if (auto closure = Overdue(*client, join_timeout, now))
+        overdue.emplace_back(client.get(), *closure);
     }
     for (const auto& [client, closure] : overdue) Close(*client, closure, now);
   }
@@ -379,6 +392,7 @@ class Core::State {
   // By the number of its link.
   absl::btree_map<std::uint64_t, std::unique_ptr<Client>> clients_;
   absl::flat_hash_map<ClientId, Client*> by_id_;
+  absl::btree_set<std::uint64_t> without_hello_;
   std::uint64_t last_number_ = 0;
   // Links that may have something for a worker.
   std::vector<std::uint64_t> stirred_;

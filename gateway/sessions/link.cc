@@ -8,6 +8,11 @@
 #include "gateway/sessions/screen.h"
 
 namespace tessera::gateway {
+namespace {
+
+constexpr Duration kLongestWaitForView = std::chrono::seconds(1);
+
+}  // namespace
 
 Link::Link(std::uint64_t number, const Ticket& ticket, const Hello& hello, std::string new_ticket,
            Workers& workers, CoreStats& stats, Trail& trail, Instant now)
@@ -29,30 +34,45 @@ Link::~Link() {
 
 std::optional<Closure> Link::OnCommands(std::span<const SentCommand> commands, Instant now) {
   if (!is_attached()) return Closure{CloseReason::kMalformed, "a command came before the welcome"};
-  const Sender sender{character_, role_, viewer_};
   for (const SentCommand& sent : commands) {
-    if (sent.sequence != commands_.received() + 1 || is_logging_out()) {
+    if (sent.sequence != commands_.received() + unscreened_.size() + 1 || is_logging_out()) {
       return Closure{CloseReason::kMalformed, "a command is out of sequence"};
     }
     if (sent.sequence > settled_told_ + kMaxUnsettledCommands) {
       return Closure{CloseReason::kFlood,
                      absl::StrCat("more than ", kMaxUnsettledCommands, " commands are unsettled")};
     }
-    v1::Command command;
-    if (!sent.type) {
-      command.set_logout(true);
-    } else if (const Rejection reason = Screen(*build_, sender, sent, now);
-               reason != Rejection::kNone) {
-      command.set_rejection(Raw(reason));
-    } else {
-      command.set_type(*sent.type);
-      command.set_record(std::string(sent.record));
-    }
-    commands_.Add(std::move(command));
+    unscreened_.push_back({sent.type, std::string(sent.record)});
+    is_logging_out_ = !sent.type;
     ++stats_.commands;
     if (sent.sequence > commands_.settled()) trail_.OnCommand(sent.sequence, TypeNameOf(sent), now);
   }
   return std::nullopt;
+}
+
+void Link::ScreenCommands(Instant now) {
+  Screen screen(*build_, {character_, role_, viewer_}, now);
+  for (; !unscreened_.empty(); unscreened_.pop_front()) {
+    auto& [type, record] = unscreened_.front();
+    const SentCommand sent{commands_.received() + 1, type, record};
+    v1::Command command;
+    command.set_logout(!type);
+    // One that is settled already goes no further, and costs nothing.
+    if (type && sent.sequence > commands_.settled()) {
+      Rejection reason = screen.Check(sent);
+      const bool may_come_into_view = reason == Rejection::kNotInView &&
+                                      now < view_awaited_until_ &&
+                                      !build_->interest.IsFilled(viewer_);
+      if (may_come_into_view) return;
+      if (reason == Rejection::kNone) reason = screen.Charge(sent);
+      command.set_rejection(Raw(reason));
+      if (reason == Rejection::kNone) {
+        command.set_type(*type);
+        command.set_record(std::move(record));
+      }
+    }
+    commands_.Add(std::move(command));
+  }
 }
 
 std::string_view Link::TypeNameOf(const SentCommand& command) const {
@@ -75,6 +95,7 @@ void Link::Attach(std::shared_ptr<Build> build, const v1::Stay& stay, Instant no
   character_ = EntityId{stay.character()};
   if (search_.is_login()) generation_ = generation_told_ = stay.lineage().generation();
   ++(search_.is_login() ? stats_.logins : stats_.resumes);
+  if (!search_.is_login()) view_awaited_until_ = now + kLongestWaitForView;
   trail_.OnAttached(now);
   welcome_ = Encode(Welcome{search_.session(), generation_told_, character_, new_ticket_,
                             build_->encoded_schema});
@@ -169,6 +190,7 @@ void Link::OnWorkerLost(WorkerId worker, Instant now) {
 }
 
 void Link::Advance(Instant now) {
+  if (!unscreened_.empty()) ScreenCommands(now);
   if (worker_ == kNoWorker) return search_.Advance(now);
   if (!commands_.has_more()) return;
   v1::Commands& commands = *workers_.OrdersFor(worker_).add_commands();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <span>
@@ -33,7 +34,7 @@ class Link {
 
   // Some worker has reported it.
   bool is_attached() const { return build_ != nullptr; }
-  bool is_logging_out() const { return commands_.has_logout(); }
+  bool is_logging_out() const { return is_logging_out_; }
   bool has_settled_more() const { return news_.settles(); }
   Search& search() { return search_; }
 
@@ -55,6 +56,13 @@ class Link {
   bool WriteFrame(std::string& frame, bool with_view);
 
  private:
+  struct Unscreened {
+    // Nothing for a logout.
+    std::optional<std::uint64_t> type;
+    std::string record;
+  };
+
+  void ScreenCommands(Instant now);
   bool IsLater(const v1::Stay& stay) const;
   void Attach(std::shared_ptr<Build> build, const v1::Stay& stay, Instant now);
   void MoveTo(WorkerId worker, const v1::Stay& stay, Instant now);
@@ -70,7 +78,12 @@ class Link {
   CoreStats& stats_;
   Trail& trail_;
   Search search_;
+  std::deque<Unscreened> unscreened_;
   CommandQueue commands_;
+  bool is_logging_out_ = false;
+  // A resumed link begins with an empty view. Until this time, a command that names something
+  // outside it waits for it to fill, with all that follow.
+  Instant view_awaited_until_{};
 
   // The latest stay to be reported. The worker is kNoWorker once that stay is over or out of reach.
   WorkerId worker_ = kNoWorker;

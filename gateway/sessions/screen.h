@@ -1,8 +1,10 @@
-// What a gateway checks of each command: its type, the client's role, its rate, and what it names.
+// What a gateway checks of each command: its type, the client's role, what it names, and its rate.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
+#include "absl/container/flat_hash_map.h"
 #include "gateway/sessions/messages.h"
 #include "gateway/sessions/workers.h"
 
@@ -14,7 +16,24 @@ struct Sender {
   ViewerId viewer{};
 };
 
-// For any command but a logout.
-Rejection Screen(Build& build, const Sender& sender, const SentCommand& command, Instant now);
+// For one burst of commands, which reach the worker in one tick. None of them is a logout.
+class Screen {
+ public:
+  Screen(Build& build, const Sender& sender, Instant now)
+      : build_(build), sender_(sender), now_(now) {}
+
+  // All but the rate. It changes nothing.
+  Rejection Check(const SentCommand& command) const;
+  // For one that has passed Check. Those of a type that coalesces are charged as one, since the
+  // game sees only the newest.
+  Rejection Charge(const SentCommand& command);
+
+ private:
+  Build& build_;
+  const Sender sender_;
+  const Instant now_;
+  // By type.
+  absl::flat_hash_map<std::uint64_t, Rejection> coalescing_;
+};
 
 }  // namespace tessera::gateway

@@ -89,6 +89,34 @@ TEST_F(PlayersTest, EachRejectionCarriesItsReason) {
   EXPECT_THAT(speeds_, IsEmpty());
 }
 
+TEST_F(PlayersTest, ACommandThatWaitsThroughAResumeCanStillNameWhatIsInView) {
+  Start();
+  Client& ines = mesh_->Connect("ines");
+  const EntityId omar = mesh_->Connect("omar").character();
+  const EntityId prisoner = mesh_->Connect("maud", {.role = "prisoner"}).character();
+  AwaitSight(ines, omar);
+  for (const EntityId payee : {omar, prisoner}) {
+    ines.Cut();
+    const auto gift = ines.Send("give", {{"to", payee}, {"gold", 1}});
+    Count(ines, 1);
+    ines.Resume();
+    EXPECT_EQ(FateOf(ines, gift), payee == omar ? Rejection::kNone : Rejection::kNotInView);
+  }
+  EXPECT_EQ(HeroOf("ines").state.gold, 99);
+  EXPECT_EQ(numbers_, AllSent());
+}
+
+TEST_F(PlayersTest, TheNewestOfACoalescingCommandOutlastsAnOutageLongerThanItsAllowance) {
+  Start();
+  Client& ines = mesh_->Connect("ines");
+  ines.Cut();
+  for (int count = 0; count < 60; ++count) ines.Send("walk", {{"speed", 1}});
+  const auto stop = ines.Send("walk", {{"speed", 0}});
+  ines.Resume();
+  EXPECT_EQ(FateOf(ines, stop), Rejection::kNone);
+  EXPECT_THAT(speeds_, ElementsAre(0));
+}
+
 TEST_F(PlayersTest, ANewConnectionBringsNoNewAllowance) {
   Start();
   Client& queen = mesh_->Connect("maud", {.role = "queen", .gateway = "g1"});

@@ -1,4 +1,5 @@
 // Stories of players that need a mesh's real timing, its planner or its store.
+#include "orchestrator/leases/diagnostic_actions.h"
 #include "orchestrator/store/characters.h"
 #include "tests/sim/scenario.h"
 
@@ -7,6 +8,8 @@ namespace {
 
 using ::testing::ElementsAre;
 using ClientState = client::Core::State;
+
+struct Gesture {};
 
 // Two rooms. Lodgers enter the one that their role names, and stand still.
 class Inn final : public Workload {
@@ -21,8 +24,8 @@ class Inn final : public Workload {
   Game MakeGame(CheckedCluster& /*cluster*/, WorkerProcess& worker) const override {
     Game game;
     const auto lodgers = game.AddKind<int>("lodger");
-    const auto knock = game.AddCommand<int>("knock");
-    game.AddCommand<int>("evict", {.roles = {"landlord"}});
+    const auto knock = game.AddCommand<Gesture>("knock");
+    game.AddCommand<Gesture>("evict", {.roles = {"landlord"}});
     game.AddCharacters(lodgers, [](Container&, Login<int> login) {
       login.place.position = {login.role == "east" ? 15.0 : 5.0, 5, 5};
     });
@@ -144,6 +147,22 @@ TEST_F(LodgingTest, AConnectionThatWasGivenUpWhileJoiningReplacesNobody) {
   Send(ines, "knock");
 }
 
+TEST_F(LodgingTest, AGatewayThatCannotReachTheCharactersWorkerSendsItsClientOnInTime) {
+  ClientProcess& ines = LogIn("ines");
+  const GatewayProcess& other = cluster().StartGateway("g2");
+  cluster().network().Cut(other, *OwnerOf("cell_0_0_0"), 20s);
+  ines.Resume("g2");
+  EXPECT_LT(Await([&] { return ines.state() == ClientState::kPlaying; }), 4s);
+  EXPECT_EQ(ines.gateway(), "g1");
+}
+
+TEST_F(LodgingTest, ALoginOutwaitsALongAbsenceOfTheOrchestrator) {
+  cluster().RunFor(1s);
+  cluster().orchestrator_downtime = 35s;
+  cluster().leader().Kill();
+  EXPECT_EQ(LogIn("ines").state(), ClientState::kPlaying);
+}
+
 TEST_F(LodgingTest, EveryCloseCarriesItsReasonInAMessageAndInTheCloseCode) {
   const auto expect_closed = [&](const ClientProcess& client, CloseReason reason) {
     Await([&] { return client.close_code() != 0; });
@@ -176,8 +195,10 @@ TEST_F(LodgingTest, OneCorrelationIdFollowsACommandFromGatewayToWorker) {
   ClientProcess& ines = LogIn("ines");
   diagnostics::Recorder& gateway = gateway_->core().diagnostics();
   diagnostics::Recorder& worker = OwnerOf("cell_0_0_0")->core()->diagnostics();
-  gateway.set_verbose(true);
-  worker.set_verbose(true);
+  v1::SetDiagnosticsRequest request;
+  request.set_verbose(true);
+  cluster().Ask<v1::SetDiagnosticsResponse>(request);
+  Await([&] { return gateway.verbose() && worker.verbose(); });
   const auto send = [&](const std::string& command) {
     Send(ines, command);
     const v1::DiagnosticEvent last = *gateway.Snapshot().events().rbegin();

@@ -231,7 +231,7 @@ class Host final : public Checker {
         const bool was_seen = counts_->contains({visit.number, rejected->sequence});
         if (was_seen && rejected->reason != Rejection::kRolledBack) Fail("a rejected command ran");
       } else if (const auto* closed = std::get_if<client::Closed>(&notice)) {
-        CheckClose(visit, closed->reason);
+        CheckClose(visit, *closed);
       } else if (std::holds_alternative<client::RolledBack>(notice)) {
         visit.rolled_back = true;
         if (!visit.reconnected && !HasLostAWorker()) Fail("a rollback was told without a crash");
@@ -251,11 +251,13 @@ class Host final : public Checker {
     });
   }
 
-  // Nothing that befalls a worker ends a connection.
-  void CheckClose(Visit& visit, CloseReason reason) {
+  // Nothing that befalls a worker ends a connection that has been welcomed.
+  void CheckClose(Visit& visit, const client::Closed& closed) {
+    const CloseReason reason = closed.reason;
+    const bool was_joining = closed.text.starts_with("no worker has brought");
     const bool has_rival = std::ranges::count(visits_, visit.guest, &Visit::guest) > 1;
     const bool is_troubled = visit.troubled || options_.gateway_faults > 0;
-    const bool is_fair = (IsResumable(reason) && is_troubled) ||
+    const bool is_fair = (IsResumable(reason) && (is_troubled || was_joining)) ||
                          reason == CloseReason::kWorldStopping ||
                          (reason == CloseReason::kLoggedOut && visit.logged_out) ||
                          (reason == CloseReason::kReplaced && has_rival) ||
