@@ -36,6 +36,7 @@ struct BotsOptions {
   int count = 100;
   double seconds = 10;
   double rate = 5;
+  int decode_every = 1;
   std::string prefix = "bot-";
   // Empty for those of the running mesh.
   std::vector<std::string> gateways;
@@ -147,6 +148,7 @@ std::string BotsText(const bots::Report& report) {
 absl::Status RunBots(const BotsOptions& options, const Context& context) {
   bots::Plan plan{.count = options.count,
                   .turns_per_second = options.rate,
+                  .decode_every = options.decode_every,
                   .duration = FromSeconds(options.seconds)};
   TESSERA_ASSIGN_OR_RETURN(plan.gateways, GatewaysToDial(options.gateways, context.mesh));
   TESSERA_ASSIGN_OR_RETURN(
@@ -199,6 +201,8 @@ void AddBotsCommand(Subcommand& root) {
                  "How long to measure, once all have joined; 10 by default");
   command.Option("--rate N", Number(options.rate, 0.1, 100),
                  "Commands a second from each; 5 by default");
+  command.Option("--decode-every N", Integer(options.decode_every, 1, kMostBots),
+                 "Only one in N decodes its view, which spares this machine; 1 by default");
   command.Option("--prefix TEXT", Text(options.prefix),
                  "Their characters are this and a number from 1; bot- by default");
   command.Option("--gateway URL,...", List(options.gateways),

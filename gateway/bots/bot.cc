@@ -18,6 +18,11 @@ client::ConnectionOptions Bot::Heeding(client::ConnectionOptions options) {
   return options;
 }
 
+void Bot::IgnoreViews() {
+  decodes_ = false;
+  connection_.core().IgnoreViews();
+}
+
 void Bot::TakeTurn() {
   TakeNotices();
   if (state() != client::Core::State::kPlaying) return;
@@ -63,6 +68,7 @@ void Bot::OnFrame(Instant now) {
   const bool has_resumed = std::exchange(is_resuming_, false);
   if (!tally_.is_on) return;
   ++tally_.frames;
+  if (decodes_) ++tally_.decoded_frames;
   tally_.entities_in_view += core.view().size();
   if (!has_resumed) return;
   ++tally_.report.resumes;

@@ -16,7 +16,8 @@ struct Tally {
   Latencies latencies;
   std::uint64_t frames = 0;
   std::uint64_t bytes = 0;
-  // Summed over frames.
+  std::uint64_t decoded_frames = 0;
+  // Summed over those.
   std::uint64_t entities_in_view = 0;
 };
 
@@ -25,6 +26,7 @@ class Bot {
   Bot(client::Transport& transport, client::ConnectionOptions options, Behaviour behaviour,
       Tally& tally);
 
+  void IgnoreViews();
   void TakeTurn();
   void LogOut();
   // Counts the commands that are still unsettled, as of now.
@@ -52,6 +54,7 @@ class Bot {
   std::uint64_t frames_ = 0;
   Instant framed_at_{};
   bool is_resuming_ = false;
+  bool decodes_ = true;
   client::Connection connection_;
 };
 

@@ -86,7 +86,8 @@ class Swarm {
     const double client_seconds = report.connected * report.seconds;
     report.frames_per_second = frames / client_seconds;
     report.kbit_per_second = static_cast<double>(tally_.bytes) * 8 / 1000 / client_seconds;
-    report.entities_in_view = static_cast<double>(tally_.entities_in_view) / frames;
+    const auto decoded = static_cast<double>(std::max<std::uint64_t>(tally_.decoded_frames, 1));
+    report.entities_in_view = static_cast<double>(tally_.entities_in_view) / decoded;
     return report;
   }
 
@@ -97,6 +98,7 @@ class Swarm {
                         options.gateways.begin() + (number - 1) % std::ssize(options.gateways));
     TESSERA_ASSIGN_OR_RETURN(options.ticket, plan_.ticket_of(number));
     bots_.emplace_back(transport_, std::move(options), plan_.behaviour_of(number), tally_);
+    if ((number - 1) % plan_.decode_every != 0) bots_.back().IgnoreViews();
     return absl::OkStatus();
   }
 
@@ -153,8 +155,8 @@ Behaviour Stroller(int number) {
 }
 
 absl::StatusOr<Report> Run(const Plan& plan) {
-  if (plan.gateways.empty() || plan.count < 1) {
-    return absl::InvalidArgumentError("a run takes at least one gateway and one bot");
+  if (plan.gateways.empty() || plan.count < 1 || plan.decode_every < 1) {
+    return absl::InvalidArgumentError("a run takes at least one gateway and one bot that decodes");
   }
   if (const std::size_t files = RaiseOpenFileLimit(); files < plan.count + kSpareFiles) {
     return absl::FailedPreconditionError(

@@ -25,6 +25,8 @@ struct Plan {
   std::vector<client::GatewayUrl> gateways;
   int count = 0;
   double turns_per_second = 5;
+  // One bot in this many decodes its view. The gateway sends the others just as much.
+  int decode_every = 1;
   // From when the last has joined to the start of the measurement, and then to its end.
   Duration warm_up{};
   Duration duration{};
@@ -60,6 +62,7 @@ struct Report {
   // Means over the bots that connected. The bits are those of the messages that they received.
   double frames_per_second = 0;
   double kbit_per_second = 0;
+  // Over those that decode.
   double entities_in_view = 0;
 };
 

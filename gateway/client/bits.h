@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "tessera/client/bytes.h"
 
@@ -87,12 +88,20 @@ class BitReader {
   bool Flag() { return Bits(1) != 0; }
 
   std::uint64_t Number(int order) {
-    for (int low_bits = order; low_bits < kMostNumberBits; ++low_bits) {
-      if (!Flag()) continue;
-      return Bits(low_bits) + (std::uint64_t{1} << low_bits) - (std::uint64_t{1} << order);
+    int low_bits = order;
+    while (waiting_ == 0 && low_bits < kMostNumberBits) {
+      low_bits += std::exchange(waiting_count_, 8);
+      waiting_ = source_.Fixed<std::uint8_t>();
     }
-    Fail();
-    return 0;
+    const int zeros = std::countr_zero(waiting_);
+    low_bits += zeros;
+    if (low_bits >= kMostNumberBits || !ok()) {
+      Fail();
+      return 0;
+    }
+    waiting_ >>= zeros + 1;
+    waiting_count_ -= zeros + 1;
+    return Bits(low_bits) + (std::uint64_t{1} << low_bits) - (std::uint64_t{1} << order);
   }
 
   std::int64_t Signed(int order) {

@@ -98,7 +98,7 @@ bool Core::OnFrame(ByteReader& reader) {
   if (written_ < settled) Write();
   for (; settled_ < settled; ++settled_) unsettled_.pop_front();
   ++frames_;
-  return view_.Apply(reader.Bytes(reader.remaining()));
+  return ignores_views_ || view_.Apply(reader.Bytes(reader.remaining()));
 }
 
 void Core::ReadRejections(ByteReader& reader) {
@@ -153,6 +153,11 @@ void Core::Disconnect(Closed closed) {
 void Core::Note(Notice notice) {
   if (notices_.size() == kMaxNotices) notices_.pop_front();
   notices_.push_back(std::move(notice));
+}
+
+void Core::IgnoreViews() {
+  ignores_views_ = true;
+  view_ = View(schema());
 }
 
 std::optional<Sequence> Core::Send(std::string_view command, const Arguments& arguments) {

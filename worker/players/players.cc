@@ -5,6 +5,7 @@
 #include <iterator>
 #include <utility>
 
+#include "common/prefetch.h"
 #include "common/region.h"
 #include "common/vectors.h"
 #include "worker/players/attachment.h"
@@ -38,6 +39,23 @@ bool Refuse(Line& line, const v1::Offer& offer, const v1::Ending& ending) {
   return false;
 }
 
+// Each step from an entity to the parts of its session is a cache miss. These loops are short
+// enough for those of many characters to overlap.
+void PrefetchSessions(const std::vector<Resident>& characters) {
+  std::vector<const v1::Character*> facts;
+  facts.reserve(characters.size());
+  for (const Resident& character : characters) facts.push_back(&CharacterOf(character));
+  std::vector<const v1::Session*> sessions;
+  sessions.reserve(facts.size());
+  for (const v1::Character* character : facts) sessions.push_back(&character->session());
+  for (std::size_t index = 0; index < sessions.size(); ++index) {
+    PrefetchAhead(sessions, index);
+    __builtin_prefetch(&sessions[index]->lineage());
+    __builtin_prefetch(&sessions[index]->settings());
+    __builtin_prefetch(&sessions[index]->viewpoint());
+  }
+}
+
 }  // namespace
 
 Players::Players(const Characters::Parts& parts, double tick_hz, double linger_seconds)
@@ -67,6 +85,10 @@ void Players::BeginTick(Tick tick, Surroundings& surroundings) {
     }
   }
   present_ = characters_.List();
+  std::vector<Resident> residents;
+  residents.reserve(present_.size());
+  for (const EntityId id : present_) residents.push_back(*parts_.residents.Find(id));
+  PrefetchSessions(residents);
   for (const EntityId id : present_) Review(id, surroundings);
   TakeCommands();
 }

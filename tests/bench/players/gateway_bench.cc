@@ -23,6 +23,8 @@ constexpr double kTargetOutageMs = 1000;
 // At this density, a view of 100 m holds about 200 walkers.
 constexpr double kSquareMetresEach = 208;
 constexpr int kFewClients = 200;
+// Thousands of bots that all decode their views take more of this machine than the gateway does.
+constexpr int kDecodingSample = 20;
 
 bots::Plan OpenFor(e2e::Mesh& mesh, int clients, int gateways) {
   mesh.Set("game.side", absl::StrCat(std::sqrt(kSquareMetresEach * clients)));
@@ -51,8 +53,9 @@ std::map<std::string, pid_t> ProcessesOf(e2e::Mesh& mesh) {
   return pids;
 }
 
-void MeasureLoad(e2e::Mesh& mesh, int clients, int seconds) {
+void MeasureLoad(e2e::Mesh& mesh, int clients, int decode_every, int seconds) {
   bots::Plan plan = OpenFor(mesh, clients, 1);
+  plan.decode_every = decode_every;
   plan.duration = std::chrono::seconds(seconds);
   const std::map<std::string, pid_t> pids = ProcessesOf(mesh);
   std::map<std::string, double> cpu_seconds;
@@ -78,13 +81,14 @@ void MeasureLoad(e2e::Mesh& mesh, int clients, int seconds) {
     figures.Add("CPU of " + name, {100 * used / report.seconds}, "% of a core");
   }
   figures.Add("peak memory of the gateway", {PeakMegabytes(pids.at("gateway-1"))}, "MB");
-  std::cout << absl::StreamFormat("%d clients on one gateway, for %d s\n%s\n", clients, seconds,
-                                  figures.Text())
+  std::cout << absl::StreamFormat("%d clients on one gateway, 1 in %d decoding, for %d s\n%s\n",
+                                  clients, decode_every, seconds, figures.Text())
             << std::flush;
 }
 
-void MeasureKill(e2e::Mesh& mesh, int clients) {
+void MeasureKill(e2e::Mesh& mesh, int clients, int decode_every) {
   bots::Plan plan = OpenFor(mesh, clients, 2);
+  plan.decode_every = decode_every;
   plan.duration = std::chrono::seconds(3);
   plan.on_start = [victim = ProcessesOf(mesh).at("gateway-1")] { kill(victim, SIGKILL); };
   const bots::Report report = RunAll(plan);
@@ -92,17 +96,21 @@ void MeasureKill(e2e::Mesh& mesh, int clients) {
   Figures figures;
   figures.Add("longest time between two frames", {ToMilliseconds(report.longest_outage)}, "ms",
               kTargetOutageMs);
-  std::cout << absl::StreamFormat(
-                   "%d clients on two gateways, and kill -9 of one: %d resumed\n%s\n", clients,
-                   report.resumes, figures.Text())
-            << std::flush;
+  std::cout
+      << absl::StreamFormat(
+             "%d clients on two gateways, 1 in %d decoding, and kill -9 of one: %d resumed\n%s\n",
+             clients, decode_every, report.resumes, figures.Text())
+      << std::flush;
 }
 
 void Run(int clients, int seconds) {
-  for (const int count : {clients, kFewClients}) {
-    WithMesh([&](e2e::Mesh& mesh) { MeasureLoad(mesh, count, seconds); });
-    WithMesh([&](e2e::Mesh& mesh) { MeasureKill(mesh, count); });
-  }
+  const auto measure = [seconds](int count, int decode_every) {
+    WithMesh([&](e2e::Mesh& mesh) { MeasureLoad(mesh, count, decode_every, seconds); });
+    WithMesh([&](e2e::Mesh& mesh) { MeasureKill(mesh, count, decode_every); });
+  };
+  measure(clients, kDecodingSample);
+  measure(clients, 1);
+  measure(kFewClients, 1);
 }
 
 }  // namespace

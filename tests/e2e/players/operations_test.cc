@@ -25,11 +25,13 @@ TEST_F(GatewayOperationsTest, UpServesThePageAndBotsAndStopsItsGatewayWithTheWor
   EXPECT_EQ(Get(address, "/").status, 302);
   EXPECT_EQ(Get(gateway.http_address(), "/healthz").status, 200);
 
-  const Json bots(Tessera({"bots", "--count", "20", "--seconds", "0.5", "--json"}));
+  const Json bots(
+      Tessera({"bots", "--count", "20", "--seconds", "0.5", "--decode-every", "10", "--json"}));
   EXPECT_EQ(bots["connected"].Number(), 20);
   EXPECT_EQ(bots["dropped"].Number(), 0);
   EXPECT_GT(bots["commandP99Ms"].Number(), 0);
   EXPECT_GT(bots["kbitPerClient"].Number(), 0);
+  EXPECT_GT(bots["entitiesInView"].Number(), 2) << "a mean over the two bots that decode";
   EXPECT_EQ(MetricOf(gateway, R"(tessera_gateway_closes_total{reason="logged_out"})"), 20);
   EXPECT_GT(MetricOf(gateway, "tessera_interest_views_total"), 0);
 

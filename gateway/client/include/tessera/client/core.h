@@ -88,6 +88,10 @@ class Core {
   // For the next connection, since tickets expire.
   void SetTicket(std::string ticket) { ticket_ = std::move(ticket); }
 
+  // From now on, views are received and not decoded, so view() stays empty. For load tests, where
+  // decoding is most of a client's work.
+  void IgnoreViews();
+
   // Each of these returns nothing, and sends nothing, if the command does not fit the schema,
   // kMaxUnsettledCommands are waiting, or the session has not begun or is ending. Between two
   // connections, a command waits for the next.
@@ -160,6 +164,7 @@ class Core {
   EntityId character_{};
   Possession possession_;
   View view_{Schema()};
+  bool ignores_views_ = false;
   std::uint64_t frames_ = 0;
 };
 
