@@ -1,9 +1,9 @@
 tessera_library(tessera_base
-  SOURCES ids.cc json.cc log.cc suggest.cc
+  SOURCES character_id.cc ids.cc json.cc log.cc suggest.cc
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::flat_hash_map
          absl::flat_hash_set absl::btree absl::function_ref absl::synchronization absl::time
          absl::cleanup Threads::Threads
-  PRIVATE spdlog::spdlog)
+  PRIVATE OpenSSL::Crypto spdlog::spdlog)
 target_include_directories(tessera_base PUBLIC include)
 
 tessera_library(tessera_entities

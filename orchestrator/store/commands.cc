@@ -142,9 +142,9 @@ class Executor {
   }
 
   absl::Status operator()(const command::Pin& pin) {
-    auto& pins = *transaction_.EditWorld().mutable_choices()->mutable_pins();
-    EraseIf(pins, [&](const v1::OperatorPin& old) { return old.container() == pin.container; });
+    Unpin(pin.container, transaction_);
     if (pin.worker.empty()) return absl::OkStatus();
+    auto& pins = *transaction_.EditWorld().mutable_choices()->mutable_pins();
     v1::OperatorPin& added = *pins.Add();
     added.set_container(pin.container);
     added.set_worker(pin.worker);

@@ -24,6 +24,8 @@ void RecordCutsOf(const std::string& name, const Geometry& geometry, Transaction
 }
 
 // A later container of the same name must not inherit the pin.
+}  // namespace
+
 void Unpin(const std::string& id, Transaction& transaction) {
   const auto& pins = transaction.ledger().world().choices().pins();
   const auto pin = std::ranges::find(pins, id, &v1::OperatorPin::container);
@@ -31,8 +33,6 @@ void Unpin(const std::string& id, Transaction& transaction) {
   const auto position = static_cast<int>(pin - pins.begin());
   transaction.EditWorld().mutable_choices()->mutable_pins()->DeleteSubrange(position, 1);
 }
-
-}  // namespace
 
 absl::StatusOr<Geometry*> GeometryOf(Transaction& transaction) {
   std::optional<Geometry>& geometry = transaction.cached_geometry();

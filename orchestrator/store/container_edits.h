@@ -12,6 +12,9 @@ namespace tessera::store {
 absl::Status EditContainers(Transaction& transaction,
                             std::span<const v1::ContainerEdit* const> edits);
 
+// Ends an operator's pin on the container with this id, if it has one.
+void Unpin(const std::string& id, Transaction& transaction);
+
 // The stored geometry, which the caller keeps in step with what it records.
 absl::StatusOr<Geometry*> GeometryOf(Transaction& transaction);
 

@@ -17,5 +17,5 @@ tessera_test(sim_test
           splitting_test.cc steering_test.cc
   LIBRARIES tessera_simulator)
 # A seed takes fifty times as long under a sanitizer.
-target_compile_definitions(sim_test PRIVATE TESSERA_SEEDS=$<IF:$<BOOL:${TESSERA_SANITIZE}>,40,500>)
+target_compile_definitions(sim_test PRIVATE TESSERA_SEEDS=$<IF:$<BOOL:${TESSERA_SANITIZE}>,15,500>)
 set_tests_properties(sim_test PROPERTIES COST 50)

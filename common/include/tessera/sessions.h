@@ -117,15 +117,6 @@ constexpr bool IsCharacter(EntityId id) {
 }
 
 // The id of the character that a ticket names, in any world. It exists from its first login.
-constexpr EntityId CharacterId(std::string_view name) {
-  // Saved ids depend on this, so it must never change.
-  std::uint64_t hash = name.size();
-  for (const char letter : name) {
-    hash = (hash ^ static_cast<unsigned char>(letter)) * 0x9e37'79b9'7f4a'7c15;
-    hash = (hash ^ hash >> 32) * 0xbf58'476d'1ce4'e5b9;
-    hash ^= hash >> 29;
-  }
-  return EntityId{(hash & internal::kCharacterHashBits) | internal::kCharacterBit};
-}
+EntityId CharacterId(std::string_view name);
 
 }  // namespace tessera
