@@ -106,10 +106,7 @@ describe("an operator", () => {
       await press(page, "Drain w3");
       await press(page.getByRole("dialog"), "Drain");
       await page.getByRole("button", { name: "Drain w3" }).waitFor({ state: "detached" });
-      assert.deepEqual(
-        (await workers()).map(({ id }) => id),
-        ["w1", "w2"],
-      );
+      assert.deepEqual((await workers()).map(({ id }) => id).sort(), ["w1", "w2"]);
     });
   });
 });
