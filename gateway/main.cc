@@ -7,6 +7,7 @@
 #include "common/ids.h"
 #include "common/log.h"
 #include "common/process/address.h"
+#include "common/process/command_line.h"
 #include "common/process/exit_code.h"
 #include "common/process/mesh_file.h"
 #include "common/process/open_files.h"
@@ -65,7 +66,7 @@ absl::Status CheckAddresses(const ProcessOptions& options) {
   if (!options.advertise.empty() && !IsWebSocketUrl(options.advertise)) {
     return absl::InvalidArgumentError("--advertise must be a URL such as wss://HOST/ws");
   }
-  if (options.advertise.empty() && (listen.host == "0.0.0.0" || listen.host == "::")) {
+  if (options.advertise.empty() && listen.is_wildcard()) {
     return absl::InvalidArgumentError(
         "clients cannot dial that --listen address, so give their URL with --advertise");
   }
@@ -104,12 +105,7 @@ int Main(int argc, char** argv) {
       "A Tessera gateway. Its token and its ticket secret come from TESSERA_TOKEN and "
       "TESSERA_TICKET_SECRET, or from the data folder.");
   Declare(app, line);
-  app.set_version_flag("--version", TESSERA_VERSION);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kExitDone : kExitBadUsage;
-  }
+  if (const auto code = ParseCommandLine(app, TESSERA_VERSION, argc, argv)) return *code;
   log::Start(IsWorkerName(line.options.name) ? line.options.name : "gateway");
   absl::Status status = Configure(line);
   const bool configured = status.ok();

@@ -6,6 +6,7 @@
 
 #include "common/config/world_file.h"
 #include "common/log.h"
+#include "common/process/command_line.h"
 #include "common/process/exit_code.h"
 #include "common/process/mesh_file.h"
 #include "common/process/token.h"
@@ -58,12 +59,7 @@ int Main(int argc, char** argv) {
   CommandLine line;
   CLI::App app("Tessera's orchestrator. Its token comes from TESSERA_TOKEN or the data folder.");
   Declare(app, line);
-  app.set_version_flag("--version", TESSERA_VERSION);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kExitDone : kExitBadUsage;
-  }
+  if (const auto code = ParseCommandLine(app, TESSERA_VERSION, argc, argv)) return *code;
   log::Start("orchestrator");
   // A limit on file size is then a failed write, like a full disk, which the store waits out.
   std::signal(SIGXFSZ, SIG_IGN);

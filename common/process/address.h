@@ -14,6 +14,8 @@ struct Address {
   std::string host;  // A name or an IP address, without brackets.
   std::uint16_t port = 0;
 
+  // To listen on it is to listen on every interface, and nobody can dial it.
+  bool is_wildcard() const { return host == "0.0.0.0" || host == "::"; }
   std::string ToString() const;
   bool operator==(const Address&) const = default;
 };

@@ -120,7 +120,7 @@ absl::StatusOr<v1::CreateSignInCodeResponse> CreateSignInCode(const Leader& lead
                                                               const std::string& http_address) {
   TESSERA_RETURN_IF_ERROR(leader.CheckLeading());
   TESSERA_ASSIGN_OR_RETURN(Address address, ParseAddress(http_address));
-  if (address.host == "0.0.0.0" || address.host == "::") address.host = "localhost";
+  if (address.is_wildcard()) address.host = "localhost";
   v1::CreateSignInCodeResponse response;
   TESSERA_ASSIGN_OR_RETURN(*response.mutable_code(), credentials.MakeCode(WallNow()));
   response.set_valid_seconds(ToSeconds(Credentials::kCodeLifetime));

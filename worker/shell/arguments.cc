@@ -4,6 +4,7 @@
 
 #include "common/capacity.h"
 #include "common/process/address.h"
+#include "common/process/command_line.h"
 #include "common/process/exit_code.h"
 #include "common/process/mesh_file.h"
 #include "common/status.h"
@@ -20,7 +21,7 @@ absl::Status Complete(Arguments& arguments, const std::string& data_folder) {
   }
   TESSERA_RETURN_IF_ERROR(ParseAddress(arguments.http).status());
   TESSERA_ASSIGN_OR_RETURN(const Address listen, ParseAddress(arguments.listen));
-  if (listen.host == "0.0.0.0" || listen.host == "::") {
+  if (listen.is_wildcard()) {
     return absl::InvalidArgumentError("--listen must be an address that other workers can dial");
   }
   return arguments.mesh.Complete(data_folder);
@@ -42,12 +43,7 @@ std::variant<Arguments, Exit> ParseArguments(int argc, const char* const* argv) 
       ->capture_default_str();
   app.add_option("--capacity", arguments.capacity, "How much load it takes; 0.5 is half a share")
       ->capture_default_str();
-  app.set_version_flag("--version", TESSERA_VERSION);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return Exit{app.exit(error) == 0 ? kExitDone : kExitBadUsage};
-  }
+  if (const auto code = ParseCommandLine(app, TESSERA_VERSION, argc, argv)) return Exit{*code};
   if (const absl::Status status = Complete(arguments, data_folder); !status.ok()) {
     return Exit{kExitBadUsage, MessageOf(status)};
   }
