@@ -92,7 +92,11 @@ TEST_F(LifeCycleTest, KeepsItsEntitiesThroughGrowthHoldDrainStopAndRestart) {
 TEST_F(LifeCycleTest, HeldContainersStayUntilReleasedThoughANewWorkerIsIdle) {
   StartOrchestrator(1);
   StartWorker("w1");
-  const State before = AwaitSettled(1);
+  // The cellar is leased once its hatch opens, and has to be held too.
+  const State before = AwaitState("the cellar", [](const State& state) {
+    return IsSettled(state, 1) &&
+           std::ranges::count(state.leases(), "hall", &v1::LeaseState::name) > 0;
+  });
   cli::MeshClient admin = client();
   for (const v1::LeaseState& lease : before.leases()) Must(admin.Hold(lease.container(), 600));
 
@@ -209,6 +213,8 @@ TEST_F(LifeCycleTest, AFestivalSplitsItsCellAndNobodyIsLostWhenTheCellIsMergedAg
   };
   Set("game.festival_seconds", "100000");
   Set("planner.split_load", "0.001");
+  // With few travellers, the crowd is hardly more than one worker's share of the empty cells.
+  Set("game.travellers", "8000");
   Process& up = Up(4);
   AwaitState("the fairground to be split",
              [&](const State& state) { return parts_in(state) > 1 && IsSettled(state, 4); });
