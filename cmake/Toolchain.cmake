@@ -16,15 +16,16 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 
 set(TESSERA_SANITIZE "" CACHE STRING "address (ASan and UBSan), thread (TSan), or empty")
 if(TESSERA_SANITIZE STREQUAL "address")
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  set(tessera_sanitizer_options -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 elseif(TESSERA_SANITIZE STREQUAL "thread")
   # Asio uses fences, of which GCC warns that TSan ignores them.
-  add_compile_options(-fsanitize=thread -Wno-tsan -D_GLIBCXX_TSAN=1)
+  set(tessera_sanitizer_options -fsanitize=thread -Wno-tsan -D_GLIBCXX_TSAN=1)
   add_link_options(-fsanitize=thread)
 elseif(TESSERA_SANITIZE STREQUAL "fuzzer")
   # For `./dev fuzz`, with clang.
-  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -w)
+  set(tessera_sanitizer_options
+      -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -w)
   add_link_options(-fsanitize=address,undefined)
 elseif(TESSERA_SANITIZE)
   message(FATAL_ERROR "TESSERA_SANITIZE is address, thread, fuzzer or empty, not ${TESSERA_SANITIZE}")
@@ -32,10 +33,21 @@ endif()
 if(TESSERA_SANITIZE)
   # Abseil and protobuf lay some classes out differently when they see a sanitizer's macro, and
   # would then disagree with Debian's compiled libraries.
-  add_compile_options(-U__SANITIZE_ADDRESS__ -U__SANITIZE_THREAD__)
+  list(APPEND tessera_sanitizer_options -U__SANITIZE_ADDRESS__ -U__SANITIZE_THREAD__)
   # Optimising instrumented code takes longer than it saves in the tests.
-  add_compile_options(-O0 -g1)
+  list(APPEND tessera_sanitizer_options -O0 -g1)
+  add_compile_options(${tessera_sanitizer_options})
 endif()
+
+# For a folder of tests or generated code. Under ASan, its later targets are compiled as in an ordinary
+# build, so ccache has them already. TSan and libFuzzer need all code to be instrumented.
+function(tessera_spare_from_asan)
+  if(TESSERA_SANITIZE STREQUAL "address")
+    get_directory_property(options COMPILE_OPTIONS)
+    list(REMOVE_ITEM options ${tessera_sanitizer_options})
+    set_property(DIRECTORY PROPERTY COMPILE_OPTIONS ${options})
+  endif()
+endfunction()
 
 find_program(TESSERA_CCACHE ccache)
 if(TESSERA_CCACHE)

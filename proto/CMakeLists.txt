@@ -1,5 +1,7 @@
 # Messages and services are separate libraries, so that the cores never see gRPC.
 
+tessera_spare_from_asan()
+
 set(services admin control events gateways saves seams)
 set(messages ${services} entities feeds ledger mail schema sessions traits world
              diagnostics history map state)

@@ -1,3 +1,5 @@
+tessera_spare_from_asan()
+
 # The harness and the simulator under tests/sim share this.
 tessera_library(tessera_cluster
   SOURCES cluster/cluster.cc cluster/disk.cc cluster/network.cc cluster/orchestrator_process.cc

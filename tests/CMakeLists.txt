@@ -1,5 +1,6 @@
 find_package(benchmark CONFIG REQUIRED)
 add_custom_target(benchmarks)
+tessera_spare_from_asan()
 
 add_subdirectory(fuzz)
 add_subdirectory(unit)

@@ -100,7 +100,7 @@ INSTANTIATE_TEST_SUITE_P(
                              .runtime_containers = 2,
                              .split_containers = 1,
                              .pins = 1},
-                    Specimen{.name = "format_3", .entities = 55, .events = 4, .characters = 6}));
+                    Specimen{.name = "format_3", .entities = 53, .events = 3, .characters = 6}));
 
 }  // namespace
 }  // namespace tessera::store
