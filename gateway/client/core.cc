@@ -207,8 +207,8 @@ void Core::Write() {
 }
 
 Record Core::owner_fields() const {
-  static const RecordSchema kNoFields;
-  if (possession_.entity == EntityId{}) return {kNoFields, {}};
+  static const RecordSchema no_fields;
+  if (possession_.entity == EntityId{}) return {no_fields, {}};
   return {schema().kinds[possession_.kind].owner_fields, possession_.record};
 }
 

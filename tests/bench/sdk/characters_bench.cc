@@ -102,6 +102,7 @@ class Town {
 double LogAllIn(Town& town) {
   const Duration start = town.cluster().timeline().now();
   std::vector<const sim::ClientProcess*> waiting;
+  waiting.reserve(kStorm);
   for (int number = 0; number < kStorm; ++number) {
     waiting.push_back(&town.cluster().StartClient(NameOf(number), {}));
   }
